@@ -1,0 +1,1 @@
+"""Recurrent Neural Network Grammars."""

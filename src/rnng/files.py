@@ -1,0 +1,82 @@
+"""Reading users' text files, and writing files that are never seen half done."""
+
+import gzip
+import io
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+from rnng.errors import RnngError
+
+PathLike = str | os.PathLike[str]
+
+STANDARD_INPUT = "-"
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # what "surrogateescape" makes of undecodable bytes
+
+
+def display_name(path: PathLike) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+def locate(path: PathLike, line: int) -> str:
+    """A place in a file, as messages give it."""
+    return f"{display_name(path)}, line {line}"
+
+
+def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+    """Stream (line number, line) with no line end or BOM. Takes `.gz`, and `-` for stdin."""
+    name, number = display_name(path), 0
+    remedy = f"is not {encoding} text. Name its encoding with --encoding, such as cp1252 or utf-16."
+    try:
+        with io.TextIOWrapper(_open(path), encoding, "surrogateescape") as stream:
+            for number, line in enumerate(stream, 1):
+                if _NOT_TEXT.search(line):
+                    raise RnngError(f"{locate(path, number)}: this {remedy}")
+                yield number, line.removeprefix("\ufeff").removesuffix("\n")
+    except UnicodeError:
+        raise RnngError(f"{locate(path, number + 1)}: this {remedy}") from None
+    except LookupError:
+        raise RnngError(f"Unknown encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise RnngError(f"{name}: damaged gzip file. Fetch or compress it again.") from None
+    except OSError as error:
+        raise RnngError(f"{name}: {error.strerror}. Check the path.") from None
+
+
+def _open(path: PathLike) -> IO[bytes] | gzip.GzipFile:
+    if path == STANDARD_INPUT:
+        return sys.stdin.buffer
+    return gzip.open(path) if Path(path).suffix == ".gz" else Path(path).open("rb")
+
+
+def list_files(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
+    """The paths, with each folder replaced by the files below it, sorted, less hidden ones."""
+    files: list[PathLike] = []
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        if Path(path).is_dir():
+            files += sorted(
+                file
+                for file in Path(path).rglob("*")
+                if file.is_file()
+                and not any(part.startswith(".") for part in file.relative_to(path).parts)
+            )
+        else:
+            files.append(path)
+    return files
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace `path` in one step: a crash or a full disk leaves the old content."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Model families, and the folder that holds a trained one."""

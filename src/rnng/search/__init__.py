@@ -1,0 +1,1 @@
+"""Searches: functions over an incremental model."""

@@ -1,0 +1,1 @@
+"""Phrase-structure trees: the value, and its notations."""

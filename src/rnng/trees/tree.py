@@ -1,0 +1,149 @@
+"""The immutable tree value."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rnng.errors import RnngError
+
+NO_TAG = "XX"
+MAX_NESTING = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf:
+    """A word, as people spell it, with its part-of-speech tag."""
+
+    tag: str
+    word: str
+
+    def __str__(self) -> str:
+        return f"({self.tag} {escape(self.word)})"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Tree:
+    """A phrase. `str(tree)` is its Penn Treebank notation, on one line."""
+
+    label: str
+    children: tuple["Tree | Leaf", ...]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "children", tuple(self.children))
+
+    def __str__(self) -> str:
+        return "".join(
+            ")" if node is None else f" ({node.label}" if isinstance(node, Tree) else f" {node}"
+            for node in self.walk()
+        )[1:]
+
+    def __repr__(self) -> str:
+        return f"<Tree {self}>"
+
+    def walk(self) -> Iterator["Tree | Leaf | None"]:
+        """The nodes in the order that they are written, with `None` for each closing bracket."""
+        pending: list[Tree | Leaf | None] = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            if isinstance(node, Tree):
+                pending.append(None)
+                pending.extend(reversed(node.children))
+
+    def leaves(self) -> list[Leaf]:
+        return [node for node in self.walk() if isinstance(node, Leaf)]
+
+    def words(self) -> list[str]:
+        return [leaf.word for leaf in self.leaves()]
+
+    def tags(self) -> list[str]:
+        return [leaf.tag for leaf in self.leaves()]
+
+    def with_leaves(self, leaves: Iterable[Leaf]) -> "Tree":
+        """The same phrases over other leaves, given from left to right."""
+        supply = iter(leaves)
+
+        def rebuild(node: Tree) -> Tree:
+            children = [rebuild(c) if isinstance(c, Tree) else next(supply) for c in node.children]
+            return Tree(node.label, tuple(children))
+
+        return rebuild(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """A phrase is `{"label", "children"}` and a leaf is `{"tag", "word"}`."""
+        children = [
+            child.to_dict() if isinstance(child, Tree) else {"tag": child.tag, "word": child.word}
+            for child in self.children
+        ]
+        return {"label": self.label, "children": children}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False)
+
+    @staticmethod
+    def from_json(text: str) -> "Tree":
+        def convert(node: object, depth: int) -> Tree | Leaf:
+            match node:
+                case {"tag": str(tag), "word": str(word)}:
+                    return Leaf(tag, word)
+                case {"label": str(label), "children": [_, *_] as children}:
+                    _check_nesting(depth)
+                    return Tree(label, tuple([convert(child, depth + 1) for child in children]))
+            raise RnngError('A JSON node needs "label" and "children", or "tag" and "word".')
+
+        try:
+            return _as_phrase(convert(json.loads(text), 1))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise RnngError(f"This is not a JSON tree: {error}.") from None
+
+    def to_nltk(self) -> Any:
+        """An `nltk.Tree`. Brackets in words are escaped, since NLTK prints words as they are."""
+        try:
+            import nltk
+        except ImportError:
+            raise RnngError("This needs NLTK. Install rnng with its `nltk` extra.") from None
+        children = [
+            c.to_nltk() if isinstance(c, Tree) else nltk.Tree(c.tag, [escape(c.word)])
+            for c in self.children
+        ]
+        return nltk.Tree(self.label, children)
+
+    @staticmethod
+    def from_nltk(tree: Any) -> "Tree":
+        """The inverse of `to_nltk`. A word with no tag above it gets the tag `XX`."""
+
+        def convert(node: Any, depth: int) -> Tree | Leaf:
+            if isinstance(node, str):
+                return Leaf(NO_TAG, unescape(node))
+            if len(node) == 1 and isinstance(node[0], str):
+                return Leaf(node.label(), unescape(node[0]))
+            _check_nesting(depth)
+            return Tree(node.label(), tuple([convert(child, depth + 1) for child in node]))
+
+        return _as_phrase(convert(tree, 1))
+
+
+def _as_phrase(node: Tree | Leaf) -> Tree:
+    return node if isinstance(node, Tree) else Tree("ROOT", (node,))
+
+
+def _check_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise RnngError(f"This tree is nested more than {MAX_NESTING} levels deep. Split it.")
+
+
+def escape(word: str) -> str:
+    return word.replace("(", "-LRB-").replace(")", "-RRB-")
+
+
+def unescape(word: str) -> str:
+    if "RB-" not in word:
+        return word
+    return re.sub("-[LR]RB-", lambda match: "(" if match[0] == "-LRB-" else ")", word)
+
+
+def without_spaces(word: str) -> str:
+    """For formats that part words by spaces: the rare word that holds one shows `_` instead."""
+    return "_".join(word.split())
