@@ -51,8 +51,8 @@ def repair(raw: Node) -> Tree | None:
         return None
     tree = normalise(restore_words(raw))
     assert tree is not None
-    tree = tree.with_leaves(tag_quotes(restore_dashes(tree.leaves())))
-    return seat_brackets(tree)
+    tree = tree.with_leaves(restore_dashes([*tag_quotes(tree.leaves())]))
+    return normalise(seat_brackets(tree))
 
 
 def restore_words(node: Node) -> Node:
@@ -82,15 +82,14 @@ def respell(word: str) -> str:
     return word
 
 
-def restore_dashes(leaves: list[Leaf]) -> list[Leaf]:
-    """A "?" that is tagged as a pause and runs straight into a word was a dash."""
-    following = [leaf.word for leaf in leaves[1:]] + [""]
-    return [
-        Leaf(leaf.tag, "—")
-        if leaf.word == "?" and leaf.tag in {",", ":"} and after[:1].isalnum()
-        else leaf
-        for leaf, after in zip(leaves, following, strict=True)
-    ]
+def restore_dashes(leaves: list[Leaf]) -> Iterator[Leaf]:
+    """A "?" that is tagged as a pause and leads to a word was a dash, or a space after speech."""
+    words = [leaf.word for leaf in leaves] + [""]
+    for index, leaf in enumerate(leaves):
+        if leaf.word == "?" and leaf.tag in {",", ":"} and words[index + 1][:1].isalnum():
+            after_speech = re.fullmatch(r'[,.?!]+"', "".join(words[:index][-2:]))
+            leaf = Leaf("CODE" if after_speech else leaf.tag, "—")
+        yield leaf
 
 
 def tag_quotes(leaves: list[Leaf]) -> Iterator[Leaf]:

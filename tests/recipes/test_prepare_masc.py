@@ -29,6 +29,7 @@ def test_spellings(odd, usual):
         ("( (CODE <begin_story>) (CODE -LRB-))", "None"),
         ("(NP (NN row) (CD (-NONE- 0)) (NP (-NONE- *)))", "(NP (NN row) (CD 0))"),
         ("(NP (NNS cats) (POS ?) (, ?) (NN tea))", "(NP (NNS cats) (POS ') (, —) (NN tea))"),
+        ("(S (, !) ('' \") (, ?) (NN tea))", "(S (, !) ('' \") (NN tea))"),
         ('(NP (" ") (NN tea) (" "))', "(NP (`` \") (NN tea) ('' \"))"),
         (
             "(S (NP (NN tea) (CODE <bracket>) (PRN (NP (NN milk)))) (CODE <$$bracket>) (. .))",
@@ -36,7 +37,7 @@ def test_spellings(odd, usual):
         ),
         (
             "(FRAG (LST (CODE -LRB-) (LS 1)) (NP (CODE -RRB-) (NN tea)))",
-            "(FRAG (LST (-LRB- -LRB-) (LS 1) (-RRB- -RRB-)) (NP (NN tea)))",
+            "(FRAG (-LRB- -LRB-) (LST (LS 1)) (-RRB- -RRB-) (NP (NN tea)))",
         ),
     ],
 )
