@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from rnng.errors import RnngError
@@ -42,6 +43,21 @@ class Tree:
     def __repr__(self) -> str:
         return f"<Tree {self}>"
 
+    # The default versions of these three use up most of Python's stack on a deep tree.
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Tree):
+            return NotImplemented
+        return all(
+            a.label == b.label if isinstance(a, Tree) and isinstance(b, Tree) else a == b
+            for a, b in zip(self.walk(), other.walk(), strict=True)
+        )
+
+    def __reduce__(self) -> tuple[type["Tree"], tuple[str, tuple["Tree | Leaf", ...]]]:
+        return Tree, (self.label, self.children)
+
+    def __deepcopy__(self, memo: object) -> "Tree":
+        return self
+
     def walk(self) -> Iterator["Tree | Leaf | None"]:
         """The nodes in the order that they are written, with `None` for each closing bracket."""
         pending: list[Tree | Leaf | None] = [self]
@@ -60,6 +76,10 @@ class Tree:
 
     def tags(self) -> list[str]:
         return [leaf.tag for leaf in self.leaves()]
+
+    def depth(self) -> int:
+        """The greatest number of nested phrases. Tags do not count."""
+        return max(accumulate(-1 if n is None else int(isinstance(n, Tree)) for n in self.walk()))
 
     def with_leaves(self, leaves: Iterable[Leaf]) -> "Tree":
         """The same phrases over other leaves, given from left to right."""

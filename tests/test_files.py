@@ -1,0 +1,79 @@
+import gzip
+import io
+import os
+
+import pytest
+
+from rnng.errors import RnngError
+from rnng.files import list_files, locate, read_lines, write_atomically
+
+LINES = [(1, "café"), (2, ""), (3, "end")]
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_lines_come_without_bom_or_line_end(tmp_path, start, line_end):
+    (path := tmp_path / "a.txt").write_bytes(f"{start}café{line_end}{line_end}end".encode())
+    assert list(read_lines(path)) == LINES
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_other_encodings_must_be_named(tmp_path, encoding):
+    (path := tmp_path / "a.txt").write_text("café\n\nend\n", encoding)
+    assert list(read_lines(path, encoding)) == LINES
+    with pytest.raises(RnngError, match=r"a\.txt, line 1: .*--encoding"):
+        list(read_lines(path))
+
+
+def test_a_bad_byte_is_named_by_its_own_line(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes(b"fine\n" * 3000 + b"caf\xe9\n")
+    with pytest.raises(RnngError, match="line 3001"):
+        list(read_lines(path))
+
+
+def test_unknown_encoding(tmp_path):
+    (path := tmp_path / "a.txt").touch()
+    with pytest.raises(RnngError, match="Unknown encoding 'klingon'"):
+        list(read_lines(path, "klingon"))
+
+
+def test_gzip(tmp_path):
+    (path := tmp_path / "a.gz").write_bytes(gzip.compress("café\n\nend".encode()))
+    assert list(read_lines(path)) == LINES
+
+
+@pytest.mark.parametrize("content", [b"plain text", gzip.compress(b"cut short")[:-9]])
+def test_damaged_gzip(tmp_path, content):
+    (path := tmp_path / "a.gz").write_bytes(content)
+    with pytest.raises(RnngError, match="damaged gzip"):
+        list(read_lines(path))
+
+
+def test_missing_file(tmp_path):
+    with pytest.raises(RnngError, match=r"absent\.txt: No such file"):
+        list(read_lines(tmp_path / "absent.txt"))
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("café\n\nend".encode())))
+    assert list(read_lines("-")) == LINES
+    assert locate("-", 2) == "standard input, line 2"
+
+
+def test_folders_are_listed_in_order_without_hidden_files(tmp_path):
+    for name in ["b", "a/c", ".hidden", ".git/d"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert list_files([tmp_path, "other"]) == [tmp_path / "a/c", tmp_path / "b", "other"]
+
+
+def test_a_failed_write_leaves_the_old_content(tmp_path, monkeypatch):
+    def fail(descriptor):
+        raise OSError("disk full")
+
+    write_atomically(path := tmp_path / "a", b"old")
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(OSError, match="disk full"):
+        write_atomically(path, b"new")
+    assert path.read_bytes() == b"old"
+    assert list(tmp_path.iterdir()) == [path]

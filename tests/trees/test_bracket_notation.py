@@ -1,0 +1,84 @@
+import pytest
+
+from rnng.errors import RnngError
+from rnng.trees.brackets import parse_brackets
+from rnng.trees.normalise import normalise
+
+
+def parse(text):
+    return list(parse_brackets(enumerate(text.split("\n"), 1), "a.mrg"))
+
+
+def normalised(text, **options):
+    [(_, root)] = parse(text)
+    tree = normalise(root, **options)
+    return tree and str(tree)
+
+
+def test_any_line_layout():
+    found = parse("(S (A a))(S\n\t(B\nb)\u00a0(C c)\n)\n\n(D d)")
+    assert [(line, str(root)) for line, root in found] == [
+        (1, "(S (A a))"),
+        (1, "(S (B b) (C c))"),
+        (6, "(D d)"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "before",
+    ["<DOC>\n<S ID=1>\n", "<S ID=1> ", "# a (remark\n", "%% a\n", "*x* (c) *x*\n", "/* a\n(b */\n"],
+)
+def test_mark_up_between_trees_is_skipped(before):
+    assert [str(root) for _, root in parse(f"{before}(S (A a)) </S>\n</DOC>")] == ["(S (A a))"]
+
+
+def test_comment_marks_inside_a_tree_are_words():
+    [(_, tree)] = parse("(S (#\n#) (SYM\n<) (CD 10\u2009000))")
+    assert tree.words() == ["#", "<", "10\u2009000"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("(S (A a))\n(S (A a)\n(S (A a))", "line 2: unbalanced .* lacks"),
+        ("(S (A a))\n(S (A a)))", "line 2: unbalanced .* extra"),
+        ("Plain text.", "line 1: 'Plain text.' is outside any tree"),
+        ("(S (A a) b)", "line 1: the word 'b' has no tag"),
+        ("(S b (A a))", "line 1: the word 'b' has no tag"),
+        ("\n/* open", "line 2: this comment never ends"),
+        ("(S " * 5000, "line 1: this tree is nested more than 200"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_faults_name_their_line(text, message):
+    with pytest.raises(RnngError, match=f"a.mrg, {message}"):
+        parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("( (S (NP-SBJ (-NONE- *)) (VP=2 (VB go))))", "(S (VP (VB go)))"),
+        ("( (IP;x (N-D a) (CODE b)) (ID 1))", "(IP (N-D a))"),
+        ("(TOP (S (CODE (A a)) ( (B b))))", "(S (B b))"),
+        ("(ROOT (VP (VB go)) (. .))", "(ROOT (VP (VB go)) (. .))"),
+        ("( (UH hi))", "(ROOT (UH hi))"),
+        ("(UH hi)", "(ROOT (UH hi))"),
+        ("(S (SYM *) (CD 0) (JJ well-off))", "(S (SYM *) (CD 0) (JJ well-off))"),
+        ("( (CODE <p>))", None),
+        ("(())", None),
+    ],
+)
+def test_normalising(text, expected):
+    assert normalised(text) == expected
+
+
+def test_dropping_traces():
+    assert normalised("(S (NP (NP *T*-1)) (C 0) (CD 10))", drop_traces=True) == "(S (CD 10))"
+
+
+@pytest.mark.parametrize(
+    ("leaf", "word"), [("fór-fara", "fór"), ("a-bs-a-b", "a-bs"), ("---", "-"), ("já", "já")]
+)
+def test_stripping_lemmas(leaf, word):
+    assert normalised(f"(S (X {leaf}))", strip_lemmas=True) == f"(S (X {word}))"

@@ -1,0 +1,93 @@
+import copy
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import trees
+
+from rnng.errors import RnngError
+from rnng.trees.brackets import parse_brackets
+from rnng.trees.tree import MAX_NESTING, Leaf, Tree
+
+WORDS = st.sampled_from(["pen(s)", ":-)", "(", ")", "-(-", "10\u2009000", "#"]) | st.text(
+    '()-aé猫"\\<', min_size=1, max_size=5
+)
+TREES = trees(["S", "NP"], WORDS, 6, tags=["NN", "-LRB-", "#"])
+CAT = Tree("S", (Tree("NP", (Leaf("DT", "The"), Leaf("NN", "cat"))), Leaf("VBZ", "meows")))
+
+
+def nested(levels, word="a"):
+    node = Leaf("XX", word)
+    for _ in range(levels):
+        node = Tree("S", (node,))
+    return node
+
+
+def test_parts():
+    assert str(CAT) == "(S (NP (DT The) (NN cat)) (VBZ meows))"
+    assert CAT.words() == ["The", "cat", "meows"]
+    assert CAT.tags() == ["DT", "NN", "VBZ"]
+    assert CAT.depth() == 2
+
+
+def test_with_leaves_keeps_the_phrases():
+    tree = CAT.with_leaves(Leaf("XX", word) for word in "abc")
+    assert str(tree) == "(S (NP (XX a) (XX b)) (XX c))"
+
+
+def test_brackets_in_words_are_escaped():
+    assert str(Leaf("NN", "pen(s)")) == "(NN pen-LRB-s-RRB-)"
+
+
+@given(trees("AB", "a", 2), trees("AB", "a", 2))
+def test_trees_are_equal_when_they_print_alike(a, b):
+    assert (a == b) == (str(a) == str(b)) == (len({a, b}) == 1)
+
+
+@given(TREES)
+def test_ptb_round_trip(tree):
+    assert list(parse_brackets([(1, str(tree))], "text")) == [(1, tree)]
+
+
+@given(TREES)
+def test_json_round_trip(tree):
+    assert Tree.from_json(tree.to_json()) == tree
+
+
+@given(TREES)
+def test_nltk_round_trip(tree):
+    pytest.importorskip("nltk")
+    assert Tree.from_nltk(tree.to_nltk()) == tree
+
+
+def test_nltk_words_without_tags():
+    nltk = pytest.importorskip("nltk")
+    assert str(Tree.from_nltk(nltk.Tree.fromstring("(S a b)"))) == "(S (XX a) (XX b))"
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"label": "S", "children": []}', '{"tag": "NN"}'])
+def test_bad_json(text):
+    with pytest.raises(RnngError, match="JSON"):
+        Tree.from_json(text)
+
+
+def test_the_deepest_tree_works_like_any_other():
+    tree = nested(MAX_NESTING)
+    assert str(tree) == "(S " * 200 + "(XX a)" + ")" * 200
+    assert tree == nested(200) != nested(200, "b")
+    assert hash(tree) == hash(nested(200))
+    assert Tree.from_json(tree.to_json()) == tree
+    assert pickle.loads(pickle.dumps(tree)) == copy.deepcopy(tree) == tree
+
+
+def test_json_nested_too_deeply():
+    with pytest.raises(RnngError, match="more than 200 levels"):
+        Tree.from_json(nested(201).to_json())
+
+
+def test_nltk_has_the_same_limit():
+    pytest.importorskip("nltk")
+    assert Tree.from_nltk(nested(200).to_nltk()) == nested(200)
+    with pytest.raises(RnngError, match="more than 200 levels"):
+        Tree.from_nltk(nested(201).to_nltk())
