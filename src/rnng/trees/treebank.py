@@ -3,14 +3,16 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from rnng.errors import RnngError
 from rnng.files import PathLike, display_name, list_files, locate, read_lines
 from rnng.trees.brackets import parse_brackets
 from rnng.trees.normalise import normalise
-from rnng.trees.tree import Leaf, Tree
+from rnng.trees.sinica import is_sinica, parse_sinica
+from rnng.trees.tree import MAX_NESTING, Leaf, Tree
 
 logger = logging.getLogger(__name__)
 
@@ -35,17 +37,23 @@ class Treebank:
     trees: int = 0
     words: int = 0
     skipped: int = 0
+    _has_sinica: bool = field(default=False, init=False, repr=False)
 
     def __iter__(self) -> Iterator[Entry]:
         self.trees = self.words = self.skipped = 0
         traces = hyphenated = spaced = 0
         files = list_files(self.paths)
         for path in files:
-            for line, raw in _parse(path, self.encoding):
+            for line, raw in self._parse(path):
                 tree = normalise(raw, drop_traces=self.drop_traces, strip_lemmas=self.strip_lemmas)
                 if tree is None:
                     self.skipped += 1
                     continue
+                if tree.depth() > MAX_NESTING:
+                    raise RnngError(
+                        f"{locate(path, line)}: this tree is nested more than {MAX_NESTING} "
+                        "levels deep. Split it."
+                    )
                 words = tree.words()
                 self.trees += 1
                 self.words += len(words)
@@ -56,6 +64,18 @@ class Treebank:
                 yield Entry(tree, locate(path, line))
         self._report(files, traces, hyphenated, spaced)
 
+    def _parse(self, path: PathLike) -> Iterator[tuple[int, Tree | Leaf]]:
+        """Read a file in the notation of its first tree, in one pass, as a pipe requires."""
+        lines, seen = read_lines(path, self.encoding), []
+        for number, line in lines:
+            seen.append((number, line))
+            if is_sinica(line):
+                self._has_sinica = True
+                return parse_sinica(chain(seen, lines), path)
+            if "(" in line and not line.lstrip().startswith("#"):
+                break
+        return parse_brackets(chain(seen, lines), path)
+
     def _report(self, files: list[PathLike], traces: int, hyphenated: int, spaced: int) -> None:
         name = display_name(files[0]) if files else str(self.paths)
         if len(files) > 1:
@@ -64,6 +84,8 @@ class Treebank:
             raise RnngError(f"{name}: no tree with a word in it. Give a file of bracketed trees.")
         if self.skipped:
             logger.info(f"{name}: left out {self.skipped:,} trees that hold no word.")
+        if self._has_sinica:
+            logger.info(f"{name}: left out the closing punctuation, outside Sinica's trees.")
         if traces > 0.01 * self.words:
             logger.warning(f"{name}: {traces:,} words look like *traces*. Try --drop-traces.")
         if hyphenated > 0.8 * self.words and not self.strip_lemmas:
@@ -73,10 +95,6 @@ class Treebank:
                 f"{name}: {spaced:,} words hold a space. If the trees lack part-of-speech tags, "
                 "write each word as (XX word)."
             )
-
-
-def _parse(path: PathLike, encoding: str) -> Iterator[tuple[int, Tree | Leaf]]:
-    return parse_brackets(read_lines(path, encoding), path)
 
 
 def read_trees(
