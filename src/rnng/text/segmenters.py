@@ -44,7 +44,8 @@ def load_japanese() -> Segmenter:
         import janome.tokenizer
     except ImportError:
         raise _missing_extra("japanese") from None
-    return janome.tokenizer.Tokenizer(wakati=True).tokenize
+    analyser = janome.tokenizer.Tokenizer(wakati=True)
+    return lambda text: map(str, analyser.tokenize(text))
 
 
 def _missing_extra(extra: str) -> RnngError:
