@@ -129,7 +129,7 @@ def test_refuses_arrays_of_another_model():
     arrays = KneserNey.estimate(corpus(5), SIZE).arrays()
     with pytest.raises(RnngError, match="not one of 7 words"):
         KneserNey.from_arrays(arrays, 7)
-    del arrays["keys.5"]
+    del arrays["keys_5"]
     with pytest.raises(RnngError, match=r"lacks the array 'keys\.5'"):
         KneserNey.from_arrays(arrays, SIZE)
 

@@ -93,7 +93,7 @@ class KneserNey:
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The model as flat arrays: `keys.n`, `shares.n` and `backoffs.n` for each order n."""
         return {
-            f"{name}.{n}": array
+            f"{name}_{n}": array
             for n, table in enumerate(self.tables, 1)
             for name, array in table._asdict().items()
         }
@@ -105,7 +105,7 @@ class KneserNey:
         order = max(math.ceil(len(arrays) / len(_Table._fields)), 1)
         try:
             tables = tuple(
-                _Table(*(arrays[f"{name}.{n}"] for name in _Table._fields))
+                _Table(*(arrays[f"{name}_{n}"] for name in _Table._fields))
                 for n in range(1, order + 1)
             )
         except KeyError as error:

@@ -1,0 +1,25 @@
+"""NumPy does the book-keeping, on the host; PyTorch does the arithmetic, on the device."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+
+
+def ints(values: Iterable[int]) -> Ints:
+    return np.fromiter(values, np.int64)
+
+
+def log_sum(log_values: Floats) -> float:
+    """log Σ exp(value), which is -inf for no values."""
+    return float(np.logaddexp.reduce(log_values, initial=-np.inf))
+
+
+def log_normalise(log_weights: Floats) -> Floats:
+    """Shift each row of [rows, choices] so that its exponentials sum to 1."""
+    shifted = log_weights - log_weights.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))

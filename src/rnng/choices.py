@@ -1,0 +1,58 @@
+"""The values that options can take, and which go together. Quick to import, for `--help`."""
+
+from typing import Literal, NamedTuple
+
+Architecture = Literal[
+    "stack-only", "full", "no-history", "no-buffer", "no-stack", "discriminative", "lstm", "ngram"
+]
+Size = Literal["tiny", "small", "base"]
+Transitions = Literal["top-down"]
+Softmax = Literal["full", "classes"]
+Search = Literal["beam", "importance", "greedy"]
+Input = Literal["lines", "tokens", "trees"]
+Unit = Literal["bits", "nats"]
+Family = Literal["generative", "discriminative", "sequential"]
+
+MAX_TOKENS = 500
+
+
+class Design(NamedTuple):
+    """An architecture's family, and the encoders whose summaries make its state."""
+
+    family: Family
+    stack: bool = False
+    buffer: bool = False
+    history: bool = False
+
+
+DESIGNS: dict[Architecture, Design] = {
+    "stack-only": Design("generative", stack=True),
+    "full": Design("generative", stack=True, buffer=True, history=True),
+    "no-history": Design("generative", stack=True, buffer=True),
+    "no-buffer": Design("generative", stack=True, history=True),
+    "no-stack": Design("generative", buffer=True, history=True),
+    "discriminative": Design("discriminative", stack=True, buffer=True, history=True),
+    "lstm": Design("sequential"),
+    "ngram": Design("sequential"),
+}
+
+Task = Literal["parse", "surprisal", "predict", "sample", "evaluate", "rescore", "propose"]
+
+ABILITIES: dict[Family, dict[Task, tuple[Search, ...]]] = {
+    "generative": {
+        "parse": ("beam", "importance"),
+        "evaluate": ("beam", "importance"),
+        "surprisal": ("beam",),
+        "predict": ("beam",),
+        "sample": ("beam",),
+        "rescore": (),
+    },
+    "discriminative": {
+        "parse": ("greedy", "beam"),
+        "evaluate": ("greedy", "beam"),
+        "rescore": (),
+        "propose": (),
+    },
+    "sequential": {"evaluate": (), "surprisal": (), "predict": (), "sample": ()},
+}
+"""What each family can do, and with which searches; the first is the default."""

@@ -1,0 +1,140 @@
+"""BiLSTM composition (Dyer et al., 2016, with the corrigendum), for many phrases at once."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rnng.arrays import Ints, ints
+from rnng.layers.activation import Activation
+from rnng.layers.forest import Forest, Trie
+from rnng.layers.lstm import LSTMLayer
+from rnng.layers.sweep import BackSweep, Sweep
+
+Phrase = tuple[int, ...]
+"""A label and then the children, as items. Given vectors are numbered first, then phrases."""
+
+
+class Composition(nn.Module):
+    """vector = activation(W [f; b] + c), from two LSTMs that both read the label first.
+
+    f reads label, child 1, ..., child k
+    b reads label, child k, ..., child 1
+    """
+
+    def __init__(self, width: int, activation: Activation, dropout: float) -> None:
+        super().__init__()
+        self.rightward = LSTMLayer(width, width)
+        self.leftward = LSTMLayer(width, width)
+        self.output = nn.Linear(2 * width, width)
+        self.activation = activation
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, given: Tensor, phrases: Sequence[Phrase]) -> tuple[Tensor, Ints]:
+        """The vectors of all items, and each item's row. A phrase may hold earlier phrases."""
+        if not phrases:
+            return given, np.arange(len(given))
+        schedule, rows = _schedule(len(given), phrases, given.device)
+        kept = self.dropout(given.new_ones(len(rows), given.shape[1]))
+        vectors = _ByLevel.apply(
+            schedule,
+            self.activation,
+            kept,
+            given,
+            self.output.weight,
+            self.output.bias,
+            *self.rightward.tensors(),
+            *self.leftward.tensors(),
+        )
+        return vectors, rows
+
+
+class _Schedule(NamedTuple):
+    forests: list[Forest]  # rightward, leftward
+    ends: Tensor  # [2, items] the last cell of each phrase in each forest
+    made: list[slice]  # the rows of the given vectors, then of the phrases that each level ends
+
+
+def _schedule(
+    given: int, phrases: Sequence[Phrase], device: torch.device
+) -> tuple[_Schedule, Ints]:
+    """Run each cell as early as its parent and its item allow."""
+    tries = Trie(), Trie()
+    ready = [0] * given
+    ends = [[0] * given, [0] * given]
+    for label, *children in phrases:
+        for trie, last_cells, ordered in zip(tries, ends, (children, children[::-1]), strict=True):
+            cell = trie.extend(0, label)
+            for child in ordered:
+                cell = trie.extend(cell, child, ready[child])
+            last_cells.append(cell)
+        ready.append(max(tries[0].level[ends[0][-1]], tries[1].level[ends[1][-1]]))
+
+    order = np.argsort(ready, kind="stable")
+    rows = np.argsort(order)
+    height = max(ready)
+    forests, cell_rows = zip(*(trie.schedule(device, height, rows) for trie in tries), strict=True)
+    end_rows = np.stack([cells[ints(e)[order]] for cells, e in zip(cell_rows, ends, strict=True)])
+    bounds = np.searchsorted(ints(ready)[order], np.arange(height + 2)).tolist()
+    made = [slice(*span) for span in pairwise(bounds)]
+    return _Schedule(list(forests), torch.as_tensor(end_rows, device=device), made), rows
+
+
+class _ByLevel(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any,
+        schedule: _Schedule,
+        activation: Activation,
+        kept: Tensor,  # the dropout mask
+        given: Tensor,
+        weight: Tensor,
+        bias: Tensor,
+        *lstms: Tensor,
+    ) -> Tensor:
+        sweeps = [
+            Sweep(forest, len(kept), *parameters)
+            for forest, parameters in zip(schedule.forests, (lstms[:3], lstms[3:]), strict=True)
+        ]
+        vectors, outputs = torch.zeros_like(kept), torch.zeros_like(kept)
+        vectors[: len(given)] = given
+        for level, (fresh, rows) in enumerate(pairwise(schedule.made)):
+            for sweep in sweeps:
+                sweep.project(vectors, fresh)
+                sweep.run(sweep.forest.levels[level])
+            finals = _final_states(sweeps, schedule.ends[:, rows])
+            outputs[rows] = activation.apply(torch.addmm(bias, finals, weight.T))
+            torch.mul(outputs[rows], kept[rows], out=vectors[rows])
+        ctx.schedule, ctx.activation, ctx.sweeps = schedule, activation, sweeps
+        ctx.save_for_backward(vectors, outputs, kept, weight)
+        return vectors
+
+    @staticmethod
+    def backward(ctx: Any, d_vectors: Tensor) -> tuple[Tensor | None, ...]:
+        schedule, sweeps = ctx.schedule, ctx.sweeps
+        vectors, outputs, kept, weight = ctx.saved_tensors
+        backs = [BackSweep(sweep) for sweep in sweeps]
+        slopes = ctx.activation.slope(outputs) * kept
+        d_vectors = d_vectors.clone()  # a phrase's row turns into its gradient before activation
+        for level, (fresh, rows) in reversed(list(enumerate(pairwise(schedule.made)))):
+            d_finals = (d_vectors[rows].mul_(slopes[rows]) @ weight).chunk(2, dim=1)
+            for back, ends, d_final in zip(backs, schedule.ends[:, rows], d_finals, strict=True):
+                back.hidden.index_add_(0, ends, d_final.contiguous())
+                back.run(back.sweep.forest.levels[level])
+                d_vectors[fresh] += back.inputs(fresh)
+        given = schedule.made[0].stop
+        finals = _final_states(sweeps, schedule.ends[:, given:])
+        return (
+            *(None, None, None),
+            d_vectors[:given],
+            d_vectors[given:].T @ finals,
+            d_vectors[given:].sum(0),
+            *(gradient for back in backs for gradient in back.parameters(vectors)),
+        )
+
+
+def _final_states(sweeps: list[Sweep], ends: Tensor) -> Tensor:
+    return torch.cat([s.hidden.index_select(0, e) for s, e in zip(sweeps, ends, strict=True)], 1)

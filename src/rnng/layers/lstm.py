@@ -1,0 +1,86 @@
+"""An LSTM whose states form a tree: a stack LSTM, or sequences that share their beginnings."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from rnng.arrays import Ints
+from rnng.layers.forest import Forest
+from rnng.layers.sweep import BackSweep, Sweep, lstm_cell
+from rnng.layers.tensors import as_index
+
+
+class LSTMLayer(nn.Module):
+    """The parameters of an ordinary LSTM layer, with the forget gate starting open."""
+
+    def __init__(self, input_width: int, width: int) -> None:
+        super().__init__()
+        bound = width**-0.5
+        self.weight = nn.Parameter(torch.empty(4 * width, input_width).uniform_(-bound, bound))
+        self.recurrent = nn.Parameter(torch.empty(4 * width, width).uniform_(-bound, bound))
+        self.bias = nn.Parameter(torch.tensor([0.0, 1.0, 0.0, 0.0]).repeat_interleave(width))
+
+    def tensors(self) -> tuple[Tensor, Tensor, Tensor]:
+        return self.weight, self.recurrent, self.bias
+
+
+class LSTM(nn.Module):
+    def __init__(self, input_width: int, width: int, layers: int, dropout: float) -> None:
+        super().__init__()
+        self.width = width
+        self.layers: Any = nn.ModuleList(
+            LSTMLayer(width if number else input_width, width) for number in range(layers)
+        )
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, inputs: Tensor, forest: Forest) -> Tensor:
+        """Every cell's output, [forest.size, width], from the table of the items read."""
+        hidden = _ByLevel.apply(forest, inputs, *self.layers[0].tensors())
+        own_rows = torch.arange(forest.size, device=inputs.device)
+        above = forest._replace(
+            levels=[level._replace(inputs=own_rows[level.cells]) for level in forest.levels]
+        )
+        for layer in self.layers[1:]:
+            hidden = _ByLevel.apply(above, self.dropout(hidden), *layer.tensors())
+        return hidden
+
+    def empty_state(self) -> Tensor:
+        """The state before any input: [1, layers, 2, width], hidden vector before memory."""
+        return self.layers[0].bias.new_zeros(1, len(self.layers), 2, self.width)
+
+    def step(self, items: Tensor, item_of: Ints, parents: Tensor, parent_of: Ints) -> Tensor:
+        """New states, the i-th reading `items[item_of[i]]` after `parents[parent_of[i]]`.
+
+        An item or a parent is projected once, however many states share it. Not differentiable.
+        """
+        fan = as_index(parent_of, items)
+        states = parents.index_select(0, fan)
+        for number, layer in enumerate(self.layers):
+            gates = (parents[:, number, 0] @ layer.recurrent.T).index_select(0, fan)
+            if number == 0:
+                projected = torch.addmm(layer.bias, items, layer.weight.T)
+                gates += projected.index_select(0, as_index(item_of, items))
+            else:
+                gates.addmm_(states[:, number - 1, 0], layer.weight.T).add_(layer.bias)
+            lstm_cell(gates, memory=states[:, number, 1], hidden=states[:, number, 0])
+        return states
+
+
+class _ByLevel(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, forest: Forest, inputs: Tensor, *parameters: Tensor) -> Tensor:
+        ctx.sweep = sweep = Sweep(forest, len(inputs), *parameters)
+        ctx.save_for_backward(inputs)
+        sweep.project(inputs, slice(None))
+        for level in forest.levels:
+            sweep.run(level)
+        return sweep.hidden.clone()  # the table itself would tie the graph into a cycle
+
+    @staticmethod
+    def backward(ctx: Any, d_hidden: Tensor) -> tuple[Tensor | None, ...]:
+        back = BackSweep(ctx.sweep)
+        back.hidden += d_hidden
+        for level in reversed(ctx.sweep.forest.levels):
+            back.run(level)
+        return None, back.inputs(slice(None)), *back.parameters(*ctx.saved_tensors)

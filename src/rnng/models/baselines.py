@@ -1,0 +1,96 @@
+"""Language models with no syntax, on the RNNG's vocabulary. Both pay for ending the sentence."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rnng.arrays import Floats, ints
+from rnng.layers.forest import grow
+from rnng.layers.lstm import LSTM
+from rnng.layers.softmax import WordSoftmax
+from rnng.layers.tensors import as_index, take, to_host
+from rnng.models.config import ModelConfig
+from rnng.models.lexicon import Lexicon
+from rnng.models.seams import Words
+from rnng.text.kneser_ney import KneserNey
+from rnng.text.vocabulary import Vocabulary
+from rnng.trees.tree import Tree
+
+
+class WordLSTM(nn.Module):
+    """Like the generator, it decides whether to go on, and then draws a word from tied weights."""
+
+    def __init__(self, config: ModelConfig, lexicon: Lexicon) -> None:
+        super().__init__()
+        self.vocabulary = Vocabulary(lexicon.words)
+        self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
+        self.lstm = LSTM(config.width, config.width, config.layers, config.dropout)
+        self.dropout = nn.Dropout(config.dropout)
+        self.ending = nn.Linear(config.width, 2)  # go on, end
+        self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
+
+    def _read(self, sentences: Sequence[Words]) -> tuple[Tensor, Tensor, np.ndarray]:
+        """The state before each word and each ending; their `ending` log probabilities; and the
+        word that follows each, or -1."""
+        targets = ints(n for words in sentences for n in [*self.vocabulary.encode(words), -1])
+        words, items = np.unique(np.roll(targets, 1), return_inverse=True)  # -1, first, is the guard
+        table = torch.cat([self.guard, self.dropout(take(self.words.vectors, words[1:]))])
+        parents = np.where(items == 0, -1, np.arange(len(items)) - 1)
+        forest, rows = grow(parents.tolist(), items.tolist(), table.device)
+        states = self.dropout(take(self.lstm(table, forest), rows))
+        return states, self.ending(states).log_softmax(1), targets
+
+    def _terms(self, sentences: Sequence[Words]) -> tuple[Tensor, ...]:
+        states, ending, targets = self._read(sentences)
+        terms = ending.gather(1, as_index(targets < 0, states)[:, None])[:, 0]
+        rows = np.flatnonzero(targets >= 0)
+        of_words = self.words(take(states, rows), targets[rows])
+        terms = terms.index_add(0, as_index(rows, terms), of_words)
+        return terms.split([len(words) + 1 for words in sentences])
+
+    def log_prob(self, trees: Sequence[Tree]) -> Tensor:
+        """Of each tree's words."""
+        return torch.stack([terms.sum() for terms in self._terms([t.words() for t in trees])])
+
+    @torch.no_grad()
+    def word_log_probs(self, sentences: Sequence[Words]) -> list[Floats]:
+        return [to_host(terms) for terms in self._terms(sentences)]
+
+    @torch.no_grad()
+    def next_log_probs(self, words: Words) -> Floats:
+        states, ending, _ = self._read([words])
+        of_words = self.words.distribution(states[-1:])[0]
+        return to_host(torch.cat([ending[-1, 0] + of_words, ending[-1, 1:]]))
+
+
+class NGram(nn.Module):
+    """A Kneser-Ney model. Its tables are held as buffers, and so are saved as weights are."""
+
+    table: KneserNey
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__()
+        self.vocabulary = Vocabulary(lexicon.words)
+
+    def fit(self, sentences: Sequence[Words], order: int) -> None:
+        numbered = [self.vocabulary.encode(words) for words in sentences]
+        arrays = KneserNey.estimate(numbered, len(self.vocabulary), order).arrays()
+        self.adopt({name: torch.from_numpy(array) for name, array in arrays.items()})
+
+    def adopt(self, tensors: Mapping[str, Tensor]) -> None:
+        for name, tensor in tensors.items():
+            self.register_buffer(name, tensor)
+        arrays = {name: tensor.numpy() for name, tensor in tensors.items()}
+        self.table = KneserNey.from_arrays(arrays, len(self.vocabulary))
+
+    def log_prob(self, trees: Sequence[Tree]) -> Tensor:
+        """Of each tree's words."""
+        return torch.tensor([t.sum() for t in self.word_log_probs([t.words() for t in trees])])
+
+    def word_log_probs(self, sentences: Sequence[Words]) -> list[Floats]:
+        return [self.table.log_probs(self.vocabulary.encode(words)) for words in sentences]
+
+    def next_log_probs(self, words: Words) -> Floats:
+        return self.table.next_log_probs(self.vocabulary.encode(words))

@@ -1,0 +1,60 @@
+"""A network with all that belongs to it: settings, lexicon and tagger."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from torch import Tensor, nn
+
+from rnng.models.baselines import NGram, WordLSTM
+from rnng.models.config import Config, ModelConfig
+from rnng.models.discriminative import Parser
+from rnng.models.generator import Generator
+from rnng.models.lexicon import Lexicon
+from rnng.models.seams import Words
+from rnng.models.tagger import Tagger
+from rnng.transitions import SYSTEMS
+from rnng.transitions.space import ActionSpace
+from rnng.trees.tree import NO_TAG, Leaf
+
+Network = Generator | Parser | WordLSTM | NGram
+
+
+def action_space(config: ModelConfig, labels: Sequence[str]) -> ActionSpace:
+    return ActionSpace(SYSTEMS[config.transitions](config.max_open, config.max_streak), labels)
+
+
+class Bundle(nn.Module):
+    def __init__(self, config: Config, lexicon: Lexicon) -> None:
+        super().__init__()
+        self.config, self.lexicon = config, lexicon
+        self.tagger = Tagger(lexicon) if lexicon.tags else None
+        self.network = self._build(config.model)
+
+    def _build(self, config: ModelConfig) -> Network:
+        space = action_space(config, self.lexicon.labels)
+        match config.arch:
+            case "ngram":
+                return NGram(self.lexicon)
+            case "lstm":
+                return WordLSTM(config, self.lexicon)
+            case "discriminative":
+                tagging = self.tagger.best if config.tags and self.tagger else None
+                return Parser(config, self.lexicon, space, tagging)
+            case _:
+                return Generator(config, self.lexicon, space)
+
+    def annotate(self, **facts: Any) -> None:
+        """Set these fields of the configuration's `about`."""
+        about = self.config.about.model_copy(update=facts)
+        self.config = self.config.model_copy(update={"about": about})
+
+    def load(self, tensors: Mapping[str, Tensor]) -> None:
+        if isinstance(self.network, NGram):  # its tables have no shape until they are filled
+            self.network.adopt({name.removeprefix("network."): t for name, t in tensors.items()})
+        else:
+            self.load_state_dict(tensors)
+
+    def tag(self, sentences: Sequence[Words]) -> list[list[Leaf]]:
+        if self.tagger is None:
+            return [[Leaf(NO_TAG, word) for word in words] for words in sentences]
+        return self.tagger.tag(sentences)

@@ -1,0 +1,78 @@
+"""The typed settings of a model and of its training."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from rnng.choices import DESIGNS, Architecture, Design, Softmax, Transitions
+from rnng.text.languages import Tokeniser
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class ModelConfig(Frozen):
+    arch: Architecture = "stack-only"
+    transitions: Transitions = "top-down"
+    softmax: Softmax = "classes"
+    vocabulary: Literal["words"] = "words"
+    width: int = Field(256, ge=1, le=8192)
+    layers: int = Field(2, ge=1, le=16)
+    dropout: float = Field(0.3, ge=0, lt=1)
+    activation: Literal["relu", "tanh"] = "relu"
+    max_open: int = Field(100, ge=1, le=200)
+    max_streak: int = Field(20, ge=1)
+    min_count: int = Field(2, ge=1)
+    order: int = Field(5, ge=1, le=10)
+    tags: bool = False
+    tokeniser: Tokeniser | None = None  # None: the one that fits the training trees
+
+    @property
+    def design(self) -> Design:
+        return DESIGNS[self.arch]
+
+
+class TrainingConfig(Frozen):
+    epochs: int = Field(10, ge=1)
+    batch_size: int = Field(32, ge=1)
+    learning_rate: float = Field(0.003, gt=0)
+    warmup: float = Field(0.05, ge=0, le=1)
+    weight_decay: float = Field(0.05, ge=0)
+    clip: float = Field(5.0, gt=0)
+    seed: int = Field(1, ge=0, lt=2**63)
+    clusters: str | None = None
+    vectors: str | None = None
+    drop_traces: bool = False
+    strip_lemmas: bool = False
+    checkpoint_seconds: float = Field(120, ge=0)
+
+
+class About(Frozen):
+    """Where a model came from, for `rnng info` and its card."""
+
+    name: str = ""
+    licence: str = "not stated"
+    credit: str = ""
+    notes: str = ""
+    data: tuple[str, ...] = ()
+    trees: int = 0
+    words: int = 0
+    fingerprint: str = ""  # of the training and dev trees
+    scores: dict[str, float] = {}
+
+
+class Config(Frozen):
+    """The content of `config.json`, less its format version."""
+
+    model: ModelConfig = ModelConfig()
+    training: TrainingConfig = TrainingConfig()
+    about: About = About()
+
+
+def explain(error: ValidationError) -> str:
+    """The first fault, in one line."""
+    fault: Mapping[str, Any] = error.errors()[0]
+    place = ".".join(map(str, fault["loc"]))
+    return f"{place}: {fault['msg']}" if place else fault["msg"]

@@ -1,0 +1,129 @@
+"""The discriminative RNNG (Dyer et al., 2016): a parser that sees the whole sentence."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rnng.arrays import Floats, Ints, ints
+from rnng.layers.forest import grow
+from rnng.layers.lstm import LSTM
+from rnng.layers.softmax import masked_log_softmax
+from rnng.layers.tensors import as_index, take, to_host
+from rnng.models.config import ModelConfig
+from rnng.models.encoder import StateEncoder
+from rnng.models.lexicon import Lexicon
+from rnng.models.plan import Derivation, Plan
+from rnng.models.seams import Words
+from rnng.models.store import States, Store
+from rnng.text.vocabulary import Vocabulary, plain
+from rnng.transitions.space import ActionSpace
+from rnng.trees.tree import Tree
+
+Tagging = Callable[[Sequence[Words]], Tensor]
+"""The number of each word's tag, one sentence after another."""
+
+
+class TokenEncoder(nn.Module):
+    """ReLU(b + W learned vector + P pretrained vector + T tag vector); the last two are optional.
+
+    Tags come from the model's tagger in training too, so the parser learns how far to trust them.
+    """
+
+    pretrained: Tensor
+
+    def __init__(self, config: ModelConfig, lexicon: Lexicon, tagging: Tagging | None) -> None:
+        super().__init__()
+        self.vocabulary = Vocabulary(lexicon.words)
+        self.rare = ints(lexicon.words.values()) < config.min_count
+        self.tagging = tagging
+        learned_width = max(config.width // 2, 1)
+        self.learned = nn.Parameter(torch.randn(len(lexicon.words), learned_width) * 0.1)
+        self.mix = nn.Linear(learned_width + lexicon.vector_width, config.width)
+        if tagging:
+            self.tags = nn.Parameter(torch.randn(len(lexicon.tags), config.width) * 0.1)
+        # Frozen. Row 0, for a word with no pretrained vector, stays zero.
+        self._rows = {word: row for row, word in enumerate(lexicon.vector_words, 1)}
+        shape = 1 + len(lexicon.vector_words), lexicon.vector_width
+        self.register_buffer("pretrained", torch.zeros(shape))
+
+    def vector_rows(self, words: Words) -> list[int]:
+        """Each word's pretrained vector: that of its lower case, else of its own spelling."""
+        return [self._rows.get(word.lower()) or self._rows.get(word, 0) for word in words]
+
+    def forward(self, sentences: Sequence[Words]) -> Tensor:
+        """[words, width], one sentence after another."""
+        words = [plain(word) for sentence in sentences for word in sentence]
+        numbers = ints(n for sentence in sentences for n in self.vocabulary.encode(sentence))
+        if self.training:  # half of the rare words are hidden, to train the unknown classes
+            for at in np.flatnonzero(self.rare[numbers] & (torch.rand(len(words)) < 0.5).numpy()):
+                numbers[at] = self.vocabulary.encode_unknown(words[at])
+        pretrained = take(self.pretrained, self.vector_rows(words))
+        vectors = self.mix(torch.cat([take(self.learned, numbers), pretrained], dim=1))
+        if self.tagging:
+            vectors = vectors + self.tags.index_select(0, self.tagging(sentences))
+        return vectors.relu()
+
+
+class Parser(nn.Module):
+    """q(tree | words) = Π q(action | u), over the actions that can still complete the sentence."""
+
+    def __init__(
+        self, config: ModelConfig, lexicon: Lexicon, space: ActionSpace, tagging: Tagging | None
+    ) -> None:
+        super().__init__()
+        self.space = space
+        self.tokens = TokenEncoder(config, lexicon, tagging)
+        self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
+        self.buffer = LSTM(config.width, config.width, config.layers, config.dropout)
+        self.dropout = nn.Dropout(config.dropout)
+        self.encoder = StateEncoder(config, space)
+        self.actions = nn.Linear(config.width, len(space))
+
+    def _read(self, sentences: Sequence[Words]) -> tuple[Tensor, Tensor, Ints, Ints]:
+        """Lay the sentences end to end, each followed by the guard, and read them right to left.
+
+        Returns each position's vector and the summary of the buffer that starts there, then the
+        positions of each sentence's first word and of its guard.
+        """
+        lengths = ints(map(len, sentences))
+        stops = (lengths + 1).cumsum() - 1
+        positions = np.arange(stops[-1] + 1)
+        words = as_index(np.delete(positions, stops), self.guard)
+        tokens = self.guard.repeat(len(positions), 1).index_copy(0, words, self.tokens(sentences))
+        parents = np.where(np.isin(positions[::-1], stops), -1, positions - 1)
+        forest, rows = grow(parents.tolist(), positions[::-1].tolist(), tokens.device)
+        lookahead = take(self.buffer(self.dropout(tokens), forest), rows[::-1].copy())
+        return tokens, lookahead, stops - lengths, stops
+
+    def log_prob(self, trees: Sequence[Tree]) -> Tensor:
+        sentences: dict[Words, int] = {}
+        numbers = [sentences.setdefault(tuple(tree.words()), len(sentences)) for tree in trees]
+        tokens, lookahead, starts, stops = self._read(list(sentences))
+        derivations = [
+            Derivation(self.space.derive(tree), range(starts[n], stops[n]), int(starts[n]))
+            for tree, n in zip(trees, numbers, strict=True)
+        ]
+        plan = Plan(self.space, derivations, len(tokens))
+        words_left = stops[stops.searchsorted(plan.cursor)] - plan.cursor
+        logits = self.actions(self.encoder(plan, tokens, lookahead))
+        return plan.total(masked_log_softmax(logits, self.space.allowed(plan.counts, words_left)))
+
+    @torch.no_grad()
+    def start(self, sentences: Sequence[Words]) -> tuple[States, list[list[int]]]:
+        tokens, lookahead, starts, stops = self._read(sentences)
+        states = self.encoder.start(Store(tokens, lookahead), starts, stops)
+        return states, [list(range(*span)) for span in zip(starts, stops, strict=True)]
+
+    @torch.no_grad()
+    def action_log_probs(self, states: States) -> Floats:
+        allowed = self.space.allowed(states.counts, states.get("stop") - states.get("cursor"))
+        return to_host(masked_log_softmax(self.actions(states.get("summary")), allowed))
+
+    def token_log_probs(self, states: States, tokens: Ints) -> Floats:
+        return np.zeros(len(states))
+
+    @torch.no_grad()
+    def advance(self, states: States, actions: Ints, tokens: Ints) -> States:
+        return self.encoder.advance(states, actions, states.get("cursor"))

@@ -1,0 +1,104 @@
+"""The model folder: plain data only, so that opening one never runs code."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from pydantic import ValidationError
+from torch import Tensor
+
+from rnng.errors import RnngError
+from rnng.files import write_together
+from rnng.models.bundle import Bundle
+from rnng.models.card import write_card
+from rnng.models.config import Config, explain
+from rnng.models.lexicon import Lexicon
+
+FORMAT_VERSION = 1
+CONFIG, LEXICON, WEIGHTS = "config.json", "vocabulary.json", "model.safetensors"
+CARD, HISTORY = "README.md", "history.jsonl"
+FILES = (CONFIG, LEXICON, WEIGHTS, CARD, HISTORY)
+
+
+def save(bundle: Bundle, folder: Path, history: str = "", half: bool = False) -> None:
+    tensors = {
+        name: (tensor.half() if half and tensor.is_floating_point() else tensor).cpu().contiguous()
+        for name, tensor in bundle.state_dict().items()
+    }
+    config = {"format_version": FORMAT_VERSION, **bundle.config.model_dump()}
+    checksum = _checksum(tensors, bundle.lexicon)
+    folder.mkdir(parents=True, exist_ok=True)
+    write_together(
+        {
+            folder / LEXICON: bundle.lexicon.model_dump_json().encode(),
+            folder / WEIGHTS: safetensors.torch.save(tensors, {"checksum": checksum}),
+            folder / CARD: write_card(bundle).encode(),
+            folder / HISTORY: history.encode(),
+            folder / CONFIG: (json.dumps(config, indent=2) + "\n").encode(),
+        }
+    )
+
+
+def load(folder: Path) -> Bundle:
+    config = load_config(folder)
+    path = folder / LEXICON
+    try:
+        lexicon = Lexicon.model_validate_json(path.read_bytes())
+        path = folder / WEIGHTS
+        tensors, metadata = read_tensors(path)
+        checksum = _checksum(tensors, lexicon)
+        if metadata.get("checksum", checksum) != checksum:
+            raise ValueError(f"it or {LEXICON} has changed since they were saved")
+        with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
+            bundle = Bundle(config, lexicon)
+        bundle.load(tensors)
+    except RuntimeError:
+        raise _damaged(path, ValueError(f"it does not fit {CONFIG}")) from None
+    except (OSError, ValueError, safetensors.SafetensorError) as error:
+        raise _damaged(path, error) from None
+    return bundle.eval().requires_grad_(False)
+
+
+def load_config(folder: Path) -> Config:
+    path = folder / CONFIG
+    if not path.is_file():
+        raise RnngError(f"{folder}: no model here (no {CONFIG}). Give a folder from `rnng train`.")
+    try:
+        content: Any = json.loads(path.read_bytes())
+        version = content.pop("format_version", None) if isinstance(content, dict) else None
+        if not isinstance(version, int) or version < 1:
+            raise ValueError("it has no format_version")
+        if version <= FORMAT_VERSION:
+            return Config.model_validate(content)
+    except (OSError, ValueError, RecursionError) as error:
+        raise _damaged(path, error) from None
+    raise RnngError(
+        f"{path}: this model has format {version}, and this release reads up to "
+        f"{FORMAT_VERSION}. Upgrade rnng."
+    )
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
+    with safetensors.safe_open(path, "pt") as file:
+        names = file.keys()
+        return {name: file.get_tensor(name) for name in names}, file.metadata() or {}
+
+
+def _checksum(tensors: Mapping[str, Tensor], lexicon: Lexicon) -> str:
+    """Catches a changed byte, and a vocabulary from another model."""
+    checksum = zlib.crc32("\n".join([*lexicon.words, *lexicon.labels]).encode())
+    for name in sorted(tensors):
+        checksum = zlib.crc32(tensors[name].flatten().view(torch.uint8).numpy().data, checksum)
+    return str(checksum)
+
+
+def _damaged(path: Path, error: Exception) -> RnngError:
+    if isinstance(error, ValidationError):
+        reason = explain(error)
+    else:
+        reason = "it is missing" if isinstance(error, FileNotFoundError) else str(error)
+    return RnngError(f"{path}: damaged model ({reason}). Copy the folder again, or train anew.")

@@ -1,0 +1,44 @@
+"""What searches and training need of a network. They know nothing else about it."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from torch import Tensor
+
+from rnng.arrays import Floats, Ints
+from rnng.models.store import States
+from rnng.transitions.space import ActionSpace
+from rnng.trees.tree import Tree
+
+Words = Sequence[str]
+
+
+class Incremental(Protocol):
+    """Builds a tree action by action. All log probabilities are in nats."""
+
+    space: ActionSpace
+
+    def start(self, sentences: Sequence[Words]) -> tuple[States, list[list[int]]]:
+        """The first state of each sentence, and the tokens that it must shift."""
+
+    def action_log_probs(self, states: States) -> Floats:
+        """[states, actions], -inf where illegal. Each call may be as wide as its states need."""
+
+    def token_log_probs(self, states: States, tokens: Ints) -> Floats:
+        """log p(token | state, SHIFT). It is 0 for a parser, which is given the words."""
+
+    def advance(self, states: States, actions: Ints, tokens: Ints) -> States:
+        """Each state after an action that does not end its derivation."""
+
+    def log_prob(self, trees: Sequence[Tree]) -> Tensor:
+        """Of each whole tree, differentiably; -inf for one that cannot be derived."""
+
+
+class Sequential(Protocol):
+    """Predicts words directly, with no search."""
+
+    def word_log_probs(self, sentences: Sequence[Words]) -> list[Floats]:
+        """Of each word given those before it, and then of the end."""
+
+    def next_log_probs(self, words: Words) -> Floats:
+        """Of every symbol of the vocabulary after these words, and then of the end."""

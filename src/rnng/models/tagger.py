@@ -1,0 +1,93 @@
+"""A small part-of-speech tagger, so that printed trees have real tags."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import groupby
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rnng.arrays import ints
+from rnng.layers.tensors import as_index, take
+from rnng.models.lexicon import Lexicon
+from rnng.models.seams import Words
+from rnng.text.vocabulary import plain
+from rnng.trees.tree import Leaf, Tree
+
+_WIDTH, _HIDDEN = 32, 128
+_MIN_COUNT = 3
+_MARGIN = 2  # each of the two layers looks this far to either side
+
+
+@lru_cache(maxsize=1 << 16)
+def _features(word: str) -> tuple[str, ...]:
+    word = plain(word)
+    lower = word.lower()
+    kinds = (
+        "0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in word
+    )
+    shape = "".join(kind for kind, _ in groupby(kinds))
+    suffixes = (f"{n}{lower[-n:]}" for n in (1, 2, 3))
+    return f"w{lower}", f"s{shape[:5]}", f"p{lower[:1]}", f"n{min(len(word), 5)}", *suffixes
+
+
+def choose_features(words: Iterable[str]) -> tuple[str, ...]:
+    """The features that are frequent enough to learn."""
+    counts: Counter[str] = Counter()
+    for word, count in Counter(words).items():
+        for feature in _features(word):
+            counts[feature] += count
+    return tuple(feature for feature, count in counts.items() if count >= _MIN_COUNT)
+
+
+class Tagger(nn.Module):
+    """Sums vectors for a word's spelling, shape and affixes, then convolves over the sentence."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__()
+        self.tags = lexicon.tags
+        self._tag_numbers = {tag: number for number, tag in enumerate(self.tags)}
+        self._rows = {feature: row for row, feature in enumerate(lexicon.tag_features, 1)}
+        self.vectors = nn.Parameter(torch.randn(1 + len(self._rows), _WIDTH) * 0.1)
+        window = 2 * _MARGIN + 1
+        self.first = nn.Linear(window * _WIDTH, _HIDDEN)
+        self.second = nn.Linear(window * _HIDDEN, _HIDDEN // 2)
+        self.output = nn.Linear(_HIDDEN + _HIDDEN // 2, len(self.tags))
+        self.dropout = nn.Dropout(0.15)
+
+    def forward(self, sentences: Sequence[Words]) -> Tensor:
+        """Logits, [words, tags], one sentence after another."""
+        features = [_features(word) for words in sentences for word in words]
+        rows = ints(self._rows.get(feature, 0) for some in features for feature in some)
+        vectors = take(self.vectors, rows).view(len(features), -1, _WIDTH).sum(1)
+
+        # Each word's neighbours, or the row of zeros where they are beyond its sentence.
+        lengths = ints(map(len, sentences))
+        stops = np.repeat(lengths.cumsum(), lengths)[:, None]
+        starts = stops - np.repeat(lengths, lengths)[:, None]
+        near = np.arange(len(features))[:, None] + np.arange(-_MARGIN, _MARGIN + 1)
+        near = np.where((starts <= near) & (near < stops), near + 1, 0).ravel()
+
+        def windows(table: Tensor) -> Tensor:
+            padded = nn.functional.pad(self.dropout(table), (0, 0, 1, 0))
+            return take(padded, near).view(len(table), -1)
+
+        first = self.first(windows(vectors)).relu()
+        second = self.second(windows(first)).relu()
+        return self.output(self.dropout(torch.cat([first, second], dim=1)))
+
+    def loss(self, trees: Sequence[Tree]) -> Tensor:
+        logits = self([tree.words() for tree in trees])
+        gold = [self._tag_numbers[tag] for tree in trees for tag in tree.tags()]
+        return nn.functional.cross_entropy(logits, as_index(gold, logits), reduction="sum")
+
+    @torch.no_grad()
+    def best(self, sentences: Sequence[Words]) -> Tensor:
+        """The number of each word's likeliest tag."""
+        return self(sentences).argmax(1)
+
+    def tag(self, sentences: Sequence[Words]) -> list[list[Leaf]]:
+        numbers = iter(self.best(sentences).tolist() if any(sentences) else [])
+        return [[Leaf(self.tags[next(numbers)], word) for word in words] for words in sentences]

@@ -1,0 +1,67 @@
+"""The words that a model knows, and what it does with the rest."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from rnng.text.unknown import UNKNOWN, unknown_class
+
+_PLAIN = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\u2060\ufeff")
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+
+
+def plain(word: str) -> str:
+    """The spelling that models see: straight quotes, composed accents, brackets as themselves."""
+    if word.isascii():
+        return _BRACKETS.get(word, word)
+    return unicodedata.normalize("NFC", word.translate(_PLAIN)) or word
+
+
+class Vocabulary:
+    """Numbered symbols: words, and classes of unknown words. `UNK` is always one of them."""
+
+    def __init__(self, counts: Mapping[str, int]) -> None:
+        self.counts = dict(counts)
+        self.symbols = list(counts)
+        self._numbers = {symbol: number for number, symbol in enumerate(counts)}
+
+    @classmethod
+    def build(cls, words: Iterable[str], min_count: int, keep_rare: bool = False) -> "Vocabulary":
+        """Rare words are counted under their class and, with `keep_rare`, as themselves too."""
+        seen = Counter(map(plain, words))
+        counts = Counter({w: n for w, n in seen.items() if keep_rare or n >= min_count})
+        known = set(counts)
+        counts[UNKNOWN] += 0
+        for word, count in seen.items():
+            if count < min_count:
+                counts[unknown_class(word, known)] += count
+        return cls(dict(counts.most_common()))
+
+    def __len__(self) -> int:
+        return len(self.symbols)
+
+    def encode(self, words: Iterable[str]) -> list[int]:
+        """Each word's number, which depends on no later word."""
+        numbers = []
+        quotes = 0
+        for word in words:
+            spelling = plain(word)
+            if spelling == '"' and spelling not in self._numbers:  # the Penn Treebank's quotes
+                spelling = "''" if word == "”" or (word != "“" and quotes % 2) else "``"
+                quotes += 1
+            number = self._numbers.get(spelling)
+            numbers.append(self.encode_unknown(plain(word)) if number is None else number)
+        return numbers
+
+    def encode_unknown(self, word: str) -> int:
+        """The number of the word's class or, if training had none such, of a broader class."""
+        symbol = unknown_class(word, self._numbers)
+        while symbol not in self._numbers:
+            symbol = symbol.rpartition("-")[0]
+        return self._numbers[symbol]
+
+    def grouped(self, classes: Sequence[int]) -> tuple["Vocabulary", list[int]]:
+        """The same symbols numbered class by class, and the size of each class."""
+        ordered = sorted(zip(classes, self.symbols, strict=True), key=lambda pair: pair[0])
+        sizes = Counter(number for number, _ in ordered)
+        return Vocabulary({s: self.counts[s] for _, s in ordered}), list(sizes.values())

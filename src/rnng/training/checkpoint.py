@@ -1,0 +1,75 @@
+"""All that is needed to go on with a run, in one file that is replaced atomically."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from pydantic import BaseModel
+from torch import Tensor
+
+from rnng.errors import RnngError
+from rnng.files import write_atomically
+from rnng.models.bundle import Bundle
+from rnng.models.config import Config
+from rnng.models.folder import read_tensors
+from rnng.models.lexicon import Lexicon
+
+CHECKPOINT = "checkpoint.safetensors"
+
+
+class Epoch(BaseModel):
+    """A line of `history.jsonl`. Losses are in nats a word."""
+
+    epoch: int
+    seconds: float
+    sentences_per_second: float
+    train_loss: float
+    dev_loss: float | None
+    dev_tag_accuracy: float | None
+
+
+class Progress(BaseModel):
+    step: int = 0
+    history: list[Epoch] = []
+    seconds: float = 0  # these three are sums over the current epoch
+    nats: float = 0
+    words: int = 0
+
+
+@dataclass
+class Checkpoint:
+    bundle: Bundle
+    progress: Progress
+    moments: dict[int, dict[str, Tensor]]  # the optimiser's state of each parameter
+
+    def save(self, folder: Path) -> None:
+        tensors = {f"model/{name}": value for name, value in self.bundle.state_dict().items()}
+        for number, moments in self.moments.items():
+            tensors |= {f"{number}/{name}": value for name, value in moments.items()}
+        metadata = {
+            "config": self.bundle.config.model_dump_json(),
+            "lexicon": self.bundle.lexicon.model_dump_json(),
+            "progress": self.progress.model_dump_json(),
+        }
+        write_atomically(folder / CHECKPOINT, safetensors.torch.save(tensors, metadata))
+
+    @staticmethod
+    def load(folder: Path) -> "Checkpoint":
+        try:
+            tensors, metadata = read_tensors(folder / CHECKPOINT)
+            groups: dict[str, dict[str, torch.Tensor]] = {}
+            for key, tensor in tensors.items():
+                group, name = key.split("/")
+                groups.setdefault(group, {})[name] = tensor.clone()
+            bundle = Bundle(
+                Config.model_validate_json(metadata["config"]),
+                Lexicon.model_validate_json(metadata["lexicon"]),
+            )
+            bundle.load(groups.pop("model"))
+            moments = {int(number): group for number, group in groups.items()}
+            return Checkpoint(bundle, Progress.model_validate_json(metadata["progress"]), moments)
+        except (KeyError, RuntimeError, ValueError, safetensors.SafetensorError):
+            raise RnngError(
+                f"{folder / CHECKPOINT}: damaged checkpoint. Start again with --overwrite."
+            ) from None

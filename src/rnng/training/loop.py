@@ -1,0 +1,142 @@
+"""The training loop. Every random choice follows from the seed and the step, so it can resume."""
+
+import logging
+import math
+import time
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rnng.errors import RnngError
+from rnng.files import write_atomically
+from rnng.models import folder
+from rnng.models.bundle import Bundle
+from rnng.models.config import TrainingConfig
+from rnng.progress import progress_bar
+from rnng.training.checkpoint import Checkpoint, Epoch, Progress
+from rnng.training.corpus import Corpus
+from rnng.trees.tree import Tree
+
+logger = logging.getLogger(__name__)
+
+
+def new_optimiser(bundle: Bundle) -> torch.optim.Optimizer:
+    """AdamW, which decays matrices and leaves biases alone."""
+    config = bundle.config.training
+    groups = [
+        {"params": [p for p in bundle.parameters() if p.ndim > 1]},
+        {"params": [p for p in bundle.parameters() if p.ndim == 1], "weight_decay": 0.0},
+    ]
+    return torch.optim.AdamW(
+        groups, config.learning_rate, weight_decay=config.weight_decay, fused=True
+    )
+
+
+def learn(bundle: Bundle, optimiser: torch.optim.Optimizer, trees: Sequence[Tree]) -> float:
+    """Update on one batch. Returns its negative log probability, to which tags add nothing."""
+    nats: Tensor = -bundle.network.log_prob(trees).sum()
+    loss = nats if bundle.tagger is None else nats + bundle.tagger.loss(trees)
+    optimiser.zero_grad()
+    (loss / len(trees)).backward()
+    torch.nn.utils.clip_grad_norm_(bundle.parameters(), bundle.config.training.clip)
+    optimiser.step()
+    return nats.item()
+
+
+def learning_rate(config: TrainingConfig, step: int, steps: int) -> float:
+    """Up in a straight line during the warm-up, then down in one to 0."""
+    warm = max(1, round(config.warmup * steps))
+    return config.learning_rate * min((step + 1) / warm, (steps - step) / (steps - warm + 1))
+
+
+def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path) -> None:
+    bundle, progress = checkpoint.bundle, checkpoint.progress
+    config = bundle.config.training
+    optimiser = new_optimiser(bundle)
+    optimiser.load_state_dict({**optimiser.state_dict(), "state": checkpoint.moments})
+    per_epoch = math.ceil(len(corpus.train) / config.batch_size)
+
+    def save() -> float:
+        Checkpoint(bundle, progress, optimiser.state_dict()["state"]).save(out)
+        return time.monotonic()
+
+    saved = save()
+    for epoch in range(len(progress.history), config.epochs):
+        order = np.random.default_rng([config.seed, epoch]).permutation(len(corpus.train))
+        batches = np.array_split(order, per_epoch)
+        done = progress.step - epoch * per_epoch
+        bundle.train()
+        title = f"epoch {epoch + 1}/{config.epochs}"
+        with progress_bar(title, len(order), sum(map(len, batches[:done]))) as bar:
+            for batch in batches[done:]:
+                started = time.monotonic()
+                trees = [corpus.train[number] for number in batch]
+                torch.manual_seed(hash((config.seed, progress.step)))
+                rate = learning_rate(config, progress.step, per_epoch * config.epochs)
+                for group in optimiser.param_groups:
+                    group["lr"] = rate
+                nats = learn(bundle, optimiser, trees)
+                if not math.isfinite(nats):
+                    raise RnngError("Training diverged. Start again with a lower learning_rate.")
+                progress.step += 1
+                progress.nats += nats
+                progress.words += sum(len(tree.leaves()) for tree in trees)
+                progress.seconds += time.monotonic() - started
+                bar.set_postfix(loss=f"{progress.nats / progress.words:.3f}", refresh=False)
+                bar.update(len(trees))
+                if time.monotonic() - saved >= config.checkpoint_seconds:
+                    saved = save()
+        finish_epoch(bundle, progress, corpus, out)
+        saved = save()
+
+
+def finish_epoch(bundle: Bundle, progress: Progress, corpus: Corpus, out: Path) -> None:
+    """Score on dev, add to the history, and keep the model if it is the best yet."""
+    dev_loss, tag_accuracy = measure(bundle, corpus.dev) if corpus.dev else (None, None)
+    epoch = Epoch(
+        epoch=len(progress.history) + 1,
+        seconds=round(progress.seconds, 2),
+        sentences_per_second=round(len(corpus.train) / progress.seconds, 1),
+        train_loss=progress.nats / progress.words,
+        dev_loss=dev_loss,
+        dev_tag_accuracy=tag_accuracy,
+    )
+    best = dev_loss is None or all(dev_loss < (e.dev_loss or 0) for e in progress.history)
+    progress.history.append(epoch)
+    progress.seconds = progress.nats = progress.words = 0
+
+    history = "".join(entry.model_dump_json() + "\n" for entry in progress.history)
+    line = f"epoch {epoch.epoch}: train loss {epoch.train_loss:.3f}"
+    scores = {}
+    if dev_loss is not None:
+        scores["dev_loss"] = round(dev_loss, 4)
+        line += f", dev loss {dev_loss:.3f}"
+    if tag_accuracy is not None:
+        scores["dev_tag_accuracy"] = round(tag_accuracy, 2)
+        line += f", dev tags {tag_accuracy:.1f}%"
+    if best:
+        bundle.annotate(scores=scores)
+        folder.save(bundle, out, history)
+    else:
+        write_atomically(out / folder.HISTORY, history.encode())
+    logger.info(f"{line}, {epoch.sentences_per_second:,.0f} sentences/s{', saved' * best}")
+
+
+@torch.no_grad()
+def measure(bundle: Bundle, trees: Sequence[Tree]) -> tuple[float, float | None]:
+    """The loss in nats a word, and the percentage of right tags if there is a tagger."""
+    bundle.eval()
+    size = bundle.config.training.batch_size * 2
+    nats, right, words = 0.0, 0, 0
+    for start in range(0, len(trees), size):
+        batch = trees[start : start + size]
+        nats -= bundle.network.log_prob(batch).sum().item()
+        gold = [leaf for tree in batch for leaf in tree.leaves()]
+        tagged = chain.from_iterable(bundle.tag([tree.words() for tree in batch]))
+        right += sum(ours == theirs for ours, theirs in zip(tagged, gold, strict=True))
+        words += len(gold)
+    return nats / words, None if bundle.tagger is None else 100 * right / words

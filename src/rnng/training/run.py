@@ -1,0 +1,95 @@
+"""A whole training run: start or resume it, and protect what the folder already holds."""
+
+import logging
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from rnng.errors import RnngError
+from rnng.files import list_files
+from rnng.models import folder
+from rnng.models.config import Config
+from rnng.training.checkpoint import CHECKPOINT, Checkpoint, Progress
+from rnng.training.corpus import Corpus, Paths, read_corpus
+from rnng.training.loop import finish_epoch, fit, measure
+from rnng.training.prepare import new_bundle
+from rnng.training.settings import check_pairings, configure, differences
+
+logger = logging.getLogger(__name__)
+
+
+def run(
+    train: Paths,
+    dev: Paths | None,
+    out: Path,
+    settings: Mapping[str, Any],
+    *,
+    resume: bool,
+    overwrite: bool,
+    encoding: str,
+    device: torch.device,
+) -> None:
+    checkpoint, earlier = _earlier_run(out, resume, overwrite)
+    config = configure(settings, earlier)
+    check_pairings(config)
+    if earlier and (changed := differences(earlier, config)):
+        raise RnngError(
+            f"{out} was started with {', '.join(changed)}. Resume with the same settings, "
+            "or give another --out."
+        )
+    files = list_files(train)
+    corpus = read_corpus(files or train, dev, config, encoding)
+    fingerprint = corpus.fingerprint()
+    if earlier and earlier.about.fingerprint != fingerprint:
+        raise RnngError(f"{out} was started on other trees. Give the same training and dev files.")
+    if earlier and not checkpoint:
+        logger.info(f"{out} is already trained.")
+        return
+
+    out.mkdir(parents=True, exist_ok=True)
+    started = time.monotonic()
+    if checkpoint is None:
+        checkpoint = Checkpoint(new_bundle(corpus, config, encoding), Progress(), {})
+        names = [Path(file).name for file in files]
+        checkpoint.bundle.annotate(
+            name=config.about.name or out.resolve().name,
+            data=(*names[:5], f"and {len(names) - 5} more") if len(names) > 6 else tuple(names),
+            fingerprint=fingerprint,
+        )
+    logger.info(f"Training {config.model.arch} on {len(corpus.train):,} trees.")
+    if config.model.arch == "ngram":
+        _finish_counting(checkpoint, corpus, out, time.monotonic() - started)
+    else:
+        checkpoint.bundle.to(device)
+        fit(checkpoint, corpus, out)
+    (out / CHECKPOINT).unlink(missing_ok=True)
+
+
+def _earlier_run(
+    out: Path, resume: bool, overwrite: bool
+) -> tuple[Checkpoint | None, Config | None]:
+    """The checkpoint and the settings to go on from. A finished run has only the settings."""
+    if resume and overwrite:
+        raise RnngError("--resume goes on and --overwrite starts again. Give one of them.")
+    if out.exists() and not out.is_dir():
+        raise RnngError(f"{out} is a file. Give a folder as --out.")
+    present = [name for name in (CHECKPOINT, *folder.FILES) if (out / name).exists()]
+    if overwrite or not present:
+        return None, None
+    if resume and CHECKPOINT in present:
+        checkpoint = Checkpoint.load(out)
+        return checkpoint, checkpoint.bundle.config
+    if resume and folder.CONFIG in present:
+        return None, folder.load_config(out)
+    if CHECKPOINT in present:
+        raise RnngError(f"{out} holds an unfinished run. Add --resume, or --overwrite to restart.")
+    raise RnngError(f"{out} already holds {present[0]}. Give another --out, or add --overwrite.")
+
+
+def _finish_counting(checkpoint: Checkpoint, corpus: Corpus, out: Path, seconds: float) -> None:
+    """An n-gram model is ready once it is built, and that stands as its one epoch."""
+    loss, _ = measure(checkpoint.bundle, corpus.train)
+    finish_epoch(checkpoint.bundle, Progress(seconds=seconds, nats=loss, words=1), corpus, out)

@@ -1,0 +1,57 @@
+"""The top-down system of Dyer et al. (2016)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rnng.transitions.system import Action, Counts, Flags, Kind
+from rnng.trees.tree import Tree
+
+_REDUCE = Action(Kind.REDUCE)
+
+
+@dataclass(frozen=True)
+class TopDown:
+    """A phrase is opened, its children are built from left to right, and it is reduced.
+
+    (S (NP The cat) (VP meows))
+    NT(S) NT(NP) GEN(The) GEN(cat) REDUCE NT(VP) GEN(meows) REDUCE REDUCE
+    """
+
+    max_open: int = 100
+    max_streak: int = 20
+
+    def oracle(self, tree: Tree) -> list[Action]:
+        return [
+            _REDUCE
+            if node is None
+            else Action(Kind.OPEN, node.label)
+            if isinstance(node, Tree)
+            else Action(Kind.SHIFT, node.word)
+            for node in tree.walk()
+        ]
+
+    def legal(self, counts: Counts) -> Flags:
+        return Flags(
+            shift=counts.open > 0,
+            reduce=(counts.open > 0) & (counts.streak == 0),  # no empty phrases
+            open=(counts.open < self.max_open) & (counts.streak < self.max_streak),
+        )
+
+    def viable(self, counts: Counts, words_left: Any) -> Flags:
+        return Flags(
+            shift=words_left > 0,
+            reduce=(counts.open > 1) | (words_left == 0),  # the root closes last
+            open=words_left > 0,
+        )
+
+    def ends(self, counts: Counts) -> Flags:
+        return Flags(shift=False, reduce=counts.open == 1, open=False)
+
+    def reach(self, counts: Counts) -> Any:
+        return counts.run + 1
+
+    def describe_limits(self) -> str:
+        return (
+            f"{self.max_open} open phrases (max_open) "
+            f"or {self.max_streak} opened in a row (max_streak)"
+        )
