@@ -13,7 +13,15 @@ Input = Literal["lines", "tokens", "trees"]
 Unit = Literal["bits", "nats"]
 Family = Literal["generative", "discriminative", "sequential"]
 
+NOTATIONS = ("ptb", "json", "pretty")
+
 MAX_TOKENS = 500
+MAX_LENGTH = 100  # of a sample
+BEAM = 100
+WORD_BEAM_SHARE = 0.4
+MARGIN = 3.0
+SAMPLES = 100
+EXPONENT = 0.8
 
 
 class Design(NamedTuple):

@@ -6,7 +6,9 @@ from typing import Any
 from tqdm import tqdm
 
 
-def progress_bar(title: str, total: int | None = None, done: int = 0) -> "tqdm[Any]":
+def progress_bar(
+    title: str, total: int | None = None, done: int = 0, hidden: bool = False
+) -> "tqdm[Any]":
     """A bar of sentences on standard error, drawn only on a terminal and for work that lasts."""
     quiet = not logging.getLogger("rnng").isEnabledFor(logging.INFO)
     return tqdm(
@@ -16,5 +18,5 @@ def progress_bar(title: str, total: int | None = None, done: int = 0) -> "tqdm[A
         unit=" sentences",
         leave=False,
         delay=1,
-        disable=quiet or None,
+        disable=quiet or hidden or None,
     )

@@ -35,7 +35,9 @@ class WordLSTM(nn.Module):
         """The state before each word and each ending; their `ending` log probabilities; and the
         word that follows each, or -1."""
         targets = ints(n for words in sentences for n in [*self.vocabulary.encode(words), -1])
-        words, items = np.unique(np.roll(targets, 1), return_inverse=True)  # -1, first, is the guard
+        words, items = np.unique(
+            np.roll(targets, 1), return_inverse=True
+        )  # -1, first, is the guard
         table = torch.cat([self.guard, self.dropout(take(self.words.vectors, words[1:]))])
         parents = np.where(items == 0, -1, np.arange(len(items)) - 1)
         forest, rows = grow(parents.tolist(), items.tolist(), table.device)
@@ -44,7 +46,7 @@ class WordLSTM(nn.Module):
 
     def _terms(self, sentences: Sequence[Words]) -> tuple[Tensor, ...]:
         states, ending, targets = self._read(sentences)
-        terms = ending.gather(1, as_index(targets < 0, states)[:, None])[:, 0]
+        terms = ending.gather(1, as_index(ints(targets < 0), states)[:, None])[:, 0]
         rows = np.flatnonzero(targets >= 0)
         of_words = self.words(take(states, rows), targets[rows])
         terms = terms.index_add(0, as_index(rows, terms), of_words)

@@ -18,14 +18,14 @@ class ModelConfig(Frozen):
     transitions: Transitions = "top-down"
     softmax: Softmax = "classes"
     vocabulary: Literal["words"] = "words"
-    width: int = Field(256, ge=1, le=8192)
-    layers: int = Field(2, ge=1, le=16)
-    dropout: float = Field(0.3, ge=0, lt=1)
+    width: int = Field(default=256, ge=1, le=8192)
+    layers: int = Field(default=2, ge=1, le=16)
+    dropout: float = Field(default=0.3, ge=0, lt=1)
     activation: Literal["relu", "tanh"] = "relu"
-    max_open: int = Field(100, ge=1, le=200)
-    max_streak: int = Field(20, ge=1)
-    min_count: int = Field(2, ge=1)
-    order: int = Field(5, ge=1, le=10)
+    max_open: int = Field(default=100, ge=1, le=200)
+    max_streak: int = Field(default=20, ge=1)
+    min_count: int = Field(default=2, ge=1)
+    order: int = Field(default=5, ge=1, le=10)
     tags: bool = False
     tokeniser: Tokeniser | None = None  # None: the one that fits the training trees
 
@@ -35,18 +35,18 @@ class ModelConfig(Frozen):
 
 
 class TrainingConfig(Frozen):
-    epochs: int = Field(10, ge=1)
-    batch_size: int = Field(32, ge=1)
-    learning_rate: float = Field(0.003, gt=0)
-    warmup: float = Field(0.05, ge=0, le=1)
-    weight_decay: float = Field(0.05, ge=0)
-    clip: float = Field(5.0, gt=0)
-    seed: int = Field(1, ge=0, lt=2**63)
+    epochs: int = Field(default=10, ge=1)
+    batch_size: int = Field(default=32, ge=1)
+    learning_rate: float = Field(default=0.003, gt=0)
+    warmup: float = Field(default=0.05, ge=0, le=1)
+    weight_decay: float = Field(default=0.05, ge=0)
+    clip: float = Field(default=5.0, gt=0)
+    seed: int = Field(default=1, ge=0, lt=2**63)
     clusters: str | None = None
     vectors: str | None = None
     drop_traces: bool = False
     strip_lemmas: bool = False
-    checkpoint_seconds: float = Field(120, ge=0)
+    checkpoint_seconds: float = Field(default=120, ge=0)
 
 
 class About(Frozen):

@@ -55,7 +55,7 @@ class Store:
             rows = rows[~live[rows]]
         return live
 
-    def _make_room(self, count: int, examples: dict[str, Column]) -> None:
+    def _make_room(self, count: int, examples: dict[str, Any]) -> None:
         live = self.reachable()
         needed = int(live.sum()) + count
         if 3 * needed > 2 * self.capacity:  # keep a third spare, so that collecting stays rare

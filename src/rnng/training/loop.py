@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -27,7 +28,7 @@ logger = logging.getLogger(__name__)
 def new_optimiser(bundle: Bundle) -> torch.optim.Optimizer:
     """AdamW, which decays matrices and leaves biases alone."""
     config = bundle.config.training
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [p for p in bundle.parameters() if p.ndim > 1]},
         {"params": [p for p in bundle.parameters() if p.ndim == 1], "weight_decay": 0.0},
     ]

@@ -1,0 +1,1 @@
+"""The Python interface. Import its public names from `rnng` itself."""

@@ -1,0 +1,74 @@
+"""A model's F1 and perplexity on a treebank."""
+
+import logging
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from rnng.api.analysis import Analysis
+from rnng.arrays import log_sum
+from rnng.metrics.brackets import score_parses
+from rnng.metrics.parameters import COLLINS, Parameters
+from rnng.metrics.punctuation import punctuation_tags
+from rnng.models.bundle import Bundle
+from rnng.models.discriminative import Parser
+from rnng.models.generator import Generator
+from rnng.search.importance import rank, rescore
+from rnng.text.sentences import Sentence
+from rnng.trees.tree import Tree
+
+logger = logging.getLogger(__name__)
+
+
+def parameters_for(gold: Sequence[Tree]) -> Parameters:
+    """Collins's settings, ignoring this treebank's own punctuation tags too."""
+    return replace(COLLINS, deleted_labels=COLLINS.deleted_labels | punctuation_tags(gold))
+
+
+def rerank(
+    network: Generator | Parser,
+    sentences: Sequence[Sentence],
+    candidates: Mapping[tuple[str, ...], Sequence[Tree]],
+) -> Iterator[Analysis]:
+    """Choose among given trees. Their sum is a lower bound on a generator's p(words)."""
+    for start in range(0, len(sentences), 32):
+        batch = sentences[start : start + 32]
+        lists = [() if s.refusal else candidates[tuple(s.words)] for s in batch]
+        for sentence, trees, scores in zip(batch, lists, rescore(network, lists), strict=True):
+            if parses := rank(trees, scores):
+                bound = log_sum(scores) if isinstance(network, Generator) else None
+                yield Analysis(sentence, parses[:1], log_prob=bound)
+            else:
+                failure = sentence.refusal or "has no candidate that the model can derive."
+                logger.warning(f"{sentence.place}: {failure}")
+                yield Analysis(sentence, failure=failure)
+
+
+def summarise(
+    bundle: Bundle, gold: Sequence[Tree], analyses: Sequence[Analysis], parameters: Parameters
+) -> dict[str, Any]:
+    """Perplexity is per word, with the cost of ending, over the sentences that did not fail."""
+    scores: dict[str, Any] = {
+        "sentences": len(analyses),
+        "words": sum(len(analysis.sentence.tokens) for analysis in analyses),
+        "failed": sum(bool(analysis.failure) for analysis in analyses),
+        **dict.fromkeys(["precision", "recall", "f1", "tag_accuracy", "perplexity"]),
+    }
+    if bundle.config.model.design.family != "sequential":
+        parses = [analysis.parses[0].tree if analysis.parses else None for analysis in analyses]
+        summary = score_parses(gold, parses, parameters)
+        scores |= {"precision": summary.precision, "recall": summary.recall, "f1": summary.f1}
+    if bundle.tagger:
+        scores["tag_accuracy"] = 100 * fmean(
+            ours == theirs
+            for tree in gold
+            for ours, theirs in zip(bundle.tag([tree.words()])[0], tree.leaves(), strict=True)
+        )
+    if scored := [(a.log_prob, len(a.sentence.tokens)) for a in analyses if a.log_prob is not None]:
+        log_probs, lengths = zip(*scored, strict=True)
+        scores["perplexity"] = math.exp(-sum(log_probs) / sum(lengths))
+    if sizes := [a.effective_samples for a in analyses if a.effective_samples is not None]:
+        scores["effective_sample_size"] = fmean(sizes)
+    return scores

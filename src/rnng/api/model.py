@@ -1,0 +1,234 @@
+"""A trained model, as users hold it."""
+
+import logging
+import math
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any, Literal, overload
+
+from rnng.api import evaluation, generation, surprisal
+from rnng.api.analysis import Analyser, Analysis
+from rnng.api.devices import choose_device
+from rnng.api.options import Options, require, resolve
+from rnng.api.state import State
+from rnng.choices import MAX_LENGTH, Task, Unit
+from rnng.errors import RnngError
+from rnng.files import PathLike
+from rnng.metrics.parameters import read_parameters
+from rnng.models import folder
+from rnng.models.bundle import Bundle
+from rnng.models.card import describe
+from rnng.models.discriminative import Parser
+from rnng.models.generator import Generator
+from rnng.progress import progress_bar
+from rnng.search.hypotheses import Parse
+from rnng.search.prefixes import BeamPrefix, Prefix, WordPrefix
+from rnng.text.languages import Tokeniser, tokenise
+from rnng.text.sentences import Sentence, from_line, from_words
+from rnng.text.tokens import Token
+from rnng.trees.candidates import read_candidates
+from rnng.trees.tree import Tree
+from rnng.trees.treebank import Treebank
+
+logger = logging.getLogger(__name__)
+
+PACKAGED = Path(__file__).parents[1] / "packaged" / "english"
+
+Text = str | Sequence[str]
+"""A sentence: a string, or a list of its tokens."""
+TextInput = Literal["lines", "tokens"]
+
+
+def load(model: PathLike | None = None, *, device: str = "auto") -> "Model":
+    """Open a model folder, or else the English model inside the package."""
+    where = choose_device(device)
+    return Model(folder.load(PACKAGED if model is None else Path(model).expanduser()).to(where))
+
+
+class Model:
+    """Get one from `rnng.load` or `rnng.train`.
+
+    A string is one sentence, which is tokenised as the model's treebank is, or split at white
+    space with `input="tokens"`. In a list of sentences, each may also be a list of tokens.
+    `options` are the command's search options, such as `beam=200` or `proposal="parser"`.
+    """
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._bundle = bundle
+
+    def __repr__(self) -> str:
+        config = self._bundle.config
+        return f"<Model {config.about.name!r}, {config.model.arch}>"
+
+    def info(self) -> dict[str, Any]:
+        """Architecture, size, training data, licence and scores."""
+        return describe(self._bundle)
+
+    def tokenise(self, text: str) -> list[Token]:
+        return tokenise(text, self._tokeniser("lines"))
+
+    @overload
+    def parse(self, text: str, **options: Any) -> Tree: ...
+    @overload
+    def parse(self, text: Iterable[Text], **options: Any) -> list[Tree | None]: ...
+    def parse(
+        self, text: str | Iterable[Text], *, input: TextInput = "lines", **options: Any
+    ) -> Tree | list[Tree | None]:
+        """The best tree. A list gives a list, with `None` for a blank or refused sentence."""
+        if isinstance(text, str):
+            return self.nbest(text, 1, input=input, **options)[0].tree
+        analyses = self._analyse(self._analyser("parse", options), text, input)
+        return [analysis.parses[0].tree if analysis.parses else None for analysis in analyses]
+
+    def nbest(
+        self, text: Text, count: int, *, input: TextInput = "lines", **options: Any
+    ) -> list[Parse]:
+        """Up to `count` trees of one sentence, best first, with their log probabilities."""
+        analyser = self._analyser("parse", options, count)
+        (analysis,) = analyser.analyse([self._sentence(text, "text", input, analyser.options)])
+        if not analysis.parses:
+            raise RnngError(analysis.failure or "The text is blank. Give a sentence.")
+        return analysis.parses
+
+    def surprisal(
+        self,
+        text: str | Iterable[Text],
+        *,
+        unit: Unit = "bits",
+        eos: bool = False,
+        offsets: bool = False,
+        input: TextInput = "lines",
+        **options: Any,
+    ) -> list[dict[str, Any]]:
+        """A record for each token: `sentence_id`, `token_id`, `token` and `surprisal`."""
+        surprisal.nats_per(unit)
+        texts = [text] if isinstance(text, str) else text
+        analyses = self._analyse(self._analyser("surprisal", options, 0), texts, input)
+        return [
+            row
+            for number, analysis in enumerate(analyses, 1)
+            for row in surprisal.rows(number, analysis, unit, eos, offsets)
+        ]
+
+    def start(self, text: Text = "", *, input: TextInput = "lines", **options: Any) -> State:
+        """The state at the start of a sentence, or after the fragment `text`."""
+        resolved = resolve(self._bundle.config.model.arch, "predict", options)
+        state = State(self._prefix(resolved), list(self._bundle.lexicon.words), resolved.max_tokens)
+        given = self._sentence(text, "text", input, resolved)
+        if given.refusal:
+            raise RnngError(given.refusal)
+        return reduce(State.feed, given.words, state)
+
+    def sample(
+        self,
+        count: int = 1,
+        *,
+        prefix: Text = "",
+        temperature: float = 1.0,
+        max_length: int = MAX_LENGTH,
+        input: TextInput = "lines",
+        **options: Any,
+    ) -> list[generation.Sample]:
+        """Draw sentences with their trees. The same `seed` gives the same ones."""
+        seed = resolve(self._bundle.config.model.arch, "sample", options).seed
+        if not (0 < temperature < math.inf and count >= 0):
+            raise RnngError("The temperature must be above 0, and the count 0 or more.")
+        start = self.start(prefix, input=input, **options)._prefix
+        if max_length < max(len(start.words), 1):
+            raise RnngError("The prefix is longer than a sample may be. Raise --max-length.")
+        samples = list(generation.sample(self._bundle, start, count, temperature, max_length, seed))
+        if cut := [number for number, sample in enumerate(samples, 1) if sample.truncated]:
+            logger.warning(
+                f"{len(cut)} of {count} samples were cut off at {max_length} words, "
+                f"the first being number {cut[0]}. Raise --max-length."
+            )
+        return samples
+
+    def evaluate(
+        self,
+        gold: PathLike | Iterable[PathLike],
+        *,
+        candidates: PathLike | None = None,
+        parameters: PathLike | None = None,
+        encoding: str = "utf-8",
+        drop_traces: bool = False,
+        strip_lemmas: bool = False,
+        **options: Any,
+    ) -> dict[str, Any]:
+        """F1 and perplexity on a treebank, by a search or over a file of candidate trees."""
+        analyser = self._analyser("evaluate" if candidates is None else "rescore", options)
+        rules = None if parameters is None else read_parameters(parameters, encoding)
+        entries = list(Treebank(gold, encoding, drop_traces, strip_lemmas))
+        trees = [entry.tree for entry in entries]
+        limit = analyser.options.max_tokens
+        sentences = [from_words(tree.words(), place, limit) for tree, place in entries]
+        settings = {"model": self._bundle.config.about.name, **analyser.options.settings()}
+
+        network = self._bundle.network
+        if candidates is not None and isinstance(network, Generator | Parser):
+            lists = read_candidates(candidates, (tuple(s.words) for s in sentences), encoding)
+            stream = evaluation.rerank(network, sentences, lists)
+            settings["candidates"] = os.fspath(candidates)
+        else:
+            stream = analyser.stream(sentences)
+        analyses = []
+        with progress_bar("evaluating", len(sentences)) as bar:
+            for analysis in stream:
+                analyses.append(analysis)
+                bar.update()
+        rules = rules or evaluation.parameters_for(trees)
+        settings |= {"labelled": rules.labelled, "ignored_labels": sorted(rules.deleted_labels)}
+        return {**evaluation.summarise(self._bundle, trees, analyses, rules), "settings": settings}
+
+    def _tokeniser(self, input: str) -> Tokeniser:
+        if input not in ("lines", "tokens"):
+            raise RnngError(f"Unknown input {input!r}. Choose lines or tokens.")
+        return (input == "lines" and self._bundle.config.model.tokeniser) or "spaces"
+
+    def _sentence(self, text: Text, place: str, input: str, options: Options) -> Sentence:
+        if isinstance(text, str):
+            return from_line(text, place, self._tokeniser(input), options.max_tokens)
+        if not isinstance(text, Iterable):
+            raise RnngError(f"{place}: {text!r} is not text. Give a string, or a list of tokens.")
+        return from_words(list(text), place, options.max_tokens)
+
+    def _analyse(self, analyser: Analyser, texts: Iterable[Text], input: str) -> Iterator[Analysis]:
+        return analyser.stream(
+            self._sentence(text, f"sentence {number}", input, analyser.options)
+            for number, text in enumerate(texts, 1)
+        )
+
+    def _analyser(self, task: Task, given: dict[str, Any], parses: int = 1) -> Analyser:
+        options = resolve(self._bundle.config.model.arch, task, given)
+        if parses > 1 and options.search == "greedy":
+            if given.get("search"):
+                raise RnngError("--search greedy finds one tree. Use --search beam for --nbest.")
+            options = options.model_copy(update={"search": "beam"})
+        if options.search == "beam" and parses > options.sizes.words:
+            if options.word_beam:
+                raise RnngError(f"The word beam limits --nbest. Raise --word-beam to {parses}.")
+            options = options.model_copy(update={"word_beam": parses})
+        return Analyser(self._bundle, options, parses, self._proposal(options.proposal))
+
+    def _proposal(self, given: "Model | PathLike | None") -> Parser | None:
+        if given is None:
+            return None
+        device = next(self._bundle.parameters()).device
+        proposal = (given if isinstance(given, Model) else load(given, device=str(device)))._bundle
+        require(proposal.config.model.arch, "propose")
+        if odd := sorted(set(proposal.lexicon.labels) ^ set(self._bundle.lexicon.labels)):
+            raise RnngError(
+                f"The proposal and the generator have different labels ({', '.join(odd[:5])}). "
+                "Train a model of --arch discriminative on the generator's treebank."
+            )
+        assert isinstance(proposal.network, Parser)
+        return proposal.network
+
+    def _prefix(self, options: Options) -> Prefix:
+        network = self._bundle.network
+        assert not isinstance(network, Parser)
+        if isinstance(network, Generator):
+            return BeamPrefix.empty(network, options.sizes)
+        return WordPrefix(network)

@@ -1,0 +1,91 @@
+"""The options of a search, and which requests have a meaning."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from rnng import choices
+from rnng.choices import ABILITIES, DESIGNS, Architecture, Search, Task
+from rnng.errors import RnngError
+from rnng.models.config import Frozen, explain
+from rnng.search.beam import Beam
+
+_DOING: dict[Task, str] = {
+    "parse": "parse",
+    "surprisal": "give surprisals",
+    "predict": "predict words",
+    "sample": "generate sentences",
+    "evaluate": "be evaluated",
+    "rescore": "rescore trees",
+    "propose": "be a proposal",
+}
+_OPTIONS_OF: dict[Search, tuple[str, ...]] = {
+    "beam": ("beam", "word_beam", "fast_track", "margin"),
+    "importance": ("proposal", "samples", "exponent"),
+    "greedy": (),
+}
+
+
+class Options(Frozen):
+    search: Search | None = None
+    beam: int = Field(default=choices.BEAM, ge=1, le=100_000)
+    word_beam: int | None = Field(default=None, ge=1, le=100_000)
+    fast_track: int | None = Field(default=None, ge=1)
+    margin: float = Field(default=choices.MARGIN, ge=0, allow_inf_nan=True)
+    proposal: Any = None  # a folder, or a loaded model
+    samples: int = Field(default=choices.SAMPLES, ge=1, le=100_000)
+    exponent: float = Field(default=choices.EXPONENT, gt=0)
+    seed: int = Field(default=1, ge=0)
+    max_tokens: int = Field(default=choices.MAX_TOKENS, ge=1)
+    batch_size: int | None = Field(default=None, ge=1)
+
+    @property
+    def sizes(self) -> Beam:
+        words = self.word_beam or max(1, round(self.beam * choices.WORD_BEAM_SHARE))
+        return Beam(self.beam, words, self.fast_track or words, self.margin)
+
+    def settings(self) -> dict[str, Any]:
+        """Those that shape the results of this search."""
+        if self.search == "beam":
+            beam = self.sizes
+            margin = beam.margin if beam.margin < float("inf") else None
+            values = beam.actions, beam.words, beam.fast_track, margin
+            return {"search": "beam", **dict(zip(_OPTIONS_OF["beam"], values, strict=True))}
+        if self.search == "importance":
+            return self.model_dump(include={"search", "samples", "exponent", "seed"})
+        return {"search": self.search}
+
+
+def require(arch: Architecture, task: Task) -> tuple[Search, ...]:
+    """The searches with which this architecture does the task, if it can do it at all."""
+    searches = ABILITIES[DESIGNS[arch].family].get(task)
+    if searches is None:
+        able = [name for name, design in DESIGNS.items() if task in ABILITIES[design.family]]
+        raise RnngError(
+            f"A model of --arch {arch} cannot {_DOING[task]}. Use one of --arch {', '.join(able)}."
+        )
+    return searches
+
+
+def resolve(arch: Architecture, task: Task, given: Mapping[str, Any]) -> Options:
+    """Check the options against each other and the model, and choose the search."""
+    searches = require(arch, task)
+    given = {name: value for name, value in given.items() if value is not None}
+    implied = {search: [n for n in names if n in given] for search, names in _OPTIONS_OF.items()}
+    search = given.get("search") or next(
+        (search for search, names in implied.items() if names), searches[0] if searches else None
+    )
+    try:
+        options = Options(**{**given, "search": search})
+    except ValidationError as error:
+        raise RnngError(f"Option {explain(error)}.") from None
+    if search and search not in searches:
+        remedy = f"Use --search {' or '.join(searches)}" if searches else "Give no search options"
+        raise RnngError(f"--arch {arch} cannot {_DOING[task]} by --search {search}. {remedy}.")
+    for other, names in implied.items():
+        if names and other != search:
+            raise RnngError(f"--{names[0].replace('_', '-')} is an option of --search {other}.")
+    if search == "importance" and options.proposal is None:
+        raise RnngError("--search importance needs --proposal, a model of --arch discriminative.")
+    return options

@@ -1,0 +1,83 @@
+"""Reading a sentence one word at a time."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rnng.api.surprisal import END_OF_SENTENCE
+from rnng.arrays import Floats
+from rnng.errors import RnngError
+from rnng.search.hypotheses import unwind
+from rnng.search.prefixes import BeamPrefix, Prefix
+from rnng.text.sentences import from_words
+from rnng.trees.formats import write_partial
+from rnng.trees.tree import NO_TAG, Leaf
+
+
+class NextWord(NamedTuple):
+    word: str
+    probability: float
+
+
+class PartialParse(NamedTuple):
+    parse: str  # such as "(S (NP The cat) (VP sat", with open phrases left unclosed
+    probability: float  # its share of the beam
+
+
+class State:
+    """A model after some words. It never changes, so it can be continued in several ways."""
+
+    def __init__(
+        self, prefix: Prefix, symbols: list[str], max_tokens: int, nats: float | None = None
+    ) -> None:
+        self._prefix, self._symbols, self._max_tokens = prefix, symbols, max_tokens
+        self._nats = nats
+
+    def __repr__(self) -> str:
+        return f"<State after {' '.join(self.words)!r}>"
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self._prefix.words
+
+    @property
+    def surprisal(self) -> float | None:
+        """Of the last word, in bits. `None` before the first."""
+        return None if self._nats is None else max(0.0, self._nats / math.log(2))
+
+    def feed(self, word: str) -> "State":
+        """The state after one more token, which is taken as it is; see `Model.tokenise`."""
+        if refusal := from_words([*self.words, word], "feed", self._max_tokens).refusal:
+            raise RnngError(refusal)
+        prefix = self._prefix.feed(word)
+        nats = float(self._prefix.log_prob - prefix.log_prob)
+        return State(prefix, self._symbols, self._max_tokens, nats)
+
+    @cached_property
+    def _next(self) -> Floats:
+        return np.exp(self._prefix.next_log_probs())
+
+    @property
+    def end_probability(self) -> float:
+        """The chance that the sentence ends here."""
+        return float(self._next[-1])
+
+    def next_words(self, count: int | None = 10) -> list[NextWord]:
+        """The likeliest next words. All of them, with the UNK classes and `</s>`, sum to 1."""
+        symbols = [*self._symbols, END_OF_SENTENCE]
+        order = np.argsort(-self._next, kind="stable")[:count]
+        return [NextWord(symbols[number], float(self._next[number])) for number in order]
+
+    def parses(self, count: int | None = 3) -> list[PartialParse]:
+        """The likeliest partial parses. A model with no syntax has none."""
+        prefix = self._prefix
+        if not isinstance(prefix, BeamPrefix) or not self.words:
+            return []
+        leaves = [Leaf(NO_TAG, word) for word in self.words]
+        shares = np.exp(prefix.hypotheses.log_probs - prefix.log_prob)
+        return [
+            PartialParse(write_partial(prefix.model.space.stack(unwind(trail)[0], leaves)), share)
+            for trail, share in zip(prefix.hypotheses.trails[:count], shares.tolist(), strict=False)
+        ]

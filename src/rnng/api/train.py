@@ -1,0 +1,41 @@
+"""Training, from Python."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from rnng.api.devices import choose_device
+from rnng.api.model import Model, load
+from rnng.files import PathLike
+from rnng.training.run import run
+from rnng.training.settings import read_settings
+
+
+def train(
+    treebank: PathLike | Iterable[PathLike],
+    *,
+    out: PathLike,
+    dev: PathLike | Iterable[PathLike] | None = None,
+    config: PathLike | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    encoding: str = "utf-8",
+    device: str = "auto",
+    **settings: Any,
+) -> Model:
+    """Train on treebank files or folders, save the best model in `out`, and return it.
+
+    `settings`, such as `size="small"` or `epochs=5`, take precedence over the TOML file `config`.
+    """
+    given = {name: value for name, value in settings.items() if value is not None}
+    run(
+        treebank,
+        dev,
+        Path(out).expanduser(),
+        ({} if config is None else read_settings(config)) | given,
+        resume=resume,
+        overwrite=overwrite,
+        encoding=encoding,
+        device=choose_device(device),
+    )
+    return load(out, device=device)

@@ -1,0 +1,75 @@
+"""The commands that make, measure and describe models."""
+
+import sys
+from typing import Any
+
+import click
+
+from rnng import choices
+from rnng.cli import options
+from rnng.cli.output import check_destination, write_facts, write_json
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--out", required=True, metavar="DIR", help="The model folder to make.")
+@click.option("--dev", metavar="FILE", help="Trees on which to choose the best epoch.")
+@click.option("--size", type=options.one_of(choices.Size), help="[default: base]")
+@click.option("--arch", type=options.one_of(choices.Architecture), help="[default: stack-only]")
+@click.option("--transitions", type=options.one_of(choices.Transitions))
+@click.option("--softmax", type=options.one_of(choices.Softmax), help="[default: classes]")
+@click.option("--vocabulary", type=click.Choice(["words"]))
+@click.option("--clusters", metavar="FILE", help="Brown clusters, in place of computing them.")
+@click.option("--tags", is_flag=True, help="Give a parser part-of-speech tags as input.")
+@click.option("--vectors", metavar="FILE", help="Give a parser word2vec or GloVe vectors.")
+@click.option("--epochs", type=int, help="[default: 10]")
+@click.option("--batch-size", type=int, help="In sentences.  [default: 32]")
+@click.option("--seed", type=int, help="[default: 1]")
+@click.option("--config", metavar="FILE.toml", help="Every other setting.")
+@click.option("--resume", is_flag=True, help="Go on from the last checkpoint in DIR.")
+@click.option("--overwrite", is_flag=True, help="Replace the model in DIR.")
+@options.treebank
+@options.machine
+@options.quiet
+def train(files: tuple[str, ...], **settings: Any) -> None:
+    """Train a model on treebank files or folders."""
+    from rnng.api.train import train
+
+    # A flag that is not given must not override the configuration file.
+    train(files, **{name: value for name, value in settings.items() if value is not False})
+
+
+@click.command()
+@click.argument("gold", nargs=-1, required=True, metavar="GOLD")
+@click.option("--candidates", metavar="FILE", help="Rerank these trees instead of searching.")
+@click.option("--parameters", "-p", metavar="FILE.prm", help="[default: Collins's settings]")
+@options.treebank
+@options.model
+@options.search
+@options.output
+def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: Any) -> None:
+    """Print a model's F1 and perplexity on a treebank."""
+    check_destination(output, [*gold, rest["candidates"], rest["parameters"]])
+    scores = options.open_model(rest).evaluate(gold, **rest)
+    if as_json:
+        write_json(output, scores)
+    else:
+        settings = scores.pop("settings")
+        write_facts(output, (scores | settings).items())
+    sys.exit(1 if scores["failed"] else 0)
+
+
+@click.command()
+@options.model_folder
+@options.output
+def info(model: str | None, output: str | None, as_json: bool) -> None:
+    """Describe a model: architecture, size, training data, licence and scores."""
+    from rnng.api.model import load
+    from rnng.models.card import as_rows
+
+    check_destination(output, [])
+    description = load(model, device="cpu").info()
+    write_json(output, description) if as_json else write_facts(output, as_rows(description))
+
+
+COMMANDS = [train, evaluate, info]

@@ -1,0 +1,141 @@
+"""Options that mean the same in every command."""
+
+import logging
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
+
+import click
+
+from rnng import choices
+
+if TYPE_CHECKING:
+    from rnng.api.model import Model
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+POSITIVE = click.IntRange(min=1)
+
+
+def one_of(values: Any) -> click.Choice[str]:
+    return click.Choice(get_args(values))
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm  # which keeps a message clear of a progress bar
+
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        tqdm.write(prefix + record.getMessage(), file=sys.stderr)
+
+
+def _set_up_messages(context: click.Context, option: click.Parameter, quiet: bool) -> None:
+    logger, handler = logging.getLogger("rnng"), _Messages()
+    logger.setLevel(logging.WARNING if quiet else logging.INFO)
+    logger.addHandler(handler)
+    context.find_root().call_on_close(lambda: logger.removeHandler(handler))
+
+
+def _set_threads(context: click.Context, option: click.Parameter, threads: int | None) -> None:
+    if threads:
+        import torch
+
+        torch.set_num_threads(threads)
+
+
+quiet = click.option(
+    "--quiet",
+    "-q",
+    is_flag=True,
+    expose_value=False,
+    callback=_set_up_messages,
+    help="Show only warnings and errors.",
+)
+encoding = click.option("--encoding", default="utf-8", help="Of the input files.  [default: utf-8]")
+output = together(
+    click.option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
+    click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
+    quiet,
+)
+treebank = together(
+    click.option("--drop-traces", is_flag=True, help="Drop leaves that start with * or are 0."),
+    click.option("--strip-lemmas", is_flag=True, help="Cut leaves of the form word-lemma."),
+    encoding,
+)
+machine = together(
+    click.option("--device", default="auto", help="auto, cpu, cuda or mps.  [default: auto]"),
+    click.option(
+        "--threads",
+        type=click.IntRange(1, 1024),
+        expose_value=False,
+        callback=_set_threads,
+        help="Cores to use.  [default: all]",
+    ),
+)
+model_folder = click.option(
+    "--model", "-m", metavar="DIR", help="A model folder.  [default: the packaged English model]"
+)
+model = together(model_folder, machine)
+beam = together(
+    click.option(
+        "--search", type=one_of(choices.Search), help="[default: beam; greedy for a parser]"
+    ),
+    click.option(
+        "--beam", type=int, help=f"Hypotheses kept each action.  [default: {choices.BEAM}]"
+    ),
+    click.option(
+        "--word-beam",
+        type=int,
+        help=f"Hypotheses kept each word.  [default: {choices.WORD_BEAM_SHARE} × beam]",
+    ),
+    click.option(
+        "--fast-track", type=int, help="Those that skip the action beam.  [default: word beam]"
+    ),
+    click.option(
+        "--margin",
+        type=float,
+        help=f"Nats of doubt before a hypothesis is dropped early.  [default: {choices.MARGIN}]",
+    ),
+    click.option("--seed", type=int, help="For anything random.  [default: 1]"),
+    click.option("--max-tokens", type=int, help=f"In a sentence.  [default: {choices.MAX_TOKENS}]"),
+)
+search = together(
+    beam,
+    click.option(
+        "--proposal", metavar="DIR", help="The parser that importance sampling draws from."
+    ),
+    click.option(
+        "--samples", type=int, help=f"Trees drawn a sentence.  [default: {choices.SAMPLES}]"
+    ),
+    click.option(
+        "--exponent", type=float, help=f"Flattens the proposal.  [default: {choices.EXPONENT}]"
+    ),
+    click.option("--batch-size", type=int, help="Sentences at a time; 1 answers line by line."),
+)
+text = together(
+    click.argument("file", required=False),
+    click.option("--text", "-t", multiple=True, help="A sentence, in place of FILE. Repeatable."),
+    click.option(
+        "--input",
+        type=one_of(choices.Input),
+        default="lines",
+        help="Untokenised sentences, one a line; tokens parted by spaces; or a treebank's words.",
+        show_default=True,
+    ),
+    treebank,
+)
+
+
+def open_model(options: dict[str, Any]) -> "Model":
+    """Load the model, and take its options out of those given."""
+    from rnng.api.model import load
+
+    return load(options.pop("model"), device=options.pop("device"))

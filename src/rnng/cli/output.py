@@ -1,0 +1,89 @@
+"""Where results go, and in what shape."""
+
+import csv
+import json
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TextIO, TypeVar
+
+from rnng.errors import RnngError
+from rnng.files import PathLike, list_files
+
+Item = TypeVar("Item")
+
+
+def check_destination(path: str | None, inputs: Iterable[PathLike | None]) -> None:
+    """Refuse, before any work, an output file that cannot be made or would destroy an input."""
+    if path is None or path == "-":
+        return
+    target = Path(path)
+    if target.is_dir() or not target.parent.is_dir():
+        raise RnngError(f"{path}: cannot be written. Give --output a file in a folder that exists.")
+    for source in map(Path, list_files(filter(None, inputs))):
+        if source.exists() and target.exists() and source.samefile(target):
+            raise RnngError(f"{path} is also an input. Give --output another name.")
+
+
+def started(items: Iterable[Item]) -> Iterator[Item]:
+    """Fetch the first item now, so that bad input is met before an old output file is emptied."""
+    supply = iter(items)
+    return chain(list(islice(supply, 1)), supply)
+
+
+@contextmanager
+def destination(path: str | None) -> Iterator[TextIO]:
+    if path is None or path == "-":
+        yield sys.stdout
+        sys.stdout.flush()
+    else:
+        with Path(path).open("w", encoding="utf-8", newline="") as stream:
+            yield stream
+
+
+def write_lines(path: str | None, lines: Iterable[str]) -> None:
+    lines = started(lines)
+    with destination(path) as stream:
+        for line in lines:
+            print(line, file=stream, flush=True)
+
+
+def write_json(path: str | None, value: Mapping[str, Any]) -> None:
+    write_lines(path, [json.dumps(value, ensure_ascii=False, allow_nan=False)])
+
+
+def write_facts(path: str | None, facts: Iterable[tuple[str, Any]]) -> None:
+    """Names and values, in two columns."""
+
+    def show(value: Any) -> str:
+        if isinstance(value, list):
+            return " ".join(value)
+        return f"{value:.2f}" if isinstance(value, float) else str(value)
+
+    rows = [(name.replace("_", " "), show(value)) for name, value in facts if value is not None]
+    width = max(len(name) for name, _ in rows)
+    write_lines(path, (f"{name:{width}}  {value}" for name, value in rows))
+
+
+def write_table(path: str | None, columns: list[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    """CSV if the file's name says so, and else TSV; quoted as pandas and R expect."""
+    suffix = Path(path or "").suffix.lower()
+    if suffix in (".xlsx", ".xls"):
+        raise RnngError(f"{path}: workbooks cannot be written. Give a name ending in .csv or .tsv.")
+    rows = started(rows)
+    with destination(path) as stream:
+        writer = csv.writer(
+            stream, delimiter="," if suffix == ".csv" else "\t", lineterminator="\n"
+        )
+        writer.writerow(columns)
+        for row in rows:
+            writer.writerow(f"{v:.4f}" if isinstance(v, float) else v for v in row.values())
+            stream.flush()
+
+
+def drawing_width(path: str | None) -> int | None:
+    """The terminal's width, if that is where a drawing goes."""
+    return shutil.get_terminal_size().columns if path is None and sys.stdout.isatty() else None

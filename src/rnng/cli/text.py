@@ -1,0 +1,173 @@
+"""The commands that put text through a model."""
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rnng import choices
+from rnng.cli import options
+from rnng.cli.output import check_destination, drawing_width, write_json, write_lines, write_table
+from rnng.cli.source import Source
+from rnng.errors import RnngError
+
+if TYPE_CHECKING:
+    from rnng.api.analysis import Analysis
+
+
+@click.command()
+@options.text
+@click.option(
+    "--format", "notation", type=click.Choice(choices.NOTATIONS), default="ptb", show_default=True
+)
+@click.option("--nbest", type=options.POSITIVE, help="Print up to so many trees, with scores.")
+@options.model
+@options.search
+@options.output
+def parse(notation: str, nbest: int | None, output: str | None, as_json: bool, **rest: Any) -> None:
+    """Print each sentence's tree."""
+    from rnng.trees.formats import write_tree
+
+    source = Source.take(rest)
+    check_destination(output, [source.file])
+    model = options.open_model(rest)
+    analyses = source.analyse(model, "parse", rest, nbest or 1)
+
+    def lines() -> Iterator[str]:
+        width = drawing_width(output)
+        for number, analysis in enumerate(analyses, 1):
+            if not analysis.parses:
+                yield ""
+            elif nbest is None:
+                yield write_tree(analysis.parses[0].tree, notation, width)
+            elif notation == "json":
+                yield json.dumps(_describe(analysis)["parses"], ensure_ascii=False)
+            else:
+                gap = "\n" if notation == "pretty" else "\t"
+                for tree, log_prob in analysis.parses:
+                    yield f"{number}\t{log_prob:.4f}{gap}{write_tree(tree, notation, width)}"
+
+    if as_json:
+        sentences = [_describe(analysis) for analysis in analyses]
+        write_json(output, {"model": model.info()["name"], "sentences": sentences})
+    else:
+        write_lines(output, lines())
+    source.finish()
+
+
+def _describe(analysis: "Analysis") -> dict[str, Any]:
+    return {
+        "tokens": [token._asdict() for token in analysis.sentence.tokens],
+        "parses": [{"log_prob": p.log_prob, "tree": p.tree.to_dict()} for p in analysis.parses],
+        "log_prob": analysis.log_prob,
+        "effective_sample_size": analysis.effective_samples,
+    }
+
+
+@click.command()
+@options.text
+@click.option("--unit", type=options.one_of(choices.Unit), default="bits", show_default=True)
+@click.option("--eos", is_flag=True, help="Add a row </s> for the cost of ending each sentence.")
+@click.option("--offsets", is_flag=True, help="Add each token's start and end in its line.")
+@options.model
+@options.search
+@options.output
+def surprisal(
+    unit: choices.Unit, eos: bool, offsets: bool, output: str | None, as_json: bool, **rest: Any
+) -> None:
+    """Print a table of each token's surprisal."""
+    from rnng.api import surprisal as table
+
+    source = Source.take(rest)
+    check_destination(output, [source.file])
+    model = options.open_model(rest)
+    rows = (
+        row
+        for number, analysis in enumerate(source.analyse(model, "surprisal", rest, 0), 1)
+        for row in table.rows(number, analysis, unit, eos, offsets)
+    )
+    if as_json:
+        write_json(output, {"model": model.info()["name"], "unit": unit, "rows": list(rows)})
+    else:
+        write_table(output, table.columns(offsets), rows)
+    source.finish()
+
+
+fragment_input = click.option(
+    "--input",
+    type=click.Choice(["lines", "tokens"]),
+    default="lines",
+    help="Tokenise the words given, or split them at spaces.",
+)
+
+
+@click.command()
+@click.option("--text", "-t", required=True, metavar="PREFIX", help="The start of a sentence.")
+@fragment_input
+@click.option("--top", type=options.POSITIVE, default=10, show_default=True, help="How many.")
+@options.model
+@options.beam
+@options.output
+def predict(top: int, output: str | None, as_json: bool, **rest: Any) -> None:
+    """Print the likeliest next words and partial parses of a fragment."""
+    check_destination(output, [])
+    model = options.open_model(rest)
+    state = model.start(**rest)
+    words, parses = state.next_words(top), state.parses(top)
+    if as_json:
+        result = {
+            "model": model.info()["name"],
+            "words": [word._asdict() for word in words],
+            "end_probability": state.end_probability,
+            "parses": [partial._asdict() for partial in parses],
+        }
+        write_json(output, result)
+        return
+    lines = ["Next word", *(f"  {chance:.4f}  {word}" for word, chance in words)]
+    lines += ["End of sentence", f"  {state.end_probability:.4f}"]
+    if parses:
+        lines += ["Parse so far", *(f"  {chance:.4f}  {parse}" for parse, chance in parses)]
+    write_lines(output, lines)
+
+
+@click.command()
+@click.option("--count", "-n", type=options.POSITIVE, default=1, show_default=True)
+@click.option("--prefix", default="", metavar="TEXT", help="Start every sentence so.")
+@fragment_input
+@click.option("--temperature", type=float, default=1.0, show_default=True)
+@click.option("--max-length", type=options.POSITIVE, default=choices.MAX_LENGTH, show_default=True)
+@click.option(
+    "--format",
+    "notation",
+    type=click.Choice([*choices.NOTATIONS, "tokens"]),
+    help="[default: ptb; tokens for a model with no syntax]",
+)
+@options.model
+@options.beam
+@options.output
+def sample(notation: str | None, output: str | None, as_json: bool, **rest: Any) -> None:
+    """Generate sentences with their trees."""
+    from rnng.trees.formats import write_tree
+
+    check_destination(output, [])
+    model = options.open_model(rest)
+    about = model.info()
+    if choices.DESIGNS[about["arch"]].family == "sequential" and notation not in (None, "tokens"):
+        raise RnngError(f"A model of --arch {about['arch']} has no trees. Use --format tokens.")
+    samples = model.sample(**rest)
+    if as_json:
+        described = [{**s._asdict(), "tree": s.tree and s.tree.to_dict()} for s in samples]
+        write_json(output, {"model": about["name"], "samples": described})
+    else:
+        width = drawing_width(output)
+        write_lines(
+            output,
+            (
+                write_tree(tree, notation or "ptb", width) if tree else " ".join(words)
+                for words, tree, _ in samples
+            ),
+        )
+
+
+COMMANDS = [parse, surprisal, predict, sample]

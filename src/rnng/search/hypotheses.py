@@ -1,0 +1,118 @@
+"""Partial derivations, of many sentences at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rnng.arrays import Bools, Floats, Ints
+from rnng.models.seams import Incremental
+from rnng.models.store import States
+from rnng.trees.tree import Leaf, Tree
+
+Trail = tuple["Trail", int, int] | None
+"""The moves so far, as a linked list: (earlier moves, action, token). Hypotheses share tails."""
+
+_link = np.frompyfunc(lambda *cell: cell, 3, 1)
+
+
+def unwind(trail: Trail) -> tuple[list[int], list[int]]:
+    """The actions of a trail, and the token that went with each."""
+    actions, tokens = [], []
+    while trail:
+        trail, action, token = trail
+        actions.append(action)
+        tokens.append(token)
+    return actions[::-1], tokens[::-1]
+
+
+class Parse(NamedTuple):
+    """A tree with its log probability in nats: p(words, tree), or a parser's q(tree | words)."""
+
+    tree: Tree
+    log_prob: float
+
+
+def build_tree(model: Incremental, trail: Trail, leaves: Sequence[Leaf]) -> Tree:
+    return model.space.tree(unwind(trail)[0], leaves)
+
+
+@dataclass(frozen=True)
+class Hypotheses:
+    states: States
+    owners: Ints  # which sentence each belongs to
+    log_probs: Floats
+    trails: NDArray[Any]
+
+    @staticmethod
+    def initial(states: States) -> "Hypotheses":
+        count = len(states)
+        return Hypotheses(states, np.arange(count), np.zeros(count), np.full(count, None))
+
+    def __len__(self) -> int:
+        return len(self.owners)
+
+    def __getitem__(self, which: Ints | Bools) -> "Hypotheses":
+        return Hypotheses(
+            self.states[which], self.owners[which], self.log_probs[which], self.trails[which]
+        )
+
+    def moves(self, which: Ints, actions: Ints, tokens: Ints, log_probs: Floats) -> "Moves":
+        after = Hypotheses(self.states[which], self.owners[which], log_probs, self.trails[which])
+        return Moves(after, actions, tokens)
+
+
+@dataclass(frozen=True)
+class Moves:
+    """Actions that are scored but not yet carried out, which is what costs."""
+
+    origins: Hypotheses  # with the log probabilities that they will have afterwards
+    actions: Ints
+    tokens: Ints
+
+    def __getitem__(self, which: Ints | Bools) -> "Moves":
+        return Moves(self.origins[which], self.actions[which], self.tokens[which])
+
+    def __add__(self, other: "Moves") -> "Moves":
+        mine, theirs = self.origins, other.origins
+        origins = Hypotheses(
+            mine.states.join([theirs.states]),
+            np.concatenate([mine.owners, theirs.owners]),
+            np.concatenate([mine.log_probs, theirs.log_probs]),
+            np.concatenate([mine.trails, theirs.trails]),
+        )
+        actions = np.concatenate([self.actions, other.actions])
+        return Moves(origins, actions, np.concatenate([self.tokens, other.tokens]))
+
+    def trails(self) -> NDArray[Any]:
+        return np.asarray(_link(self.origins.trails, self.actions, self.tokens))
+
+    def carry_out(self, model: Incremental) -> Hypotheses:
+        origins = self.origins
+        if not len(origins):
+            return origins
+        states = model.advance(origins.states, self.actions, self.tokens)
+        return Hypotheses(states, origins.owners, origins.log_probs, self.trails())
+
+
+def best(scores: Floats, owners: Ints, count: int) -> Bools:
+    """Mark each owner's `count` highest scores; a tie goes to the earlier. `owners` ascends."""
+    sizes = np.bincount(owners)
+    if sizes.max(initial=0) <= count:
+        return np.ones(len(scores), dtype=bool)
+    places = np.arange(len(scores)) - (sizes.cumsum() - sizes)[owners]
+    table = np.full((len(sizes), sizes.max()), -np.inf)
+    table[owners, places] = scores
+    cut = np.partition(table, -count, axis=1)[:, -count, None]
+    above, level = table > cut, table == cut
+    room = count - above.sum(axis=1, keepdims=True)
+    return (above | (level & (level.cumsum(axis=1) <= room)))[owners, places]
+
+
+def log_sums(log_probs: Floats, owners: Ints, count: int) -> Floats:
+    """log Σ probability, for each of `count` owners."""
+    sums = np.full(count, -np.inf)
+    np.logaddexp.at(sums, owners, log_probs)
+    return sums

@@ -1,0 +1,77 @@
+"""A language model part-way through a sentence. Prefixes never change; `feed` makes a new one."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from rnng.arrays import Floats, ints, log_normalise, log_sum
+from rnng.models.generator import Generator
+from rnng.models.seams import Sequential
+from rnng.search.beam import ANY, END, Beam, seek
+from rnng.search.hypotheses import Hypotheses
+
+
+class Prefix(Protocol):
+    @property
+    def words(self) -> tuple[str, ...]: ...
+
+    @property
+    def log_prob(self) -> float:
+        """Of a sentence's starting with these words."""
+
+    def feed(self, word: str) -> "Prefix": ...
+
+    def next_log_probs(self) -> Floats:
+        """Of each symbol of the vocabulary coming next, and then of the end."""
+
+
+@dataclass(frozen=True)
+class WordPrefix:
+    model: Sequential
+    words: tuple[str, ...] = ()
+    log_prob: float = 0.0
+
+    def feed(self, word: str) -> "WordPrefix":
+        words = (*self.words, word)
+        return WordPrefix(self.model, words, self.model.word_log_probs([words])[0][:-1].sum())
+
+    def next_log_probs(self) -> Floats:
+        return self.model.next_log_probs(self.words)
+
+
+@dataclass(frozen=True)
+class BeamPrefix:
+    model: Generator
+    beam: Beam
+    hypotheses: Hypotheses  # the word beam, best first
+    words: tuple[str, ...] = ()
+
+    @staticmethod
+    def empty(model: Generator, beam: Beam) -> "BeamPrefix":
+        return BeamPrefix(model, beam, Hypotheses.initial(model.start([()])[0]))
+
+    @property
+    def log_prob(self) -> float:
+        return log_sum(self.hypotheses.log_probs)
+
+    def feed(self, word: str) -> "BeamPrefix":
+        words = (*self.words, word)
+        token = ints(self.model.vocabulary.encode(words)[-1:])
+        arrived = seek(self.model, self.hypotheses, token, self.beam)
+        return replace(self, hypotheses=arrived.carry_out(self.model), words=words)
+
+    def next_log_probs(self) -> Floats:
+        """Mix the word distributions of the likeliest states that are about to generate one.
+
+        No word guides this search, so its word beam is widened. What it still misses is shared
+        out in proportion, so that the result sums to 1.
+        """
+        size = max(self.beam.actions, 4 * self.beam.words)
+        wide = Beam(size, size, size, self.beam.margin)
+        ready = seek(self.model, self.hypotheses, ints([ANY]), wide).origins
+        ended = seek(self.model, self.hypotheses, ints([END]), self.beam).origins
+        top = ready.log_probs.max()
+        mixed = np.exp(ready.log_probs - top) @ np.exp(self.model.token_distribution(ready.states))
+        with np.errstate(divide="ignore"):
+            return log_normalise(np.append(np.log(mixed) + top, log_sum(ended.log_probs)))

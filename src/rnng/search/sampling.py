@@ -1,0 +1,146 @@
+"""Drawing whole derivations: trees from a parser, and sentences with trees from a generator."""
+
+import zlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rnng.arrays import Floats, Ints, ints, log_normalise
+from rnng.models.generator import Generator
+from rnng.models.seams import Incremental, Words
+from rnng.models.store import States
+from rnng.search.hypotheses import Hypotheses, Trail, unwind
+from rnng.transitions.space import table
+from rnng.transitions.system import Kind
+
+Choose = Callable[[States, Ints, Ints], tuple[Ints, Ints, Floats]]
+"""Given distinct states, the state of each unfinished sample, and those samples' numbers:
+each one's action, its token, and the log probability of that choice."""
+
+
+def roll_out(
+    model: Incremental, current: Hypotheses, at: Ints, choose: Choose
+) -> tuple[list[Trail], Floats]:
+    """Finish a derivation from each hypothesis in `at`. Samples share states until they part."""
+    trails, log_probs = np.full(len(at), None), np.zeros(len(at))
+    live = np.arange(len(at))
+    while len(live):
+        actions, tokens, of_choices = choose(current.states, at, live)
+        log_probs[live] += of_choices
+        key = (at * (actions.max() + 1) + actions) * (tokens.max() + 1) + tokens
+        _, first, move_of = np.unique(key, return_index=True, return_inverse=True)
+        moves = current.moves(at[first], actions[first], tokens[first], log_probs[live[first]])
+        ends = table(model.space.system.ends(moves.origins.states.counts))
+        going = ~ends[np.arange(len(first)), model.space.kinds(moves.actions)]
+        done = ~going[move_of]
+        if done.any():
+            trails[live[done]] = moves.trails()[move_of[done]]
+        live, at = live[~done], (going.cumsum() - 1)[move_of[~done]]
+        current = moves[going].carry_out(model)
+    return trails.tolist(), log_probs
+
+
+def draw(log_probs: Floats, rows: Ints, uniforms: Floats) -> Ints:
+    """A choice from each of these rows of [distributions, choices]; never one of probability 0."""
+    bounds = np.exp(log_probs).cumsum(axis=1)[rows]
+    return (bounds <= uniforms[:, None] * bounds[:, -1:]).sum(axis=1)
+
+
+def greedy(model: Incremental, sentences: Sequence[Words]) -> list[tuple[Trail, float]]:
+    """A parser's derivation that takes the likeliest action at every step."""
+
+    def choose(states: States, at: Ints, live: Ints) -> tuple[Ints, Ints, Floats]:
+        log_probs = model.action_log_probs(states)[at]
+        return log_probs.argmax(axis=1), np.zeros_like(at), log_probs.max(axis=1)
+
+    start = Hypotheses.initial(model.start(sentences)[0])
+    trails, log_probs = roll_out(model, start, start.owners, choose)
+    return list(zip(trails, log_probs.tolist(), strict=True))
+
+
+class Sample(NamedTuple):
+    trail: Trail
+    log_prob: float  # under the distribution that it was drawn from
+    times: int
+
+
+def sample_derivations(
+    model: Incremental, sentences: Sequence[Words], count: int, exponent: float, seed: int
+) -> list[list[Sample]]:
+    """A parser's distinct derivations among `count` independent draws for each sentence.
+
+    Each step is flattened to q(action)^exponent and normalised anew. A sentence's draws depend
+    on the seed and its words, and not on the rest of the batch.
+    """
+    streams = [np.random.default_rng([seed, zlib.crc32(" ".join(s).encode())]) for s in sentences]
+    uniforms = np.zeros((len(sentences), count))
+
+    def choose(states: States, at: Ints, live: Ints) -> tuple[Ints, Ints, Floats]:
+        for sentence in np.unique(live // count):
+            streams[sentence].random(out=uniforms[sentence])
+        log_probs = log_normalise(exponent * model.action_log_probs(states))
+        actions = draw(log_probs, at, uniforms.ravel()[live])
+        return actions, np.zeros_like(at), log_probs[at, actions]
+
+    start = Hypotheses.initial(model.start(sentences)[0])
+    trails, log_probs = roll_out(model, start, start.owners.repeat(count), choose)
+    samples = []
+    for first in range(0, len(trails), count):
+        # Equal derivations end in the very same trail.
+        numbers = {id(trails[n]): n for n in range(first, first + count)}
+        times = Counter(map(id, trails[first : first + count]))
+        samples.append([Sample(trails[n], log_probs[n], times[key]) for key, n in numbers.items()])
+    return samples
+
+
+class Generated(NamedTuple):
+    actions: list[int]
+    tokens: list[int]
+    truncated: bool
+
+
+def generate(
+    model: Generator,
+    prefix: Hypotheses,
+    count: int,
+    temperature: float,
+    max_words: int,
+    rng: np.random.Generator,
+) -> list[Generated]:
+    """Continue hypotheses of the prefix, drawn by their probabilities, for up to `max_words`.
+
+    At that length only actions that lead to the end are allowed. A sample is marked as truncated
+    if it would have done something else.
+    """
+    space = model.space
+    lengths, truncated = np.zeros(count, np.int64), np.zeros(count, dtype=bool)
+
+    def pick(log_probs: Floats, rows: Ints) -> Ints:
+        return draw(log_normalise(log_probs / temperature), rows, rng.random(len(rows)))
+
+    def choose(states: States, at: Ints, live: Ints) -> tuple[Ints, Ints, Floats]:
+        log_probs = model.action_log_probs(states)
+        actions = pick(log_probs, at)
+        closing = space.allowed(states.counts, np.zeros(len(states), np.int64))[at]
+        cut = (lengths[live] >= max_words) & ~closing[np.arange(len(at)), actions]
+        truncated[live[cut]] = True
+        if cut.any():
+            only_closing = np.where(closing[cut], log_probs[at[cut]], -np.inf)
+            actions[cut] = pick(only_closing, np.arange(cut.sum()))
+        shifts = space.kinds(actions) == Kind.SHIFT
+        lengths[live] += shifts
+        tokens = np.zeros_like(at)
+        if shifts.any():
+            distinct, rows = np.unique(at[shifts], return_inverse=True)
+            tokens[shifts] = pick(model.token_distribution(states[distinct]), rows)
+        return actions, tokens, np.zeros(len(at))
+
+    origins = draw(log_normalise(prefix.log_probs[None]), np.zeros_like(lengths), rng.random(count))
+    samples = []
+    for trail, cut in zip(roll_out(model, prefix, origins, choose)[0], truncated, strict=True):
+        actions, tokens = unwind(trail)
+        shifted = ints(tokens)[space.kinds(ints(actions)) == Kind.SHIFT]
+        samples.append(Generated(actions, shifted.tolist(), bool(cut)))
+    return samples

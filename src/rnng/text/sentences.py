@@ -1,0 +1,60 @@
+"""Sentences as they come from users' files and strings."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from rnng.errors import RnngError
+from rnng.text.languages import Tokeniser, tokenise
+from rnng.text.tokens import Token
+
+_CHARACTERS_PER_TOKEN = 200  # a line longer than the token limit times this is not even split
+
+
+class Sentence(NamedTuple):
+    """Tokens, and the place that messages name. A blank line is a sentence with no token."""
+
+    tokens: Sequence[Token]
+    place: str
+    refusal: str = ""  # why it will not be analysed
+
+    @property
+    def words(self) -> list[str]:
+        return [token.text for token in self.tokens]
+
+
+def from_line(line: str, place: str, tokeniser: Tokeniser, max_tokens: int) -> Sentence:
+    if len(line) > max_tokens * _CHARACTERS_PER_TOKEN and line.strip():
+        return Sentence([], place, _too_long(f"{len(line):,} characters", max_tokens))
+    _check_text(line, place)
+    return _limited(tokenise(line, tokeniser), place, max_tokens)
+
+
+def from_words(words: Sequence[str], place: str, max_tokens: int) -> Sentence:
+    """Words that are already split. Their offsets are those in `" ".join(words)`."""
+    for word in words:
+        if not isinstance(word, str) or not word.strip():
+            raise RnngError(f"{place}: {word!r} is not a word. Give strings that are not blank.")
+        _check_text(word, place)
+    starts = accumulate((len(word) + 1 for word in words), initial=0)
+    tokens = [Token(w, start, start + len(w)) for w, start in zip(words, starts, strict=False)]
+    return _limited(tokens, place, max_tokens)
+
+
+def _check_text(text: str, place: str) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise RnngError(f"{place}: holds bytes that are not text. Give it as UTF-8.") from None
+
+
+def _limited(tokens: Sequence[Token], place: str, max_tokens: int) -> Sentence:
+    refusal = _too_long(f"{len(tokens):,} tokens", max_tokens) if len(tokens) > max_tokens else ""
+    return Sentence(tokens, place, refusal)
+
+
+def _too_long(size: str, max_tokens: int) -> str:
+    return (
+        f"{size} is past the limit of {max_tokens:,} tokens a sentence. "
+        "Put one sentence on each line, or raise --max-tokens."
+    )

@@ -1,0 +1,33 @@
+"""The notations that trees are written in."""
+
+from collections.abc import Iterable
+
+from rnng.trees.drawing import pretty
+from rnng.trees.tree import Leaf, Tree, escape, without_spaces
+
+
+def write_tree(tree: Tree, notation: str, width: int | None = None) -> str:
+    """`ptb`, `json` and `tokens` take one line; `pretty` takes several and ends in a blank one."""
+    match notation:
+        case "json":
+            return tree.to_json()
+        case "pretty":
+            return pretty(tree, width) + "\n"
+        case "tokens":
+            return " ".join(map(without_spaces, tree.words()))
+        case _:
+            return str(tree)
+
+
+def write_partial(stack: Iterable[Tree | Leaf | str]) -> str:
+    """An unfinished parse, with no tags: `(S (NP The cat) (VP`. A string is an open phrase."""
+    parts = []
+    for item in stack:
+        for node in item.walk() if isinstance(item, Tree) else [item]:
+            if node is None:
+                parts.append(")")
+            elif isinstance(node, Leaf):
+                parts.append(f" {escape(node.word)}")
+            else:
+                parts.append(f" ({node if isinstance(node, str) else node.label}")
+    return "".join(parts).lstrip()
