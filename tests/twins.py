@@ -9,10 +9,10 @@ from rnng.transitions.system import Kind, trace
 def read(layers, vectors):
     """The last output of an LSTM over these vectors."""
     for layer in layers:
-        hidden = memory = torch.zeros(layer.recurrent.shape[1], dtype=torch.float64)
+        hidden = memory = torch.zeros(len(layer.recurrent), dtype=torch.float64)
         outputs = []
         for vector in vectors:
-            i, f, o, g = (layer.weight @ vector + layer.recurrent @ hidden + layer.bias).chunk(4)
+            i, f, o, g = (vector @ layer.weight + hidden @ layer.recurrent + layer.bias).chunk(4)
             memory = f.sigmoid() * memory + i.sigmoid() * g.tanh()
             hidden = o.sigmoid() * memory.tanh()
             outputs.append(hidden)

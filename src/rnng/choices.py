@@ -8,6 +8,7 @@ Architecture = Literal[
 Size = Literal["tiny", "small", "base"]
 Transitions = Literal["top-down"]
 Softmax = Literal["full", "classes"]
+Precision = Literal["float32", "bfloat16"]
 Search = Literal["beam", "importance", "greedy"]
 Input = Literal["lines", "tokens", "trees"]
 Unit = Literal["bits", "nats"]

@@ -24,6 +24,7 @@ from rnng.cli.output import check_destination, write_facts, write_json
 @click.option("--vectors", metavar="FILE", help="Give a parser word2vec or GloVe vectors.")
 @click.option("--epochs", type=int, help="[default: 10]")
 @click.option("--batch-size", type=int, help="In sentences.  [default: 32]")
+@click.option("--precision", type=options.one_of(choices.Precision), help="[default: float32]")
 @click.option("--seed", type=int, help="[default: 1]")
 @click.option("--config", metavar="FILE.toml", help="Every other setting.")
 @click.option("--resume", is_flag=True, help="Go on from the last checkpoint in DIR.")

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from rnng.arrays import Ints, ints
 from rnng.layers.activation import Activation
+from rnng.layers.dropout import Dropout
 from rnng.layers.forest import Forest, Trie
 from rnng.layers.lstm import LSTMLayer
 from rnng.layers.sweep import BackSweep, Sweep
@@ -31,7 +32,7 @@ class Composition(nn.Module):
         self.leftward = LSTMLayer(width, width)
         self.output = nn.Linear(2 * width, width)
         self.activation = activation
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, given: Tensor, phrases: Sequence[Phrase]) -> tuple[Tensor, Ints]:
         """The vectors of all items, and each item's row. A phrase may hold earlier phrases."""

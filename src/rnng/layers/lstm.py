@@ -6,19 +6,23 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Ints
+from rnng.layers.dropout import Dropout
 from rnng.layers.forest import Forest
 from rnng.layers.sweep import BackSweep, Sweep, lstm_cell
 from rnng.layers.tensors import as_index
 
 
 class LSTMLayer(nn.Module):
-    """The parameters of an ordinary LSTM layer, with the forget gate starting open."""
+    """The parameters of an ordinary LSTM layer, with the forget gate starting open.
+
+    Weights are [inputs, gates], the layout in which products with few rows are quickest.
+    """
 
     def __init__(self, input_width: int, width: int) -> None:
         super().__init__()
         bound = width**-0.5
-        self.weight = nn.Parameter(torch.empty(4 * width, input_width).uniform_(-bound, bound))
-        self.recurrent = nn.Parameter(torch.empty(4 * width, width).uniform_(-bound, bound))
+        self.weight = nn.Parameter(torch.empty(input_width, 4 * width).uniform_(-bound, bound))
+        self.recurrent = nn.Parameter(torch.empty(width, 4 * width).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.tensor([0.0, 1.0, 0.0, 0.0]).repeat_interleave(width))
 
     def tensors(self) -> tuple[Tensor, Tensor, Tensor]:
@@ -32,7 +36,7 @@ class LSTM(nn.Module):
         self.layers: Any = nn.ModuleList(
             LSTMLayer(width if number else input_width, width) for number in range(layers)
         )
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, inputs: Tensor, forest: Forest) -> Tensor:
         """Every cell's output, [forest.size, width], from the table of the items read."""
@@ -57,12 +61,12 @@ class LSTM(nn.Module):
         fan = as_index(parent_of, items)
         states = parents.index_select(0, fan)
         for number, layer in enumerate(self.layers):
-            gates = (parents[:, number, 0] @ layer.recurrent.T).index_select(0, fan)
+            gates = (parents[:, number, 0] @ layer.recurrent).index_select(0, fan)
             if number == 0:
-                projected = torch.addmm(layer.bias, items, layer.weight.T)
+                projected = torch.addmm(layer.bias, items, layer.weight)
                 gates += projected.index_select(0, as_index(item_of, items))
             else:
-                gates.addmm_(states[:, number - 1, 0], layer.weight.T).add_(layer.bias)
+                gates.addmm_(states[:, number - 1, 0], layer.weight).add_(layer.bias)
             lstm_cell(gates, memory=states[:, number, 1], hidden=states[:, number, 0])
         return states
 

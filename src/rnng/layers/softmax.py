@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Bools, Ints, ints
+from rnng.layers.products import operand, outer_sum, product
 from rnng.layers.tensors import as_index, take
 
 _BLOCK_SIZE = 1 << 22  # logits computed at a time: few enough to stay in the cache
@@ -85,9 +86,12 @@ class _WithinClass(torch.autograd.Function):
     ) -> Tensor:
         result = states.new_empty(len(states), 1)
         ctx.blocks, ctx.errors = blocks, []
+        # A class's products are too small and too various to gain from mixed precision.
+        whole = bool(blocks) and blocks[0][1] == slice(0, len(vectors))
+        ctx.vectors = operand(vectors) if whole else vectors
         ctx.save_for_backward(states, vectors)
         for rows, words in blocks:
-            logits = torch.addmm(bias[words], states[rows], vectors[words].T)
+            logits = product(states[rows], ctx.vectors[words].T).add_(bias[words])
             log_probs = torch.log_softmax(logits, 1, out=logits)
             torch.gather(log_probs, 1, places[rows], out=result[rows])
             if differentiable:  # p - [word], which is minus the gradient of the logits
@@ -102,7 +106,7 @@ class _WithinClass(torch.autograd.Function):
         d_states, d_vectors = torch.empty_like(states), torch.zeros_like(vectors)
         d_bias = vectors.new_zeros(len(vectors))
         for (rows, words), errors in zip(ctx.blocks, ctx.errors, strict=True):
-            torch.mm(errors, vectors[words], out=d_states[rows])
-            d_vectors[words].addmm_(errors.T, scaled_states[rows])
+            d_states[rows] = product(errors, ctx.vectors[words])
+            d_vectors[words] += outer_sum(errors, scaled_states[rows], ctx.vectors.dtype)
             d_bias[words].addmv_(errors.T, scale[rows, 0])
         return None, None, None, d_states.mul_(scale), d_vectors, d_bias

@@ -8,9 +8,11 @@ import torch
 from torch import Tensor
 
 from rnng.layers.forest import Forest, Level
+from rnng.layers.products import operand, outer_sum, product
 
 _sigmoid_backward = torch.ops.aten.sigmoid_backward.grad_input
 _tanh_backward = torch.ops.aten.tanh_backward.default
+_MINUS_ONE = torch.tensor(-1.0)
 
 
 def lstm_cell(gates: Tensor, memory: Tensor, hidden: Tensor) -> None:
@@ -19,9 +21,15 @@ def lstm_cell(gates: Tensor, memory: Tensor, hidden: Tensor) -> None:
     `gates` is [cells, 4 width], in the order input, forget, output, candidate.
     """
     write, forget, show, candidate = gates.chunk(4, dim=1)
-    gates[:, : 3 * memory.shape[1]].sigmoid_()
-    memory.mul_(forget).addcmul_(write, candidate.tanh_())
-    torch.tanh(memory, out=hidden).mul_(show)
+    candidate.add_(candidate)
+    gates.sigmoid_()
+    memory.mul_(forget).addcmul_(write, torch.add(_MINUS_ONE, candidate, alpha=2, out=candidate))
+    torch.mul(_tanh(memory), show, out=hidden)
+
+
+def _tanh(values: Tensor) -> Tensor:
+    """tanh(x) = 2 sigmoid(2 x) - 1, which PyTorch computes three times as fast on some CPUs."""
+    return torch.add(_MINUS_ONE, (values + values).sigmoid_(), alpha=2)
 
 
 class Sweep:
@@ -30,13 +38,15 @@ class Sweep:
     def __init__(
         self, forest: Forest, inputs: int, weight: Tensor, recurrent: Tensor, bias: Tensor
     ) -> None:
-        self.forest, self.weight, self.recurrent, self.bias = forest, weight, recurrent, bias
+        self.forest, self.bias = forest, bias
+        self.weight, self.recurrent = operand(weight), operand(recurrent)
         self.projected = bias.new_empty(inputs, len(bias))
         self.gates = bias.new_empty(forest.size, len(bias))
-        self.hidden, self.memory = bias.new_zeros(2, forest.size, recurrent.shape[1])
+        self.hidden, self.memory = bias.new_zeros(2, forest.size, len(recurrent))
 
     def project(self, inputs: Tensor, rows: slice) -> None:
-        torch.addmm(self.bias, inputs[rows], self.weight.T, out=self.projected[rows])
+        if len(fresh := inputs[rows]):
+            torch.add(product(fresh, self.weight), self.bias, out=self.projected[rows])
 
     def run(self, level: Level) -> None:
         if not len(level.inputs):
@@ -44,7 +54,7 @@ class Sweep:
         gates, memory = self.gates[level.cells], self.memory[level.cells]
         sources = self.hidden.index_select(0, self.forest.sources[level.sources])
         torch.index_select(self.projected, 0, level.inputs, out=gates)
-        gates += (sources @ self.recurrent.T).index_select(0, level.fan)
+        gates += product(sources, self.recurrent).index_select(0, level.fan)
         memory.copy_(self.memory.index_select(0, level.parents))
         lstm_cell(gates, memory, self.hidden[level.cells])
 
@@ -54,6 +64,7 @@ class BackSweep:
 
     def __init__(self, sweep: Sweep) -> None:
         self.sweep = sweep
+        self.weight, self.recurrent = sweep.weight.T.contiguous(), sweep.recurrent.T.contiguous()
         self.hidden = torch.zeros_like(sweep.hidden)
         self.memory = torch.zeros_like(sweep.memory)
         self.projected = torch.zeros_like(sweep.projected)
@@ -65,7 +76,7 @@ class BackSweep:
         sweep = self.sweep
         gates, d_hidden = sweep.gates[level.cells], self.hidden[level.cells]
         write, forget, show, candidate = gates.chunk(4, dim=1)
-        squashed = sweep.memory[level.cells].tanh()
+        squashed = _tanh(sweep.memory[level.cells])
         d_memory = _tanh_backward(d_hidden * show, squashed).add_(self.memory[level.cells])
         d_gates = torch.cat(
             [
@@ -82,13 +93,19 @@ class BackSweep:
         self.projected.index_add_(0, level.inputs, d_gates)
         self.memory.index_add_(0, level.parents, d_memory.mul_(forget))
         d_sources = self.sources[level.sources].index_add_(0, level.fan, d_gates)
-        self.hidden.index_add_(0, sweep.forest.sources[level.sources], d_sources @ sweep.recurrent)
+        d_parents = product(d_sources, self.recurrent)
+        self.hidden.index_add_(0, sweep.forest.sources[level.sources], d_parents)
 
     def inputs(self, rows: slice) -> Tensor:
         """The gradient of these inputs, once every level that reads them has run."""
-        return self.projected[rows] @ self.sweep.weight
+        return product(self.projected[rows], self.weight)
 
     def parameters(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The gradients of the weight, the recurrent weight and the bias."""
         sources = self.sweep.hidden.index_select(0, self.sweep.forest.sources)
-        return self.projected.T @ inputs, self.sources.T @ sources, self.projected.sum(0)
+        dtype = self.weight.dtype
+        return (
+            outer_sum(inputs, self.projected, dtype),
+            outer_sum(sources, self.sources, dtype),
+            self.projected.sum(0),
+        )

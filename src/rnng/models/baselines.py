@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Floats, ints
+from rnng.layers.dropout import Dropout
 from rnng.layers.forest import grow
 from rnng.layers.lstm import LSTM
 from rnng.layers.softmax import WordSoftmax
@@ -27,7 +28,7 @@ class WordLSTM(nn.Module):
         self.vocabulary = Vocabulary(lexicon.words)
         self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
         self.lstm = LSTM(config.width, config.width, config.layers, config.dropout)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.ending = nn.Linear(config.width, 2)  # go on, end
         self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
 

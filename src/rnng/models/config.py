@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from rnng.choices import DESIGNS, Architecture, Design, Softmax, Transitions
+from rnng.choices import DESIGNS, Architecture, Design, Precision, Softmax, Transitions
 from rnng.text.languages import Tokeniser
 
 
@@ -42,6 +42,7 @@ class TrainingConfig(Frozen):
     weight_decay: float = Field(default=0.05, ge=0)
     clip: float = Field(default=5.0, gt=0)
     seed: int = Field(default=1, ge=0, lt=2**63)
+    precision: Precision = "float32"
     clusters: str | None = None
     vectors: str | None = None
     drop_traces: bool = False

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Floats, Ints, ints
+from rnng.layers.dropout import Dropout
 from rnng.layers.forest import grow
 from rnng.layers.lstm import LSTM
 from rnng.layers.softmax import masked_log_softmax
@@ -77,7 +78,7 @@ class Parser(nn.Module):
         self.tokens = TokenEncoder(config, lexicon, tagging)
         self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
         self.buffer = LSTM(config.width, config.width, config.layers, config.dropout)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.encoder = StateEncoder(config, space)
         self.actions = nn.Linear(config.width, len(space))
 

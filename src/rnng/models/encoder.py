@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from rnng.arrays import Ints, ints
 from rnng.layers.activation import ACTIVATIONS
 from rnng.layers.composition import Composition, Phrase
+from rnng.layers.dropout import Dropout
 from rnng.layers.forest import SKIP, grow
 from rnng.layers.lstm import LSTM
 from rnng.layers.tensors import as_index, take
@@ -49,7 +50,7 @@ class StateEncoder(nn.Module):
             self.actions = nn.Parameter(torch.randn(1 + len(space), ACTION_WIDTH))  # start first
         if design.buffer and design.family == "generative":
             self.output = lstm(width)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.mix = nn.Linear((design.stack + design.history + design.buffer) * width, width)
 
     def forward(self, plan: Plan, tokens: Tensor, lookahead: Tensor | None = None) -> Tensor:

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import ints
+from rnng.layers.dropout import Dropout
 from rnng.layers.tensors import as_index, take
 from rnng.models.lexicon import Lexicon
 from rnng.models.seams import Words
@@ -55,7 +56,7 @@ class Tagger(nn.Module):
         self.first = nn.Linear(window * _WIDTH, _HIDDEN)
         self.second = nn.Linear(window * _HIDDEN, _HIDDEN // 2)
         self.output = nn.Linear(_HIDDEN + _HIDDEN // 2, len(self.tags))
-        self.dropout = nn.Dropout(0.15)
+        self.dropout = Dropout(0.15)
 
     def forward(self, sentences: Sequence[Words]) -> Tensor:
         """Logits, [words, tags], one sentence after another."""

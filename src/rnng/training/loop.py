@@ -14,6 +14,7 @@ from torch import Tensor
 
 from rnng.errors import RnngError
 from rnng.files import write_atomically
+from rnng.layers.products import mixed_precision
 from rnng.models import folder
 from rnng.models.bundle import Bundle
 from rnng.models.config import TrainingConfig
@@ -39,7 +40,8 @@ def new_optimiser(bundle: Bundle) -> torch.optim.Optimizer:
 
 def learn(bundle: Bundle, optimiser: torch.optim.Optimizer, trees: Sequence[Tree]) -> float:
     """Update on one batch. Returns its negative log probability, to which tags add nothing."""
-    nats: Tensor = -bundle.network.log_prob(trees).sum()
+    with mixed_precision(bundle.config.training.precision == "bfloat16"):
+        nats: Tensor = -bundle.network.log_prob(trees).sum()
     loss = nats if bundle.tagger is None else nats + bundle.tagger.loss(trees)
     optimiser.zero_grad()
     (loss / len(trees)).backward()
