@@ -43,6 +43,7 @@ class Analyser:
     options: Options
     parses: int = 1  # how many to build for each sentence
     proposal: Parser | None = None
+    keep_order: bool = False  # batch neighbours, which share the cost of a common prefix
 
     def stream(self, sentences: Iterable[Sentence]) -> Iterator[Analysis]:
         """An analysis for every sentence, blank and refused ones too. Failures are logged."""
@@ -57,7 +58,8 @@ class Analyser:
         todo = [
             n for n, sentence in enumerate(sentences) if sentence.tokens and not sentence.refusal
         ]
-        todo.sort(key=lambda n: len(sentences[n].tokens))
+        if not self.keep_order:
+            todo.sort(key=lambda n: len(sentences[n].tokens))
         size = self._batch_size()
         for start in range(0, len(todo), size):
             batch = todo[start : start + size]

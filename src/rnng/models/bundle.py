@@ -54,6 +54,11 @@ class Bundle(nn.Module):
         else:
             self.load_state_dict(tensors)
 
+    def unknown(self, words: Words) -> list[bool]:
+        """Whether the model sees only the class of each word."""
+        network = self.network
+        return (network.tokens if isinstance(network, Parser) else network).vocabulary.unknown(words)
+
     def tag(self, sentences: Sequence[Words]) -> list[list[Leaf]]:
         if self.tagger is None:
             return [[Leaf(NO_TAG, word) for word in words] for words in sentences]

@@ -53,6 +53,9 @@ class Vocabulary:
             numbers.append(self.encode_unknown(plain(word)) if number is None else number)
         return numbers
 
+    def unknown(self, words: Iterable[str]) -> list[bool]:
+        return [self.symbols[number].partition("-")[0] == UNKNOWN for number in self.encode(words)]
+
     def encode_unknown(self, word: str) -> int:
         """The number of the word's class or, if training had none such, of a broader class."""
         symbol = unknown_class(word, self._numbers)
