@@ -14,7 +14,7 @@ Input = Literal["lines", "tokens", "trees"]
 Unit = Literal["bits", "nats"]
 Family = Literal["generative", "discriminative", "sequential"]
 
-NOTATIONS = ("ptb", "json", "pretty")
+NOTATIONS = ("ptb", "json", "pretty", "svg")
 
 MAX_TOKENS = 500
 MAX_LENGTH = 100  # of a sample

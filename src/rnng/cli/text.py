@@ -14,6 +14,7 @@ from rnng.errors import RnngError
 
 if TYPE_CHECKING:
     from rnng.api.analysis import Analysis
+    from rnng.trees.tree import Tree
 
 
 @click.command()
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 def parse(notation: str, nbest: int | None, output: str | None, as_json: bool, **rest: Any) -> None:
     """Print each sentence's tree."""
     from rnng.trees.formats import write_tree
+    from rnng.trees.svg import svg_page
 
     source = Source.take(rest)
     check_destination(output, [source.file])
@@ -51,9 +53,22 @@ def parse(notation: str, nbest: int | None, output: str | None, as_json: bool, *
     if as_json:
         sentences = [_describe(analysis) for analysis in analyses]
         write_json(output, {"model": model.info()["name"], "sentences": sentences})
+    elif notation == "svg":
+        write_lines(output, [svg_page(_captioned(analyses, scores=nbest is not None))])
     else:
         write_lines(output, lines())
     source.finish()
+
+
+def _captioned(analyses: Iterator["Analysis"], scores: bool) -> Iterator["Tree | str"]:
+    """What a page of parses shows. A sentence with no tree keeps its place as a line of text."""
+    for number, analysis in enumerate(analyses, 1):
+        if not analysis.parses:
+            yield f"Sentence {number}: {'not parsed' if analysis.failure else 'blank'}"
+        for tree, log_prob in analysis.parses:
+            if scores:
+                yield f"Sentence {number}: log probability {log_prob:.4f}"
+            yield tree
 
 
 def _describe(analysis: "Analysis") -> dict[str, Any]:
@@ -148,7 +163,7 @@ def predict(top: int, output: str | None, as_json: bool, **rest: Any) -> None:
 @options.output
 def sample(notation: str | None, output: str | None, as_json: bool, **rest: Any) -> None:
     """Generate sentences with their trees."""
-    from rnng.trees.formats import write_tree
+    from rnng.trees.formats import write_trees
 
     check_destination(output, [])
     model = options.open_model(rest)
@@ -159,15 +174,10 @@ def sample(notation: str | None, output: str | None, as_json: bool, **rest: Any)
     if as_json:
         described = [{**s._asdict(), "tree": s.tree and s.tree.to_dict()} for s in samples]
         write_json(output, {"model": about["name"], "samples": described})
+    elif trees := [tree for _, tree, _ in samples if tree]:  # all have one, or none has
+        write_lines(output, write_trees(trees, notation or "ptb", drawing_width(output)))
     else:
-        width = drawing_width(output)
-        write_lines(
-            output,
-            (
-                write_tree(tree, notation or "ptb", width) if tree else " ".join(words)
-                for words, tree, _ in samples
-            ),
-        )
+        write_lines(output, (" ".join(words) for words, _, _ in samples))
 
 
 COMMANDS = [parse, surprisal, predict, sample]

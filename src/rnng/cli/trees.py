@@ -41,18 +41,16 @@ def trees(
 ) -> None:
     """Print a treebank's trees as models see them."""
     from rnng.transitions import SYSTEMS
-    from rnng.trees.formats import write_tree
+    from rnng.trees.formats import write_trees
 
     check_destination(output, files)
     treebank = Treebank(files or STANDARD_INPUT, **reading)
 
     def lines() -> Iterator[str]:
-        system, width = SYSTEMS[transitions](), drawing_width(output)
-        for tree, _ in treebank:
-            if notation == "actions":
-                yield " ".join(map(str, system.oracle(tree)))
-            else:
-                yield write_tree(tree, notation, width)
+        if notation == "actions":
+            system = SYSTEMS[transitions]()
+            return (" ".join(map(str, system.oracle(tree))) for tree, _ in treebank)
+        return write_trees((tree for tree, _ in treebank), notation, drawing_width(output))
 
     if stats:
         for _ in treebank:

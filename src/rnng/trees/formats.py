@@ -1,8 +1,9 @@
 """The notations that trees are written in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from rnng.trees.drawing import pretty
+from rnng.trees.svg import svg, svg_page
 from rnng.trees.tree import Leaf, Tree, escape, without_spaces
 
 
@@ -13,10 +14,20 @@ def write_tree(tree: Tree, notation: str, width: int | None = None) -> str:
             return tree.to_json()
         case "pretty":
             return pretty(tree, width) + "\n"
+        case "svg":
+            return svg(tree)
         case "tokens":
             return " ".join(map(without_spaces, tree.words()))
         case _:
             return str(tree)
+
+
+def write_trees(trees: Iterable[Tree], notation: str, width: int | None = None) -> Iterator[str]:
+    """The parts of a file of trees: one for each tree, but a single document for `svg`."""
+    if notation == "svg":
+        yield svg_page(trees)
+    else:
+        yield from (write_tree(tree, notation, width) for tree in trees)
 
 
 def write_partial(stack: Iterable[Tree | Leaf | str]) -> str:

@@ -43,6 +43,12 @@ class Tree:
     def __repr__(self) -> str:
         return f"<Tree {self}>"
 
+    def _repr_svg_(self) -> str:
+        """What Jupyter shows."""
+        from rnng.trees.svg import svg  # which imports this module
+
+        return svg(self)
+
     # The default versions of these three use up most of Python's stack on a deep tree.
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Tree):
