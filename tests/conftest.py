@@ -15,3 +15,11 @@ def data():
     if not folder.is_dir():
         pytest.skip("set RNNG_DATA to the folder of treebanks")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """The models here are tiny, and a second thread only waits."""
+    import torch
+
+    torch.set_num_threads(1)

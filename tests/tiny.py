@@ -1,7 +1,6 @@
 """Tiny untrained models, and slow, obvious ways to enumerate what they can derive."""
 
 import random
-from dataclasses import dataclass
 
 import torch
 
@@ -84,21 +83,3 @@ def random_tree(rng, depth=3, labels="XY"):
         for _ in range(rng.randint(1, 3))
     ]
     return Tree(rng.choice(labels), children)
-
-
-@dataclass
-class Bounded:
-    """A transition system whose stack is capped too, so that it has finitely many derivations."""
-
-    system: object
-    max_depth: int
-
-    def __getattr__(self, name):
-        return getattr(self.system, name)
-
-    def legal(self, counts):
-        flags = self.system.legal(counts)
-        return flags._replace(
-            shift=flags.shift & (counts.depth < self.max_depth),
-            open=flags.open & (counts.depth + 1 < self.max_depth),  # it will need a word
-        )

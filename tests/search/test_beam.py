@@ -1,0 +1,151 @@
+import math
+import random
+from collections import namedtuple
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tiny import GENERATORS, TREE_MODELS, WORDS, all_trees, marginal, tiny_network
+
+from rnng import Leaf
+from rnng.arrays import log_sum
+from rnng.search.beam import Beam, beam_search
+from rnng.search.hypotheses import best, build_tree, unwind
+from rnng.search.prefixes import BeamPrefix
+from rnng.transitions.system import Counts, Kind
+
+UNPRUNED = Beam(10**6, 10**6, 10**6, math.inf)
+BEAMS = [Beam(1, 1, 1, 0), Beam(4, 3, 1, math.inf), Beam(6, 4, 4, 0.1), Beam(3, 8, 2, 2)]
+Hypothesis = namedtuple("Hypothesis", "score actions state")
+
+
+def sentences(count, seed=0):
+    rng = random.Random(seed)
+    return [rng.choices(WORDS, k=rng.randint(1, 6)) for _ in range(count)]
+
+
+def slow_search(network, words, beam):
+    """The search as `seek` defines it, with one sentence and one hypothesis at a time."""
+    system = network.space.system
+    start, (tokens,) = network.start([words])
+    word_beam, sums = [Hypothesis(0.0, [], start)], [0.0]
+
+    def top(hypotheses, count):
+        return sorted(hypotheses, key=lambda h: -h.score)[:count]
+
+    def advance(h, token):
+        return h._replace(state=network.advance(h.state, np.array(h.actions[-1:]), token))
+
+    for token in [*(np.array([token]) for token in tokens), None]:
+        current, word_beam, bar, likeliest = word_beam, [], -math.inf, -math.inf
+        while current:
+            there, elsewhere = [], []
+            for h in current:
+                counts = Counts(*(int(count[0]) for count in h.state.counts))
+                for action, log_prob in enumerate(network.action_log_probs(h.state)[0]):
+                    kind, score = network.space.actions[action].kind, h.score + log_prob
+                    if score <= bar or not system.viable(counts, token is not None)[kind]:
+                        continue
+                    if kind == Kind.SHIFT:
+                        of_word = network.token_log_probs(h.state, token)[0]
+                        score, likeliest = score + of_word, max(likeliest, of_word)
+                    arrives = kind == Kind.SHIFT or system.ends(counts)[kind]
+                    successor = Hypothesis(score, [*h.actions, action], h.state)
+                    (there if arrives else elsewhere).append(successor)
+            kept = [h.actions for h in top(there + elsewhere, beam.actions)]
+            kept += [h.actions for h in top(there, beam.fast_track)]
+            word_beam = top(word_beam + [h for h in there if h.actions in kept], beam.words)
+            if len(word_beam) == beam.words:
+                least_cost = 0 if token is None else max(0, -likeliest - beam.margin)
+                bar = word_beam[-1].score + least_cost
+            going = [h for h in elsewhere if h.actions in kept and h.score > bar]
+            current = [advance(h, np.array([0])) for h in going]
+        sums.append(log_sum(np.array([h.score for h in word_beam])))
+        if token is not None:
+            word_beam = [advance(h, token) for h in word_beam]
+    return sums, [h.actions for h in word_beam]
+
+
+@pytest.mark.parametrize("arch", TREE_MODELS)
+def test_an_unpruned_beam_finds_every_tree_and_the_exact_marginal(arch):
+    network, words = tiny_network(arch), ["a", "b", "a"]
+    (found,) = beam_search(network, [words], UNPRUNED)
+    leaves = [Leaf("XX", word) for word in words]
+    trees = [build_tree(network, trail, leaves) for trail, _ in found.derivations]
+    scores = [score for _, score in found.derivations]
+    assert sorted(map(str, trees)) == sorted(map(str, all_trees(network.space, words)))
+    assert scores == sorted(scores, reverse=True)
+    assert scores == pytest.approx(network.log_prob(trees).tolist(), abs=1e-10)
+    assert found.log_prefixes[-1] == pytest.approx(marginal(network, words), abs=1e-10)
+
+
+@pytest.mark.parametrize("beam", BEAMS)
+@pytest.mark.parametrize("arch", ["stack-only", "full", "discriminative"])
+def test_the_batched_search_equals_its_definition(arch, beam):
+    network, batch = tiny_network(arch, max_open=5, activation="tanh"), sentences(3)
+    for words, found in zip(batch, beam_search(network, batch, beam), strict=True):
+        sums, derivations = slow_search(network, words, beam)
+        assert found.log_prefixes == pytest.approx(sums, abs=1e-10)
+        assert [unwind(trail)[0] for trail, _ in found.derivations] == derivations
+
+
+@pytest.mark.parametrize("ties", [False, True])
+@pytest.mark.parametrize("arch", TREE_MODELS)
+def test_batching_changes_nothing(arch, ties):
+    network, batch = tiny_network(arch, max_open=5), [*sentences(8), ["a"], ["a"], ["a", "b"]]
+    if ties:
+        network.actions.weight.data.zero_()
+        network.actions.bias.data.zero_()
+    for words, found in zip(batch, beam_search(network, batch, BEAMS[2]), strict=True):
+        (alone,) = beam_search(network, [words], BEAMS[2])
+        assert found.log_prefixes == pytest.approx(alone.log_prefixes, abs=1e-12)
+        assert unwind(found.derivations[0][0])[0] == unwind(alone.derivations[0][0])[0]
+
+
+@pytest.mark.parametrize("beam", BEAMS[1:3])
+@pytest.mark.parametrize("arch", GENERATORS)
+def test_later_words_change_no_surprisal_and_feeding_gives_the_same(arch, beam):
+    network, words = tiny_network(arch, max_open=5), ["b", "a", "UNK", "a", "b"]
+    whole = beam_search(network, [words], beam)[0].log_prefixes
+    assert (np.diff(whole) < 0).all()
+    prefix = BeamPrefix.empty(network, beam)
+    for length, word in enumerate(words, 1):
+        part = beam_search(network, [words[:length]], beam)[0].log_prefixes
+        assert part[:-1] == pytest.approx(whole[: length + 1], abs=1e-12)
+        prefix = prefix.feed(word)
+        assert prefix.log_prob == pytest.approx(whole[length], abs=1e-12)
+
+
+@pytest.mark.parametrize("arch", GENERATORS)
+def test_next_words_sum_to_one_and_are_exact_when_unpruned(arch):
+    network = tiny_network(arch)
+    narrow = BeamPrefix.empty(network, BEAMS[1]).feed("a")
+    assert np.exp(narrow.next_log_probs()).sum() == pytest.approx(1, abs=1e-12)
+    prefix = BeamPrefix.empty(network, UNPRUNED).feed("a").feed("b")
+    exact = [*(prefix.feed(word).log_prob for word in WORDS), marginal(network, ["a", "b"])]
+    assert prefix.next_log_probs() + prefix.log_prob == pytest.approx(exact, abs=1e-10)
+
+
+def test_dead_states_are_freed_and_held_ones_stay_valid():
+    network = tiny_network("full", max_open=5)
+    held = prefix = BeamPrefix.empty(network, BEAMS[2]).feed("a").feed("b")
+    expected = held.next_log_probs(), held.feed("a").log_prob
+    store, capacities = held.hypotheses.states.store, []
+    for _ in range(60):
+        prefix = held.feed("b").feed("a")
+        capacities.append(store.capacity)
+    assert prefix.hypotheses.states.store is store
+    assert capacities[-1] == capacities[20]
+    assert held.next_log_probs() == pytest.approx(expected[0], abs=1e-12)
+    assert held.feed("a").log_prob == pytest.approx(expected[1], abs=1e-12)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(-3, 0))), st.integers(1, 4))
+def test_best_equals_a_stable_sort(pairs, count):
+    pairs.sort(key=lambda pair: pair[0])
+    owners, scores = np.array(pairs, dtype=int).reshape(-1, 2).T
+    expected = []
+    for owner in range(4):
+        expected += sorted(np.flatnonzero(owners == owner), key=lambda n: -scores[n])[:count]
+    assert np.flatnonzero(best(scores.astype(float), owners, count)).tolist() == sorted(expected)
