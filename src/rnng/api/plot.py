@@ -1,0 +1,159 @@
+"""Surprisal curves, to compare sentences word by word."""
+
+import io
+import logging
+import math
+import warnings
+from collections.abc import Sequence
+from importlib.util import find_spec
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wcwidth import wcswidth
+
+from rnng.choices import Unit
+from rnng.errors import RnngError
+from rnng.files import PathLike, write_atomically
+from rnng.trees.svg import printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+logger = logging.getLogger(__name__)
+
+Curve = Sequence[tuple[str, float | None]]
+"""A sentence's words, each with its surprisal if it has one."""
+
+FORMATS = ("png", "svg", "pdf")
+MAX_SENTENCES = 8
+MAX_WORDS = 120
+
+# Okabe and Ito's colours, less the yellow, and markers for print without colour.
+_COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#222222", "#c98a00", "#3d9bd1", "#777777"
+_MARKERS = "os^DvP<X"
+_LONGEST_WORD = 24  # characters; a longer one ends in an ellipsis
+
+# In inches.
+_LETTER = 0.085
+_ROW = 0.24
+_HEIGHT = 2.8
+_LEFT = 0.75
+_MARGIN = 0.15
+
+
+def check_plot(path: PathLike) -> None:
+    """Refuse, before any work, a plot that could not be written."""
+    if _format(path) not in FORMATS:
+        raise RnngError(f"{path}: give the plot a name ending in .png, .svg or .pdf.")
+    if Path(path).is_dir() or not Path(path).parent.is_dir():
+        raise RnngError(f"{path}: cannot be written. Give a file in a folder that exists.")
+    if find_spec("matplotlib") is None:
+        raise RnngError("Plots need matplotlib. Install rnng with its `plot` extra.")
+
+
+def plot_surprisal(sentences: Sequence[Curve], path: PathLike, unit: Unit) -> None:
+    """A curve for each sentence, above a row of its words. Blank sentences keep their numbers."""
+    check_plot(path)
+    curves = {
+        number: [(_label(word), surprisal) for word, surprisal in sentence]
+        for number, sentence in enumerate(sentences, 1)
+        if sentence
+    }
+    _check_size(list(curves.values()), path)
+
+    import matplotlib
+
+    fonts, missing = _fonts({c for curve in curves.values() for word, _ in curve for c in word})
+    if missing and _format(path) != "svg":
+        logger.warning(
+            f"{path}: no installed font has {''.join(sorted(missing)[:10])}. "
+            "Install one that does, or plot to .svg, which leaves fonts to the viewer."
+        )
+    settings = {
+        "font.family": fonts,
+        "font.size": 10,
+        "text.parse_math": False,
+        "text.usetex": False,
+        "svg.fonttype": "none",
+    }
+    content = io.BytesIO()
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # said once, above
+        _draw(curves, unit).savefig(content, format=_format(path), dpi=150)
+    write_atomically(Path(path), content.getvalue())
+
+
+def _format(path: PathLike) -> str:
+    return Path(path).suffix.lower().removeprefix(".")
+
+
+def _label(word: str) -> str:
+    return printable(word if len(word) <= _LONGEST_WORD else word[: _LONGEST_WORD - 1] + "…")
+
+
+def _check_size(curves: Sequence[Curve], path: PathLike) -> None:
+    if not curves:
+        raise RnngError(f"{path}: there is nothing to plot. Give a sentence.")
+    longest = max(map(len, curves))
+    if len(curves) > MAX_SENTENCES or longest > MAX_WORDS:
+        raise RnngError(
+            f"{path}: a plot holds up to {MAX_SENTENCES} sentences of {MAX_WORDS} tokens, not "
+            f"{len(curves):,} of up to {longest:,}. Give fewer or shorter ones."
+        )
+
+
+def _fonts(characters: set[str]) -> tuple[list[str], set[str]]:
+    """Installed font families that between them have these characters, and those still missing."""
+    from matplotlib import font_manager
+
+    default = "DejaVu Sans"  # which comes with matplotlib
+    upright = [
+        font
+        for font in font_manager.fontManager.ttflist
+        if font.style == "normal" and font.weight == 400 and "Last Resort" not in font.name
+    ]
+    families, missing = [default], characters
+    for font in sorted(upright, key=lambda font: (font.name != default, font.name)):
+        if missing and Path(font.fname).exists():
+            glyph = font_manager.get_font(font.fname).get_char_index
+            if found := {character for character in missing if glyph(ord(character))}:
+                families.append(font.name)
+                missing = missing - found
+    return list(dict.fromkeys(families)), missing
+
+
+def _draw(curves: dict[int, Curve], unit: Unit) -> "Figure":
+    from matplotlib.figure import Figure
+
+    places, span = _places(list(curves.values()))
+    below = _ROW * len(curves) + _MARGIN
+    width, height = _LEFT + span + _MARGIN, below + _HEIGHT + _MARGIN
+    figure = Figure(figsize=(width, height))
+    axes = figure.add_axes((_LEFT / width, below / height, span / width, _HEIGHT / height))
+    under_axes = axes.get_xaxis_transform()  # x as the data's, and y as a share of the height
+    for row, (number, curve) in enumerate(curves.items()):
+        colour, y = _COLOURS[row], -(row + 0.8) * _ROW / _HEIGHT
+        values = [math.nan if surprisal is None else surprisal for _, surprisal in curve]
+        axes.plot(places[: len(curve)], values, color=colour, marker=_MARKERS[row], clip_on=False)
+        for x, (word, _) in zip(places, curve, strict=False):
+            axes.text(x, y, word, color=colour, ha="center", va="center", transform=under_axes)
+        if len(curves) > 1:  # the rows of words serve as the legend
+            axes.plot(-0.12, y, _MARKERS[row], color=colour, transform=under_axes, clip_on=False)
+            axes.text(-0.24, y, str(number), ha="right", va="center", transform=under_axes)
+    axes.set(xlim=(0, span), ylim=(0, None), ylabel=f"Surprisal ({unit})")
+    axes.set_xticks(places, labels=[])
+    axes.grid(color="#e8e8e8")
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def _places(curves: Sequence[Curve]) -> tuple[list[float], float]:
+    """The middle of each column of words, and their whole width, in inches."""
+    places, edge = [], 0.0
+    for column in zip_longest(*curves, fillvalue=("", None)):
+        width = max(0.45, _LETTER * max(wcswidth(word) for word, _ in column) + _MARGIN)
+        places.append(edge + width / 2)
+        edge += width
+    stretch = max(1.0, 4 / edge)  # a short sentence is spread over four inches
+    return [place * stretch for place in places], edge * stretch
