@@ -14,10 +14,11 @@ _HAN_NUMERALS = frozenset("〇零一二三四五六七八九十百千万萬亿�
 def unknown_class(word: str, known: Container[str]) -> str:
     """Such as UNK-LC-ing or UNK-HAN-2. Dropping its last part gives a broader class."""
     scripts = [] if word.isascii() else [s for s, _ in groupby(filter(None, map(_script, word)))]
-    return "-".join([UNKNOWN, *(_east_asian(word, scripts) if scripts else _berkeley(word, known))])
+    parts = _east_asian(word, scripts) if scripts else berkeley_features(word, known)
+    return "-".join([UNKNOWN, *parts])
 
 
-def _berkeley(word: str, known: Container[str]) -> list[str]:
+def berkeley_features(word: str, known: Container[str]) -> list[str]:
     """The Berkeley parser's scheme, as Dyer et al. (2016) use it: case, digit, hyphen, suffix."""
     capitals = sum(map(str.isupper, word))
     digit = any(map(str.isdigit, word))

@@ -1,0 +1,317 @@
+import json
+import os
+import subprocess
+import sys
+import types
+from fractions import Fraction
+from pathlib import Path
+from unittest import mock
+
+import pytest
+import torch
+from click.testing import CliRunner
+from torch import nn
+
+import rnng
+from rnng.cli import main
+from rnng.models import folder
+from rnng.models.importing import import_checkpoint
+from rnng.transitions.system import Kind
+from rnng.trees.tree import Leaf, Tree
+
+LABELS = ["NP", "S"]
+COUNTS = {"the": 9, "cat": 4, "-LRB-": 2, "-LSB-": 2, "``": 2, "''": 2, "n't": 2}
+PHRASE = Tree("NP", [Leaf("XX", "the"), Tree("NP", [Leaf("XX", "cat")]), Leaf("XX", "dog")])
+TREE = Tree("S", [PHRASE, Leaf("XX", "cat")])
+
+
+class Network(nn.Module):
+    """A stack-only RNNG of PyTorch's own layers, with 0 as the padding of words and actions."""
+
+    def __init__(self, symbols, word_width, state_width):
+        super().__init__()
+        self.words = nn.Linear(word_width, symbols)
+        self.markers = nn.Parameter(torch.randn(len(LABELS) + 1, word_width))
+        self.stack = nn.LSTM(word_width, state_width, num_layers=2)
+        self.reader = nn.LSTM(word_width, word_width, bidirectional=True)
+        self.composer = nn.Linear(2 * word_width, word_width)
+        self.summary = nn.Linear(state_width, word_width)
+        self.actions = nn.Linear(word_width, 3 + len(LABELS))
+        for parameter in self.parameters():
+            nn.init.normal_(parameter, 0, 0.6)
+
+    def logits(self, tree, numbers):
+        """Of the actions at every step, and of the words at every SHIFT."""
+        stack, opened, states, shifts = [self.markers[-1]], [], [], []
+        for node in tree.walk():
+            states.append(self.summary(self.stack(torch.stack(stack))[0][-1]).relu())
+            if isinstance(node, Tree):
+                opened.append(len(stack))
+                stack.append(self.markers[LABELS.index(node.label)])
+            elif isinstance(node, Leaf):
+                stack.append(self.words.weight[numbers[len(shifts)]])
+                shifts.append(states[-1])
+            else:
+                start = opened.pop()
+                read = self.reader(torch.stack([*stack[start:], stack[start]]))[0]
+                rightward, leftward = read.chunk(2, dim=1)
+                stack[start:] = [self.composer(torch.cat([rightward[-2], leftward[1]])).relu()]
+        return self.actions(torch.stack(states)), self.words(torch.stack(shifts))
+
+    def saved(self, fixed_stack):
+        cell = "rnng." if fixed_stack else ""
+        modules = {
+            "vocab_mlp.": self.words,
+            "action_mlp.": self.actions,
+            f"{cell}composition.rnn.": self.reader,
+            f"{cell}composition.output.1.": self.composer,
+            "rnng.output.1." if fixed_stack else "stack_to_hidden.1.": self.summary,
+        }
+        weights = {
+            "emb.0.weight": self.words.weight,
+            f"{cell}nt_emb.0.weight": self.markers[:-1],
+            f"{cell}initial_emb.0.weight": self.markers[-1:],
+        }
+        for prefix, module in modules.items():
+            weights |= module.state_dict(prefix=prefix)
+        for number, layer in enumerate(self.stack.all_weights):
+            if fixed_stack:
+                names = "weight_ih", "weight_hh", "bias_ih", "bias_hh"
+                for name, tensor in zip(names, layer, strict=True):
+                    weights[f"rnng.stack_rnn.lstm.{number}.{name}"] = tensor
+            else:
+                joined = {"weight": torch.cat(layer[:2], dim=1), "bias": layer[2] + layer[3]}
+                for name, tensor in joined.items():
+                    gates = tensor.unflatten(0, (4, -1))[[0, 1, 3, 2]]
+                    weights[f"stack_rnn.linears.{number}.{name}"] = gates.flatten(0, 1)
+        return {name: tensor.detach() for name, tensor in weights.items()}
+
+
+def write_checkpoint(
+    path, scheme="unk", classes=("<unk>",), counts=COUNTS, preparation=None, extra=None, **arguments
+):
+    """Pickle objects whose classes can no longer be imported when the file is read."""
+    defaults = {"strategy": "top_down", "composition": "lstm", "fixed_stack": True}
+    arguments = defaults | {"w_dim": 6, "h_dim": 6, "num_layers": 2, "dropout": 0.3} | arguments
+    modules = {}
+
+    def instance(module, name, **state):
+        kind = type(name, (), {"__module__": module})
+        setattr(modules.setdefault(module, types.ModuleType(module)), name, kind)
+        made = kind()
+        vars(made).update(state)
+        return made
+
+    symbols = ["<pad>", *classes, *counts]
+    if scheme == "subword":
+        pieces = instance("sentencepiece", "SentencePieceProcessor", model=b"\x00\xff")
+        vocabulary = instance("data", "SentencePieceVocabulary", unkmethod=scheme, sp=pieces)
+    else:
+        numbers = {symbol: number for number, symbol in enumerate(symbols)}
+        state = {"unkmethod": scheme, "specials": list(classes), "w2i": numbers, "w2c": counts}
+        vocabulary = instance("data", "Vocabulary", **state)
+    system = "TopDown" if arguments["strategy"] == "top_down" else "InOrder"
+    torch.manual_seed(0)
+    network = Network(len(symbols), arguments["w_dim"], arguments["h_dim"])
+    checkpoint = {
+        "args": arguments,
+        "model_state_dict": network.saved(arguments["fixed_stack"]),
+        "vocab": vocabulary,
+        "prepro_args": preparation or {},
+        "action_dict": instance("action_dict", f"{system}ActionDict", nonterminals=LABELS),
+        "epoch": 4,
+    }
+    with mock.patch.dict(sys.modules, modules):
+        torch.save(checkpoint | (extra or {}), path)
+    return network
+
+
+@torch.no_grad()
+def logits(generator, tree):
+    """As `Network.logits`, from an imported model."""
+    states, (tokens,) = generator.start([tree.words()])
+    actions = torch.tensor(generator.space.derive(tree))
+    shifts = actions == Kind.SHIFT
+    words = torch.zeros_like(actions).masked_scatter(shifts, torch.tensor(tokens))
+    summaries = [states.get("summary")]
+    for action, word in zip(actions[:-1, None].numpy(), words[:-1, None].numpy(), strict=True):
+        states = generator.advance(states, action, word)
+        summaries.append(states.get("summary"))
+    table = torch.cat(summaries)
+    softmax = generator.words
+    return generator.actions(table), table[shifts] @ softmax.vectors.T + softmax.bias
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)))
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "rnng.pt"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "model"
+
+
+@pytest.mark.parametrize("fixed_stack", [True, False])
+@pytest.mark.parametrize(("w_dim", "h_dim"), [(6, 6), (4, 7), (7, 4)])
+def test_logits_are_kept_less_the_padding(path, fixed_stack, w_dim, h_dim):
+    network = write_checkpoint(path, fixed_stack=fixed_stack, w_dim=w_dim, h_dim=h_dim)
+    imported = import_checkpoint(path, "model").network
+    expected = network.logits(TREE, [2, 3, 1, 3])
+    for ours, theirs in zip(logits(imported, TREE), expected, strict=True):
+        torch.testing.assert_close(ours, theirs[:, 1:], atol=1e-5, rtol=0)
+
+
+SHORT = "<cunking> <unkn> <unkER> <ununk> <unkal> <unk-> <unk.> <unk>"
+
+
+@pytest.mark.parametrize(
+    ("settings", "text", "expected"),
+    [
+        ({}, "the The ( -LRB- [ n’t", "the <unk> -LRB- -LRB- -LSB- n't"),
+        ({}, '" cat " “ ” ``', "`` cat '' `` '' ``"),
+        ({"counts": {"“": 2, '"': 2, "[": 2, "-LSB-": 2}}, "“ ” [ -LSB-", '“ " [ -LSB-'),
+        (
+            {"scheme": "berkeleyrule", "classes": SHORT.split()},
+            "Going 1,5 over unreal real x-ray i.e. red Slowly",
+            f"{SHORT} <unk>",
+        ),
+        (
+            {"scheme": "berkeleyrule2", "classes": ["UNK-INITC", "UNK-LC-ing", "UNK"]},
+            "Cat going 1987",
+            "UNK-INITC UNK-LC-ing UNK",
+        ),
+        (
+            {
+                "preparation": {"lowercase": True, "replace_num": True},
+                "counts": {"the": 2, "N": 2, "Ns": 2, "-lrb-": 2},
+            },
+            "THE 1,000.5 1980s (",
+            "the N Ns -lrb-",
+        ),
+    ],
+)
+def test_words_are_looked_up_as_in_training(path, out, settings, text, expected):
+    write_checkpoint(path, **settings)
+    assert run("import", path, "--out", out).exit_code == 0
+    vocabulary = folder.load(out).network.vocabulary
+    symbols = [vocabulary.symbols[number] for number in vocabulary.encode(text.split())]
+    assert symbols == expected.split()
+    assert vocabulary.unknown(text.split()) == ["unk" in symbol.lower() for symbol in symbols]
+
+
+def test_a_symbol_listed_twice_keeps_the_row_that_was_trained(path):
+    network = write_checkpoint(path, counts={"the": 2, "<unk>": 2})
+    imported = import_checkpoint(path, "model").network
+    assert imported.vocabulary.symbols == ["<unk>", "the"]
+    assert torch.equal(imported.words.vectors, network.words.weight[[3, 2]])
+
+
+def test_the_commands_take_an_imported_model(path, out, tmp_path):
+    write_checkpoint(path)
+    (gold := tmp_path / "gold.mrg").write_text(str(TREE))
+    run("import", path, "--out", out)
+    options = "--model", out, "--beam", 10
+    assert "(XX dog)" in run("parse", "-t", "the dog", *options).stdout
+    rows = json.loads(run("surprisal", "-t", "the dog", "--json", *options).stdout)["rows"]
+    assert [row["surprisal"] > 0 for row in rows] == [True, True]
+    assert json.loads(run("evaluate", gold, "--json", *options).stdout)["failed"] == 0
+    assert run("sample", "--max-length", 5, *options).exit_code == 0
+
+
+def refusal(path, out):
+    result = run("import", path, "--out", out)
+    assert result.exit_code == 1
+    assert not out.exists()
+    assert str(path) in result.stderr
+    assert result.stderr.count("\n") == 1
+    return result.stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"strategy": "in_order"}, "in-order transitions"),
+        ({"composition": "attention"}, "attention composition"),
+        ({"scheme": "subword"}, "a subword vocabulary"),
+        ({"scheme": "other"}, "not a whole"),
+        ({"extra": {"model_state_dict": {}}}, "not a whole"),
+        ({"extra": {"note": Fraction(1, 2)}}, "names fractions.Fraction"),
+    ],
+)
+def test_other_kinds_are_refused_by_name(path, out, settings, reason):
+    write_checkpoint(path, **settings)
+    assert reason in refusal(path, out)
+
+
+def test_a_pickle_runs_no_code(path, out, tmp_path):
+    class Call:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    write_checkpoint(path, extra={"note": Call()})
+    assert ".mkdir" in refusal(path, out)
+    assert not (tmp_path / "made").exists()
+
+
+def test_files_that_are_not_checkpoints_are_refused(path, out):
+    assert "No such file" in refusal(path, out)
+    write_checkpoint(path)
+    for content in path.read_bytes()[:-500], b"", b"(S (NP cats) (VP sleep))\n":
+        path.write_bytes(content)
+        assert "truncated, damaged or not a checkpoint" in refusal(path, out)
+    torch.save([torch.zeros(2)], path)
+    assert "not a whole" in refusal(path, out)
+
+
+def test_a_model_is_replaced_only_when_asked_and_only_by_a_good_one(path, out):
+    write_checkpoint(path)
+    run("import", path, "--out", out)
+    write_checkpoint(path, strategy="in_order")
+    assert run("import", path, "--out", out, "--overwrite").exit_code == 1
+    write_checkpoint(path, w_dim=8)
+    assert "--overwrite" in run("import", path, "--out", out).stderr
+    assert rnng.load(out).info()["width"] == 6
+    assert run("import", path, "--out", out, "--overwrite").exit_code == 0
+    assert rnng.load(out).info()["width"] == 8
+
+
+@pytest.mark.skipif("RNNG_PEER" not in os.environ, reason="set RNNG_PEER to rnng-pytorch")
+@pytest.mark.parametrize(
+    ("preparation", "training"),
+    [
+        ("--unkmethod berkeleyrule", "--fixed_stack --w_dim 32 --h_dim 32"),
+        ("--unkmethod berkeleyrule2 --lowercase", "--w_dim 24 --h_dim 32"),
+    ],
+)
+def test_against_rnng_pytorch(data, path, tmp_path, preparation, training):
+    checkout = Path(os.environ["RNNG_PEER"]).resolve()
+
+    def peer(script, arguments):
+        command = [os.environ.get("RNNG_PEER_PYTHON", sys.executable), script, *arguments.split()]
+        environment = os.environ | {"PYTHONPATH": str(checkout)}
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+
+    trees = [t for t in rnng.read_trees(data / "gum" / "dev.mrg") if len(t.words()) <= 20][:300]
+    for name, some in ("train", trees), ("dev", trees[::10]):
+        (tmp_path / name).write_text("".join(f"{tree}\n" for tree in some), encoding="utf-8")
+    files = "--trainfile train --valfile dev --testfile dev --outputfile p --jobs 1"
+    peer(checkout / "preprocess.py", f"{files} --vocabminfreq 2 {preparation}")
+    files = "--train_file p-train.json --val_file p-val.json --device cpu"
+    peer(checkout / "train.py", f"{files} --num_epochs 2 --batch_size 32 --lr 0.02 {training}")
+    peer(Path(__file__).with_name("peer_logits.py"), "rnng.pt p-val.json logits.pt")
+
+    expected = torch.load(tmp_path / "logits.pt")
+    imported = import_checkpoint(path, "model").network
+    vocabulary, gaps = imported.vocabulary, []
+    for number, tree in enumerate(trees[::10]):
+        symbols = [vocabulary.symbols[n] for n in vocabulary.encode(tree.words())]
+        assert symbols == expected["symbols"][number]
+        for ours, name in zip(logits(imported, tree), ("actions", "words"), strict=True):
+            gaps.append((ours - expected[name][number][:, 1:]).abs().max().item())
+    print(f"largest differences: actions {max(gaps[::2]):.1e}, words {max(gaps[1::2]):.1e}")
+    assert max(gaps) < 1e-4
