@@ -1,0 +1,19 @@
+"""Seconds from command to output, with the files in the system's cache."""
+
+from statistics import median
+
+from processes import watch
+from workload import RNNG, Figures, Setup
+
+_SENTENCE = "The horse raced past the barn fell."
+
+
+def measure(setup: Setup) -> Figures:
+    commands = {
+        "help": [*RNNG, "--help"],
+        **{name: setup.command(name, "--text", _SENTENCE) for name in ("parse", "surprisal")},
+    }
+    return {
+        f"{name}_seconds": median(watch(command).seconds for _ in range(setup.choose(3, 1)))
+        for name, command in commands.items()
+    }

@@ -1,0 +1,38 @@
+"""`rnng surprisal` at its defaults: its speed, and its distance from a beam ten times as wide."""
+
+import json
+
+import numpy as np
+from processes import Usage, watch
+from workload import Figures, Sentences, Setup, count_words, words_of
+
+from rnng.arrays import Floats
+from rnng.choices import BEAM
+
+
+def measure(setup: Setup) -> Figures:
+    many = words_of(setup.sample(setup.choose(300, 4)))
+    few = many[: setup.choose(30, 1)]
+    usage, default = _run(setup, many)
+    _, wide = _run(setup, few, "--beam", 10 * BEAM)
+    excess = default[: len(wide)] - wide
+    return {
+        "sentences": len(many),
+        "words": count_words(many),
+        **usage._asdict(),
+        "words_per_second": count_words(many) / usage.seconds,  # start-up included
+        "against_ten_times_the_beam": {
+            "sentences": len(few),
+            "words": len(wide),
+            "nats_per_word": wide.mean(),
+            "mean_shortfall": excess.mean(),
+            "mean_absolute_difference": np.abs(excess).mean(),
+        },
+    }
+
+
+def _run(setup: Setup, sentences: Sentences, *options: object) -> tuple[Usage, Floats]:
+    table = setup.scratch / "surprisals.json"
+    output = "--unit", "nats", "--json", "--output", table
+    usage = watch(setup.surprisal_command(sentences, *options, *output))
+    return usage, np.array([row["surprisal"] for row in json.loads(table.read_bytes())["rows"]])
