@@ -1,0 +1,87 @@
+"""How well each model's surprisal predicts self-paced reading times in Natural Stories."""
+
+import csv
+import math
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+from dyer2016 import LSTM_CANDIDATES
+from regression import gains
+from study import Study, treebank_arguments
+
+import rnng
+from rnng.text.languages import tokenise
+from rnng.text.vocabulary import plain
+
+# The published mean times appear to be one row early: a word's time is in the row before its own.
+ALIGNMENTS = {"as published": 0, "shifted": 1}
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
+
+
+def reading_times(words: pd.DataFrame, published: pd.DataFrame, shift: int) -> pd.Series:
+    """Each word's mean time. The files spell some words differently, so they join on position."""
+    moved = published.assign(zone=published["zone"] + shift)
+    return words[["item", "zone"]].merge(moved, how="left", validate="1:1")["meanItemRT"]
+
+
+def log_frequency(word: str, counts: Counter[str]) -> float:
+    """The add-one log count of the word or, as for `didn't`, of its rarest part."""
+    parts = [token.text for token in tokenise(plain(word).lower(), "english")]
+    return math.log1p(min((counts[p] for p in parts if any(map(str.isalnum, p))), default=0))
+
+
+def surprisals(model: rnng.Model, folder: Path, words: pd.DataFrame) -> pd.Series:
+    """The model's surprisals, kept beside its folder until it is trained again."""
+    path = folder.with_name(f"{folder.name}.natural-stories.tsv")
+    trained = (folder / "model.safetensors").stat().st_mtime
+    if not path.exists() or path.stat().st_mtime < trained:
+        model.surprisal(words, column="word", group="item").to_csv(path, sep="\t", index=False)
+    return pd.read_csv(path, sep="\t")["surprisal"]
+
+
+def summarise(gain: pd.Series, stories: pd.Series) -> dict[str, float]:
+    """The mean gain in thousandths of a nat, and its standard error over the stories."""
+    by_story = gain.groupby(stories).mean()
+    return {
+        "words": len(gain),
+        "millinats_per_word": 1000 * float(gain.mean()),
+        "standard_error": 1000 * float(by_story.sem()),
+        "stories_improved": int((by_story > 0).sum()),
+    }
+
+
+def main() -> None:
+    parser = treebank_arguments(__doc__)
+    parser.add_argument("stories", type=Path, help="the folder of the Natural Stories corpus")
+    arguments = parser.parse_args()
+    words = read_table(arguments.stories / "all_stories.tok")
+    published = read_table(arguments.stories / "processed_wordinfo.tsv")
+    study = Study("natural_stories", arguments)
+
+    models = {"stack-only": study.train("stack-only"), "ngram": study.train("ngram", arch="ngram")}
+    for name, settings in LSTM_CANDIDATES.items():
+        models[name] = study.train(name, arch="lstm", **settings)
+    if arguments.train_only:
+        return
+    lstm = min(LSTM_CANDIDATES, key=lambda name: models[name].info()["scores"]["dev_loss"])
+
+    trees = rnng.read_trees(arguments.train, **study.reading)
+    counts = Counter(plain(word).lower() for tree in trees for word in tree.words())
+    controls = words.assign(
+        length=words["word"].str.len(),
+        log_frequency=[log_frequency(word, counts) for word in words["word"]],
+    )
+    for row, name in {"5-gram": "ngram", "LSTM": lstm, "RNNG": "stack-only"}.items():
+        predictors = controls.assign(surprisal=surprisals(models[name], study.cache / name, words))
+        for alignment, shift in ALIGNMENTS.items():
+            gain = gains(predictors, reading_times(words, published, shift))
+            study.record(f"{row}, {alignment}", summarise(gain, words["item"]))
+    study.save()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Users' tables: reading them, aligning their rows with tokens, and writing them back."""

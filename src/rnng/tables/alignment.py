@@ -1,0 +1,199 @@
+"""From the rows of a table to sentences, and from their tokens back to the rows."""
+
+import logging
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Literal, NamedTuple, TypeVar, get_args
+
+from rnng.errors import RnngError
+from rnng.tables.table import Row, Table, fold
+from rnng.tables.texts import Text, check_reading_order, find_texts, guess_rows
+from rnng.text.languages import Tokeniser, tokenise
+from rnng.text.prose import Word, split_sentences, to_sentence
+from rnng.text.sentences import Sentence
+from rnng.text.tokens import with_plain_spaces
+
+logger = logging.getLogger(__name__)
+
+Rows = Literal["auto", "words", "sentences"]
+Combine = Mapping[str, Literal["sum", "last", "any"]]
+Values = Iterable[Sequence[Mapping[str, Any]]]  # for each token of each sentence, its measures
+Value = TypeVar("Value")
+
+_UNSPACED = ("chinese", "japanese")
+_WORD_COLUMNS = ("word_number", "word")
+_RULES: dict[str, Callable[[list[Any]], object]] = {
+    "sum": sum,
+    "last": lambda values: values[-1],
+    "any": any,
+}
+
+
+class Slot(NamedTuple):
+    """A row of the output: the table's row that it repeats, and the cells that it adds."""
+
+    source: int
+    added: Row = ()
+
+
+class Reading(NamedTuple):
+    """One occurrence of a sentence: its number, its first output row, and each token's."""
+
+    sentence: int
+    first_row: int
+    token_rows: list[int]
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """A table's sentences, each once however often it recurs, and the rows of their tokens."""
+
+    table: Table
+    sentences: list[Sentence]
+    slots: list[Slot]
+    readings: list[Reading]  # in the order of their first rows
+    added: Sequence[str] = ()
+
+    def gather(self, values: Iterable[Sequence[Value]]) -> Iterator[list[Value]]:
+        """Given a value for each token of each sentence, yield the values of each output row.
+
+        A row is yielded as soon as no later sentence can add to it.
+        """
+        supply = iter(values)
+        last_use = {reading.sentence: reading for reading in self.readings}
+        known: dict[int, Sequence[Value]] = {}
+        waiting: defaultdict[int, list[Value]] = defaultdict(list)
+        done = 0
+        for reading in self.readings:
+            yield from (waiting.pop(row, []) for row in range(done, reading.first_row))
+            done = reading.first_row
+            if reading.sentence not in known:
+                known[reading.sentence] = _next_sentence(supply)
+            for row, value in zip(reading.token_rows, known[reading.sentence], strict=True):
+                waiting[row].append(value)
+            if last_use[reading.sentence] is reading:
+                del known[reading.sentence]
+        yield from (waiting.pop(row, []) for row in range(done, len(self.slots)))
+        if next(supply, None) is not None:  # which also lets the supplier finish
+            raise ValueError("values were given for more sentences than there are")
+
+    def fill(self, values: Values, combine: Combine) -> tuple[list[object], Iterator[list[object]]]:
+        """The header and rows of the output: the user's cells, and then the new ones."""
+        header = list(self.table.header)
+        for name in (*self.added, *combine):
+            header.append(_free_name(name, header, self.table.name))
+        rows = (
+            [*self.table.rows[slot.source], *slot.added, *_combine(tokens, combine)]
+            for slot, tokens in zip(self.slots, self.gather(values), strict=True)
+        )
+        return header, rows
+
+
+def align(
+    table: Table,
+    *,
+    column: str,
+    group: str | Sequence[str] | None = None,
+    sentence: str | None = None,
+    rows: Rows = "auto",
+    tokeniser: Tokeniser,
+    max_tokens: int,
+) -> Alignment:
+    """Find the sentences in `column`: within each `group`, at stops or by the `sentence` column."""
+    if rows not in get_args(Rows):
+        raise RnngError(f"Unknown kind of rows {rows!r}. Choose auto, words or sentences.")
+    cells = [with_plain_spaces(text).strip() for text in table.texts(column)]
+    keys = [group] if isinstance(group, str) else list(group or ())
+    spaced, numbered = tokeniser not in _UNSPACED, sentence is not None
+    texts = find_texts(table, cells, keys if sentence is None else [*keys, sentence])
+    if not texts:
+        logger.warning(f"{table.name}: the column {column!r} has no words.")
+    if rows == "auto":
+        rows = guess_rows(table, cells, texts, spaced=spaced, numbered=numbered)
+    if rows == "sentences":
+        slots, cells, texts = _row_per_word(cells, tokeniser)
+    else:
+        check_reading_order(table, cells, texts)
+        slots = [Slot(row) for row in range(len(cells))]
+
+    paragraphs = [list(_words(text, cells)) for text in texts]
+    found = paragraphs if numbered else [s for p in paragraphs for s in split_sentences(p)]
+    splitter: Tokeniser = tokeniser if spaced else "spaces"  # the rows are the segmentation
+    sentences, readings = _distinct_sentences(
+        found, lambda row: table.place(slots[row].source), splitter, max_tokens
+    )
+    return Alignment(table, sentences, slots, readings, _WORD_COLUMNS * (rows == "sentences"))
+
+
+def _distinct_sentences(
+    found: Iterable[list[Word]], place: Callable[[int], str], tokeniser: Tokeniser, max_tokens: int
+) -> tuple[list[Sentence], list[Reading]]:
+    """Tokenise each different sentence once, and note everywhere that it is read."""
+    sentences: list[Sentence] = []
+    readings: list[Reading] = []
+    seen: dict[tuple[str, ...], tuple[int, list[int]]] = {}
+    for words in sorted(found, key=lambda words: words[0].line):
+        spelling = tuple(word.text for word in words)
+        if spelling not in seen:
+            new = to_sentence(words, place(words[0].line), tokeniser, max_tokens)
+            seen[spelling] = len(sentences), _word_of_each_token(new, words)
+            sentences.append(new)
+        number, owners = seen[spelling]
+        readings.append(Reading(number, words[0].line, [words[n].line for n in owners]))
+    return sentences, readings
+
+
+def _row_per_word(
+    sentences: Sequence[str], tokeniser: Tokeniser
+) -> tuple[list[Slot], list[str], list[Text]]:
+    """The output rows of a table of sentences, their words, and the text that each row became."""
+    slots: list[Slot] = []
+    cells: list[str] = []
+    texts: list[Text] = []
+    for row, sentence in enumerate(sentences):
+        words = sentence.split()
+        if tokeniser in _UNSPACED and len(words) == 1:
+            words = [token.text for token in tokenise(sentence, tokeniser)]
+        if words:
+            texts.append(list(range(len(slots), len(slots) + len(words))))
+        slots += [Slot(row, pair) for pair in enumerate(words, 1)] or [Slot(row, (None, None))]
+        cells += words or [""]
+    return slots, cells, texts
+
+
+def _words(text: Text, cells: Sequence[str]) -> Iterator[Word]:
+    start = 0
+    for row in text:
+        for word in cells[row].split():
+            yield Word(word, start, row)
+            start += len(word) + 1
+
+
+def _word_of_each_token(sentence: Sentence, words: Sequence[Word]) -> list[int]:
+    starts = [word.start for word in words]
+    return [bisect_right(starts, token.start) - 1 for token in sentence.tokens]
+
+
+def _next_sentence(supply: Iterator[Sequence[Value]]) -> Sequence[Value]:
+    if (values := next(supply, None)) is None:
+        raise ValueError("values were given for fewer sentences than there are")
+    return values
+
+
+def _combine(tokens: Sequence[Mapping[str, Any]], combine: Combine) -> Iterator[object]:
+    """A row's measures. One that any of its tokens lacks is empty, and not a partial sum."""
+    for name, rule in combine.items():
+        values = [token[name] for token in tokens]
+        yield None if not values or None in values else _RULES[rule](values)
+
+
+def _free_name(name: str, header: Row, source: str) -> str:
+    taken = set(map(fold, header))
+    if fold(name) not in taken:
+        return name
+    free = next(f"{name}_{n}" for n in count(2) if fold(f"{name}_{n}") not in taken)
+    logger.warning(f"{source} has a column {name!r} already, so the new one is {free!r}.")
+    return free

@@ -1,0 +1,48 @@
+"""pandas DataFrames in and out. pandas is never imported: the user's frame brings it."""
+
+import sys
+from typing import TYPE_CHECKING, TypeGuard
+
+import numpy as np
+
+from rnng.tables.alignment import Alignment, Combine, Values
+from rnng.tables.table import Table
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def is_frame(value: object) -> TypeGuard["DataFrame"]:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.DataFrame)
+
+
+def from_frame(frame: "DataFrame") -> Table:
+    """The frame as a table, in which a missing value is a blank cell."""
+    cells = np.where(frame.isna().to_numpy(), np.array(None), frame.astype(object).to_numpy())
+    return Table("DataFrame", list(frame.columns), cells.tolist(), list(frame.index), "row")
+
+
+def fill_frame(
+    frame: "DataFrame", alignment: Alignment, values: Values, combine: Combine
+) -> "DataFrame":
+    """A copy of the frame with the new columns. A row that became several repeats its index."""
+    header, rows = alignment.fill(values, combine)
+    width = len(frame.columns)
+    new_rows = [row[width:] for row in rows]
+    result = frame.iloc[[slot.source for slot in alignment.slots]].copy()
+    for n, name in enumerate(map(str, header[width:])):
+        cells = [row[n] for row in new_rows]
+        result[name] = np.array(cells, dtype=object)
+        result[name] = result[name].astype(_dtype(cells))  # type: ignore[call-overload]
+    return result
+
+
+def _dtype(cells: list[object]) -> str:
+    """Gaps are NaN among numbers, and NA among flags."""
+    kinds = {type(cell) for cell in cells}
+    if kinds & {bool, np.bool_}:
+        return "boolean" if type(None) in kinds else "bool"
+    if str in kinds:
+        return "object"
+    return "int64" if kinds == {int} else "float64"

@@ -1,0 +1,76 @@
+"""A user's table, whatever it was read from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, time
+
+from rnng.errors import RnngError
+
+Row = Sequence[object]
+
+_NAMES_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class SheetCell:
+    """A workbook's cell that is not text, with what is needed to write it back as it was."""
+
+    value: object
+    number_format: str = "General"
+    is_error: bool = False
+
+    def __str__(self) -> str:
+        if isinstance(self.value, bool):
+            return str(self.value).upper()
+        if isinstance(self.value, int) and set(self.number_format) == {"0"}:  # 007
+            return str(self.value).zfill(len(self.number_format))
+        if isinstance(self.value, datetime) and self.value.time() == time():
+            return str(self.value.date())
+        return str(self.value)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows as wide as the header, with every cell as the user gave it."""
+
+    name: str
+    header: Row
+    rows: Sequence[Row]
+    labels: Sequence[object]  # what the user calls each row: its line, or its index
+    unit: str = "line"
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, {self.unit} {self.labels[row]}"
+
+    def texts(self, column: str) -> list[str]:
+        """A column's cells as text. Case and stray spaces in its name matter only in a tie."""
+        found = [n for n, cell in enumerate(self.header) if text_of(cell) == column]
+        found = found or [n for n, cell in enumerate(self.header) if fold(cell) == fold(column)]
+        if not found:
+            raise missing_column(self.name, column, self.header)
+        if len(found) > 1:
+            raise RnngError(f"{self.name}: {len(found)} columns are called {column!r}. Rename one.")
+        return [text_of(row[found[0]]) for row in self.rows]
+
+
+def text_of(cell: object) -> str:
+    return "" if cell is None else str(cell)
+
+
+def fold(name: object) -> str:
+    """A column's name, less what users do not think of as part of it."""
+    return " ".join(text_of(name).split()).casefold()
+
+
+def json_value(cell: object) -> object:
+    """A cell as JSON can hold it: dates and times become text."""
+    value = cell.value if isinstance(cell, SheetCell) else cell
+    return value if isinstance(value, str | int | float | None) else str(cell)
+
+
+def missing_column(source: str, column: str, header: Iterable[object]) -> RnngError:
+    names = [repr(text_of(cell).strip()[:40]) for cell in header if fold(cell)]
+    if not names:
+        return RnngError(f"{source}: the table is empty. It needs a header that names {column!r}.")
+    found = ", ".join(names[:_NAMES_SHOWN]) + ", ..." * (len(names) > _NAMES_SHOWN)
+    return RnngError(f"{source}: no column is called {column!r}. Choose from {found}.")

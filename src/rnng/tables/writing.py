@@ -1,0 +1,46 @@
+"""Writing a table as its rows come."""
+
+import csv
+import sys
+from collections.abc import Iterable
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+from rnng.errors import RnngError
+from rnng.files import PathLike
+from rnng.tables.table import Row, text_of
+
+_UNWRITABLE = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers", ".gz", ".zip", ".parquet")
+
+
+def write_table(path: PathLike | None, header: Row, rows: Iterable[Row]) -> None:
+    """Write xlsx or CSV if the name says so, and else TSV. None or `-` is standard output.
+
+    In text, floats have four decimals. A user's own numbers are text or `SheetCell`s, not floats.
+    """
+    target = None if path is None or path == "-" else Path(path)
+    suffix = target.suffix.lower() if target else ""
+    if suffix in _UNWRITABLE:
+        raise RnngError(f"{path}: {suffix} files cannot be written. Use .tsv, .csv or .xlsx.")
+    # Fetch a row now, so that bad input is met before an old file is emptied.
+    supply = iter(rows)
+    rows = chain(list(islice(supply, 1)), supply)
+    if target is None:
+        _write_text(sys.stdout, "\t", header, rows)
+    elif suffix == ".xlsx":
+        from rnng.tables.workbooks import write_workbook
+
+        write_workbook(target, header, rows)
+    else:
+        with target.open("w", encoding="utf-8", newline="") as stream:
+            _write_text(stream, "," if suffix == ".csv" else "\t", header, rows)
+
+
+def _write_text(stream: TextIO, delimiter: str, header: Row, rows: Iterable[Row]) -> None:
+    writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
+    for row in chain([header], rows):
+        writer.writerow(
+            f"{cell:z.4f}" if isinstance(cell, float) else text_of(cell) for cell in row
+        )
+        stream.flush()

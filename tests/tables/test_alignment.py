@@ -1,0 +1,147 @@
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rnng.errors import RnngError
+from rnng.tables.alignment import align
+from rnng.tables.frames import fill_frame, from_frame
+from rnng.tables.reading import read_table
+from rnng.tables.table import Table
+
+ENGLISH = {"column": "word", "tokeniser": "english", "max_tokens": 500}
+SUM = {"size": "sum"}
+
+
+def aligned(words, columns=None, **options):
+    """Cells are written with `|` between them, and other columns with a character a row."""
+    columns = {"word": words.split("|"), **(columns or {})}
+    rows = list(zip(*columns.values(), strict=True))
+    return align(Table("t", list(columns), rows, range(2, len(rows) + 2)), **ENGLISH | options)
+
+
+def score(alignment):
+    for sentence in alignment.sentences:
+        yield [
+            {"size": float(len(word)), "place": n, "comma": word == ","}
+            for n, word in enumerate(sentence.words, 1)
+        ]
+
+
+def sentences(alignment):
+    return [" ".join(sentence.words) for sentence in alignment.sentences]
+
+
+def filled(alignment, combine=SUM):
+    return list(alignment.fill(score(alignment), combine)[1])
+
+
+def test_the_tokens_of_a_row_are_combined():
+    alignment = aligned("England,||didn't|win. It|lost.")
+    assert sentences(alignment) == ["England , did n't win .", "It lost ."]
+    assert filled(alignment, {"size": "sum", "place": "last", "comma": "any"}) == [
+        ["England,", 8, 2, True],
+        ["", None, None, None],
+        ["didn't", 6, 4, False],
+        ["win. It", 6, 1, False],
+        ["lost.", 5, 3, False],
+    ]
+
+
+CELLS = st.sampled_from(["", " ", "It", "didn't", "go.", '"', "Mr.", "a b", "no. So", "é,"])
+
+
+@given(st.lists(st.tuples(CELLS, st.sampled_from("ab")), min_size=1))
+def test_word_rows_add_up_to_the_token_rows(rows):
+    words, items = zip(*rows, strict=True)
+    words = [f"{n}{word}" if n % 2 else word for n, word in enumerate(words)]  # no echoes
+    alignment = aligned("|".join(words), {"item": items}, group="item", rows="words")
+    assert filled(alignment) == [
+        [word, item, len(word.replace(" ", "")) or None]
+        for word, item in zip(words, items, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "items", "expected"),
+    [
+        ("a|b|c|d", "1122", ["a b", "c d"]),
+        ("a|c|b|d", "1212", ["a b", "c d"]),
+        ("a|b|c|d|a|b|c|d", "11221122", ["a b", "c d"]),
+        ("a|b|c|a|b|c", "111111", ["a b c"]),
+    ],
+)
+def test_groups(words, items, expected):
+    alignment = aligned(words, {"item": items}, group="item")
+    assert sentences(alignment) == expected
+    assert [row[-1] for row in filled(alignment)] == [1] * len(items)
+
+
+def test_subjects_side_by_side_must_be_named():
+    table = "a|a|b|b", {"item": "1111", "subject": "xyxy"}
+    with pytest.raises(RnngError, match="--group"):
+        aligned(*table, group="item")
+    assert sentences(aligned(*table, group=["item", "subject"])) == ["a b"]
+
+
+def test_a_column_may_give_the_sentences():
+    assert sentences(aligned("Go.|Now|go", {"s": "112"}, sentence="s")) == ["Go . Now", "go"]
+    with pytest.raises(RnngError, match="line 3: has a word but no 's'"):
+        aligned("a|b", {"s": "1 "}, sentence="s")
+
+
+def test_a_sentence_a_row_gives_a_row_a_word():
+    alignment = aligned("I didn't.||Go!", {"id": "abc"})
+    header, rows = alignment.fill(score(alignment), SUM)
+    assert header == ["word", "id", "word_number", "word_2", "size"]
+    assert [row[1:] for row in rows] == [
+        ["a", 1, "I", 1],
+        ["a", 2, "didn't.", 7],
+        ["b", None, None, None],
+        ["c", 1, "Go!", 3],
+    ]
+
+
+def test_regions_are_told_from_sentences():
+    assert len(filled(aligned("The old man|saw the|big boat."))) == 3
+    for words in "the cat sat|the dog ran", "The cat sat|The dog ran|Who ran?":
+        with pytest.raises(RnngError, match="--rows"):
+            aligned(words)
+    assert len(filled(aligned("the cat sat|the dog ran", rows="sentences"))) == 6
+
+
+def test_rows_are_the_segmentation_of_chinese():
+    alignment = aligned("我|们|喜欢猫|。|好", tokeniser="chinese")
+    assert sentences(alignment) == ["我 们 喜欢猫 。", "好"]
+
+
+def test_a_failed_sentence_empties_only_its_rows():
+    values = [[{"size": None}] * 2, [{"size": 1}] * 2]
+    assert list(aligned("Go.|Stay.").fill(values, SUM)[1]) == [["Go.", None], ["Stay.", 2]]
+
+
+def test_rows_come_before_later_sentences_are_scored():
+    alignment = aligned("Go.|Stay.")
+    values = score(alignment)
+    next(alignment.fill(values, SUM)[1])
+    assert len(list(values)) == 1
+
+
+def test_a_frame_keeps_its_index_and_types():
+    columns = {"word": ["So,", None, "go."], "size": pd.Categorical([*"xyx"]), "n": [1, 2, 3]}
+    frame = pd.DataFrame(columns, index=[7, 7, 3])
+    alignment = align(from_frame(frame), **ENGLISH)
+    result = fill_frame(frame, alignment, score(alignment), {"size": "sum", "comma": "any"})
+    pd.testing.assert_frame_equal(result[list(columns)], frame)
+    assert result["size_2"].fillna(-1).tolist() == [3, -1, 3]
+    assert result["comma"].tolist() == [True, pd.NA, False]
+
+
+def test_natural_stories(data):
+    path = data / "naturalstories" / "all_stories.tok"
+    alignment = align(read_table(path, "word"), group="item", **ENGLISH)
+    rows = filled(alignment)
+    assert len(rows) == 10_256
+    assert ["\t".join(row[:3]) for row in rows] == path.read_text("utf-8").splitlines()[1:]
+    assert all(size == len(word) for word, _, _, size in rows)
+    assert len(alignment.readings) == pytest.approx(485, abs=15)
