@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 from dyer2016 import LSTM_CANDIDATES
-from regression import gains
+from regression import CONTROLS, gains
 from study import Study, treebank_arguments
 
 import rnng
@@ -16,6 +16,9 @@ from rnng.text.vocabulary import plain
 
 # The published mean times appear to be one row early: a word's time is in the row before its own.
 ALIGNMENTS = {"as published": 0, "shifted": 1}
+# Readers pause at commas and at the edges of sentences, and a word's surprisal includes that of its
+# punctuation. The second baseline denies surprisal the credit for that.
+BASELINES = {"": CONTROLS, ", punctuation controlled": [*CONTROLS, "punctuated", "capitalised"]}
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -74,12 +77,16 @@ def main() -> None:
     controls = words.assign(
         length=words["word"].str.len(),
         log_frequency=[log_frequency(word, counts) for word in words["word"]],
+        punctuated=[float(not word[-1].isalnum()) for word in words["word"]],
+        capitalised=[float(word != word.lower()) for word in words["word"]],
     )
     for row, name in {"5-gram": "ngram", "LSTM": lstm, "RNNG": "stack-only"}.items():
         predictors = controls.assign(surprisal=surprisals(models[name], study.cache / name, words))
         for alignment, shift in ALIGNMENTS.items():
-            gain = gains(predictors, reading_times(words, published, shift))
-            study.record(f"{row}, {alignment}", summarise(gain, words["item"]))
+            times = reading_times(words, published, shift)
+            for baseline, columns in BASELINES.items():
+                gain = gains(predictors, times, columns)
+                study.record(f"{row}, {alignment}{baseline}", summarise(gain, words["item"]))
     study.save()
 
 

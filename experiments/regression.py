@@ -28,17 +28,17 @@ def with_spill_over(words: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     return pd.concat([by_story.shift(lag) for lag in range(SPILL_OVER + 1)], axis="columns")
 
 
-def gains(words: pd.DataFrame, times: pd.Series) -> pd.Series:
+def gains(words: pd.DataFrame, times: pd.Series, controls: list[str] = CONTROLS) -> pd.Series:
     """What surprisal adds to each word's held-out log-likelihood, over the controls alone.
 
     Words that lack a time or a predictor, as the first of each story do, are left out of both fits.
     """
-    controls = with_spill_over(words, CONTROLS)
-    full = with_spill_over(words, [*CONTROLS, "surprisal"])
+    baseline = with_spill_over(words, controls)
+    full = with_spill_over(words, [*controls, "surprisal"])
     usable = full.notna().all(axis="columns") & times.notna()
     targets = times[usable].to_numpy(), words["item"][usable].to_numpy()
     before, after = (
         held_out_log_likelihood(predictors[usable].to_numpy(), *targets)
-        for predictors in (controls, full)
+        for predictors in (baseline, full)
     )
     return pd.Series(after - before, index=words.index[usable])
