@@ -3,7 +3,9 @@ from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
+from tiny import tiny_bundle
 
+from rnng.api.model import Model
 from rnng.cli import main
 from rnng.trees.svg import svg, svg_page
 from rnng.trees.tree import MAX_NESTING, Leaf, Tree
@@ -55,3 +57,22 @@ def test_a_page_runs_downwards():
 def test_the_command_writes_one_document():
     result = CliRunner().invoke(main, ["trees", "--format", "svg"], "(S (X a))\n(S (X b))\n")
     assert [t.text for t in texts(result.stdout)] == ["S", "X", "a", "S", "X", "b"]
+
+
+@pytest.fixture
+def run(monkeypatch):
+    monkeypatch.setattr("rnng.api.model.load", lambda *_, **__: Model(tiny_bundle()))
+    return lambda command, text="": CliRunner().invoke(main, f"{command} --format svg", text)
+
+
+def test_every_sentence_keeps_its_place_among_parses(run):
+    result = run("parse --nbest 2 --max-tokens 2", "a b\n\na b a\n")
+    captions = [t.text for t in texts(result.stdout) if t.text.startswith("Sentence")]
+    assert all(caption.startswith("Sentence 1: log probability -") for caption in captions[:2])
+    assert captions[2:] == ["Sentence 2: blank", "Sentence 3: not parsed"]
+    assert result.exit_code == 1
+
+
+def test_samples_share_one_document(run):
+    result = run("sample --count 3 --max-length 5")
+    assert len(ElementTree.fromstring(result.stdout).findall("{*}g")) == 3

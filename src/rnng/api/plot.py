@@ -4,11 +4,11 @@ import io
 import logging
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wcwidth import wcswidth
 
@@ -70,7 +70,7 @@ def plot_surprisal(sentences: Sequence[Curve], path: PathLike, unit: Unit) -> No
             f"{path}: no installed font has {''.join(sorted(missing)[:10])}. "
             "Install one that does, or plot to .svg, which leaves fonts to the viewer."
         )
-    settings = {
+    settings: dict[Any, Any] = {
         "font.family": fonts,
         "font.size": 10,
         "text.parse_math": False,
@@ -123,7 +123,7 @@ def _fonts(characters: set[str]) -> tuple[list[str], set[str]]:
     return list(dict.fromkeys(families)), missing
 
 
-def _draw(curves: dict[int, Curve], unit: Unit) -> "Figure":
+def _draw(curves: Mapping[int, Curve], unit: Unit) -> "Figure":
     from matplotlib.figure import Figure
 
     places, span = _places(list(curves.values()))

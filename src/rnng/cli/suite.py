@@ -1,0 +1,93 @@
+"""The command that runs test suites."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from wcwidth import wcswidth
+
+from rnng.cli import options
+from rnng.cli.output import check_destination, write_json, write_lines
+from rnng.tables.writing import write_table
+
+Record = Mapping[str, Any]
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--limit", type=options.POSITIVE, metavar="N", help="Use each suite's first N items.")
+@click.option("--items", metavar="FILE", help="Write a table with each item's result.")
+@click.option("--regions", metavar="FILE", help="Write a table with each region's surprisal.")
+@options.encoding
+@options.model
+@options.search
+@options.output
+def suite(
+    files: tuple[str, ...],
+    items: str | None,
+    regions: str | None,
+    output: str | None,
+    as_json: bool,
+    **rest: Any,
+) -> None:
+    """Print a model's accuracy on SyntaxGym suites, BLiMP and other minimal pairs.
+
+    FILE may be a folder of suites, or your own table with the columns `good` and `bad`.
+    """
+    tables = {name: path for name, path in (("items", items), ("regions", regions)) if path}
+    _check_destinations([path for path in (output, items, regions) if path], files)
+    report = options.open_model(rest).suite(files, items=bool(tables), **rest)
+    rows = {name: report.pop(name, []) for name in ("items", "regions")}
+    write_json(output, report) if as_json else write_lines(output, _describe(report))
+    for name, path in tables.items():
+        write_table(path, list(rows[name][0]), (list(row.values()) for row in rows[name]))
+    sys.exit(1 if report["failed"] else 0)
+
+
+def _check_destinations(paths: Sequence[str], inputs: Sequence[str]) -> None:
+    for path in paths:
+        check_destination(path, inputs)
+    if len({Path(path).resolve() for path in paths}) < len(paths):
+        raise click.UsageError("Give --output, --items and --regions different files.")
+
+
+def _describe(report: Record) -> Iterator[str]:
+    heads = ["items", "accuracy", "95% interval"]
+    rows = [["suite", *heads, "tied", "unknown", *["failed"] * bool(report["failed"])]]
+    for one in report["suites"]:
+        rows.append(_row(one["name"], one))
+        if len(one["predictions"]) > 1:
+            rows += [_row(f"  prediction {n}", p) for n, p in enumerate(one["predictions"], 1)]
+        rows += [_row(f"  {group['by']}: {group['value']}", group) for group in one["groups"]]
+    if len(report["suites"]) > 1 and report["circuits"]:
+        rows += [[""], ["circuit", *heads]]
+        rows += [_row(f"{one['name']} ({one['kind']})", one) for one in report["circuits"]]
+    items = sum(one["items"] for one in report["suites"])
+    mean = {
+        "items": items,
+        "accuracy": report["score"],
+        "low": report["low"],
+        "high": report["high"],
+    }
+    return _aligned([*rows, [""], _row("score (mean over suites)", mean)])
+
+
+def _row(name: str, figures: Record) -> list[str]:
+    interval = f"{figures['low']:.1f}–{figures['high']:.1f}"
+    shares = [f"{figures[key]:.1f}" for key in ("tied", "unknown") if key in figures]
+    cells = [figures.get("items", ""), f"{figures['accuracy']:.1f}", interval, *shares]
+    return [name, *map(str, cells), str(figures.get("failed") or "")]
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Names to the left, and figures to the right of columns as wide as the headings."""
+    first = max(wcswidth(row[0]) for row in rows)
+    widths = [max(len(head), 6) for head in rows[0][1:]]
+    for name, *cells in rows:
+        figures = (cell.rjust(width) for cell, width in zip(cells, widths, strict=False))
+        yield "  ".join([name + " " * (first - wcswidth(name)), *figures]).rstrip()
+
+
+COMMANDS = [suite]

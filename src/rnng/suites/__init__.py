@@ -1,0 +1,1 @@
+"""Targeted syntactic evaluation: test suites and minimal pairs, read and scored without torch."""

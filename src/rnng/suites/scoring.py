@@ -1,0 +1,126 @@
+"""Judge each item of each suite, given something that gives surprisals."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rnng.suites.formula import Reference
+from rnng.suites.suite import METRICS, Item, Regions, Suite, sentence_text
+from rnng.suites.tokens import regions_of, to_sentence
+from rnng.text.languages import Tokeniser
+from rnng.text.sentences import Sentence
+
+
+class Scores(NamedTuple):
+    """What a model makes of one sentence, in bits."""
+
+    surprisals: Sequence[float]  # of each token
+    end: float
+    unknown: Sequence[bool]  # whether the model sees only each token's class
+
+
+Scorer = Callable[[Sequence[Sentence]], Iterable[Scores | None]]
+"""Gives each sentence's scores, in order, with `None` for one that failed."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One condition, measured."""
+
+    regions: Mapping[int, float]
+    end: float | None  # None where the suite leaves it out
+    words: Mapping[tuple[int, str], bool]  # whether each (region, word) is unknown
+
+    def value(self, region: int | None) -> float:
+        if region is None:
+            return sum(self.regions.values()) + (self.end or 0.0)
+        return self.regions[region]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """An item is correct if every prediction holds. None holds if one of its sentences failed."""
+
+    item: Item
+    readings: Mapping[str, Reading]  # of the conditions that did not fail
+    holds: Sequence[bool]  # for each prediction
+    tied: bool = False
+    unknown: bool = False
+
+    @property
+    def correct(self) -> bool:
+        return all(self.holds)
+
+    @property
+    def failed(self) -> bool:
+        return len(self.readings) < len(self.item.conditions)
+
+
+class Result(NamedTuple):
+    suite: Suite
+    outcomes: Sequence[Outcome]
+
+
+def score_suites(
+    suites: Sequence[Suite], scorer: Scorer, tokeniser: Tokeniser, max_tokens: int
+) -> list[Result]:
+    """The scorer gets each distinct sentence once, sorted so that neighbours share a prefix."""
+    places = {
+        (sentence_text(regions), suite.tokenised): f"{item.place}, condition {name!r}"
+        for suite in suites
+        for item in suite.items
+        for name, regions in item.conditions.items()
+    }
+    sentences = {
+        (text, tokenised): to_sentence(text, place, tokeniser, max_tokens, tokenised)
+        for (text, tokenised), place in places.items()
+    }
+    distinct = {tuple(sentence.words): sentence for sentence in sentences.values()}
+    order = sorted(distinct)
+    scores = dict(zip(order, scorer([distinct[words] for words in order]), strict=True))
+
+    def outcome(suite: Suite, item: Item) -> Outcome:
+        readings = {}
+        for name, regions in item.conditions.items():
+            sentence = sentences[sentence_text(regions), suite.tokenised]
+            if found := scores[tuple(sentence.words)]:
+                readings[name] = _measure(suite, regions, sentence, found)
+        return _judge(suite, item, readings)
+
+    return [Result(suite, [outcome(suite, item) for item in suite.items]) for suite in suites]
+
+
+def _measure(suite: Suite, regions: Regions, sentence: Sentence, scores: Scores) -> Reading:
+    """A region's value is the metric over its tokens. An empty region's is 0."""
+    numbers = regions_of(sentence.tokens, regions)
+    surprisals: dict[int, list[float]] = {number: [] for number in regions}
+    for number, surprisal in zip(numbers, scores.surprisals, strict=True):
+        surprisals[number].append(surprisal)
+    return Reading(
+        {number: METRICS[suite.metric](found or [0.0]) for number, found in surprisals.items()},
+        scores.end if suite.with_end else None,
+        dict(zip(zip(numbers, sentence.words, strict=True), scores.unknown, strict=True)),
+    )
+
+
+def _judge(suite: Suite, item: Item, readings: Mapping[str, Reading]) -> Outcome:
+    if len(readings) < len(item.conditions):
+        return Outcome(item, readings, [False] * len(suite.predictions))
+    values: dict[Reference, float] = {
+        reference: readings[reference.condition].value(reference.region)
+        for formula in suite.predictions
+        for reference in formula.references
+    }
+    verdicts = [formula.evaluate(values) for formula in suite.predictions]
+    tied = any(verdict.tied for verdict in verdicts)
+    unknown = _contrast_is_unknown(list(readings.values()))
+    return Outcome(item, readings, [verdict.holds for verdict in verdicts], tied, unknown)
+
+
+def _contrast_is_unknown(readings: Sequence[Reading]) -> bool:
+    """Whether some unknown word stands in a region of one condition, but not of all."""
+    return any(
+        unknown and not all(word in other.words for other in readings)
+        for reading in readings
+        for word, unknown in reading.words.items()
+    )

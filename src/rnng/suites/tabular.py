@@ -1,0 +1,50 @@
+"""Suites that come as tables, which are told apart by their columns."""
+
+from rnng.errors import RnngError
+from rnng.files import STANDARD_INPUT, PathLike, display_name
+from rnng.suites.agreement import gulordava_suite
+from rnng.suites.records import plain_name
+from rnng.suites.suite import Suite, whole_sentence_item
+from rnng.tables.reading import read_table
+from rnng.tables.table import Table
+
+_GULORDAVA_COLUMN = "n_attr"
+_GOOD_AND_BAD = {
+    "good": "bad",
+    "sentence_good": "sentence_bad",
+    "grammatical": "ungrammatical",
+    "acceptable": "unacceptable",
+}
+
+
+def read_tabular(path: PathLike, encoding: str) -> list[Suite]:
+    """Gulordava et al.'s agreement set, or a user's own good and bad sentences."""
+    column, table = _find_table(path, encoding)
+    name = plain_name(display_name(path)).stem
+    if column == _GULORDAVA_COLUMN:
+        return [gulordava_suite(name, table)]
+    pairs = zip(table.texts(column), table.texts(_GOOD_AND_BAD[column]), strict=True)
+    items = [
+        whole_sentence_item(str(table.labels[row]), table.place(row), good=good, bad=bad)
+        for row, (good, bad) in enumerate(pairs)
+        if (good + bad).strip()
+    ]
+    return [Suite(name, "table", items, with_end=True)]
+
+
+def _find_table(path: PathLike, encoding: str) -> tuple[str, Table]:
+    """The first of the known columns that the table has. Standard input can be read only once."""
+    columns = ["good"] if path == STANDARD_INPUT else [*_GOOD_AND_BAD, _GULORDAVA_COLUMN]
+    for column in columns:
+        try:
+            return column, read_table(path, column, encoding=encoding)
+        except RnngError as error:
+            _, missing, found = str(error).partition(
+                f"no column is called {column!r}. Choose from "
+            )
+            if not missing:
+                raise
+    raise RnngError(
+        f"{display_name(path)}: a table of pairs needs a header with the columns `good` and `bad`. "
+        f"This one has {found}"
+    )

@@ -1,0 +1,42 @@
+"""From a condition's regions to the tokens that a model scores, and back."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from rnng.suites.suite import Regions
+from rnng.text.languages import Tokeniser, tokenise
+from rnng.text.sentences import Sentence, from_line, from_words
+from rnng.text.tokens import Token, split_at_spaces
+
+_PLACEHOLDER = re.compile(r"<\w+>|-[LR][RSC]B-|[A-Z]+\$")  # <unk>, -LRB-, PRP$
+# A vocabulary spells curly quotes as its own treebank does.
+_PENN_QUOTES = {"``": "“", "''": "”"}
+
+
+def to_sentence(
+    text: str, place: str, tokeniser: Tokeniser, max_tokens: int, tokenised: bool
+) -> Sentence:
+    """Text that is `tokenised` keeps its boundaries, and gains any that the model expects."""
+    if not tokenised:
+        return from_line(text, place, tokeniser, max_tokens)
+    tokens = [piece for word in split_at_spaces(text) for piece in _pieces(word, tokeniser)]
+    return from_words([token.text for token in tokens], place, max_tokens)._replace(tokens=tokens)
+
+
+def _pieces(word: Token, tokeniser: Tokeniser) -> Iterator[Token]:
+    if word.text in _PENN_QUOTES:
+        yield word._replace(text=_PENN_QUOTES[word.text])
+    elif _PLACEHOLDER.fullmatch(word.text):
+        yield word
+    else:
+        for text, start, end in tokenise(word.text, tokeniser):
+            yield Token(text, word.start + start, word.start + end)
+
+
+def regions_of(tokens: Sequence[Token], regions: Regions) -> list[int]:
+    """For each token of `sentence_text(regions)`, the number of the region where it starts."""
+    numbers = [number for number, text in regions.items() if text]
+    ends = list(accumulate(len(regions[number]) + 1 for number in numbers))
+    return [numbers[bisect_right(ends, token.start)] for token in tokens]
