@@ -1,8 +1,14 @@
+import functools
 import os
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
+from toy import QUICK, toy_trees
+
+import rnng
+from rnng.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -23,3 +29,44 @@ def one_thread():
     import torch
 
     torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RNNG_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """A folder with train.mrg and dev.mrg."""
+    folder = tmp_path_factory.mktemp("toy")
+    (folder / "train.mrg").write_text(toy_trees(120, seed=0))
+    (folder / "dev.mrg").write_text(toy_trees(12, seed=1))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained(toy):
+    """Gives the folder of a tiny model with these settings, trained on the toy treebank once."""
+
+    @functools.cache
+    def train(arch="stack-only", **settings):
+        out = toy / "-".join(map(str, [arch, *settings.values()]))
+        rnng.train(toy / "train.mrg", dev=toy / "dev.mrg", out=out, arch=arch, **QUICK | settings)
+        return out
+
+    return train
+
+
+@pytest.fixture
+def run():
+    """Runs the command in this process. Any traceback fails the test."""
+
+    def invoke(*arguments, status=0, stdin=None):
+        result = CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return invoke

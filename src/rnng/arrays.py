@@ -23,3 +23,9 @@ def log_normalise(log_weights: Floats) -> Floats:
     """Shift each row of [rows, choices] so that its exponentials sum to 1."""
     shifted = log_weights - log_weights.max(axis=-1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+
+
+def entropy(log_probs: Floats) -> float:
+    """-Σ p log p, in nats."""
+    possible = log_probs[log_probs > -np.inf]
+    return max(0.0, float(-np.exp(possible) @ possible))

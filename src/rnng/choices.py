@@ -9,8 +9,9 @@ Size = Literal["tiny", "small", "base"]
 Transitions = Literal["top-down"]
 Softmax = Literal["full", "classes"]
 Precision = Literal["float32", "bfloat16"]
+VocabularyKind = Literal["words", "subwords"]
 Search = Literal["beam", "importance", "greedy"]
-Input = Literal["lines", "tokens", "trees"]
+Input = Literal["lines", "tokens", "prose", "trees"]
 Unit = Literal["bits", "nats"]
 Family = Literal["generative", "discriminative", "sequential"]
 
@@ -65,3 +66,27 @@ ABILITIES: dict[Family, dict[Task, tuple[Search, ...]]] = {
     "sequential": {"evaluate": (), "surprisal": (), "predict": (), "sample": ()},
 }
 """What each family can do, and with which searches; the first is the default."""
+
+
+class Measure(NamedTuple):
+    combine: Literal["sum", "last", "any"]  # how the tokens of one table row are put together
+    kind: Literal["information", "count", "mean", "flag"]
+    syntactic: bool = True  # whether it needs a generator's beam
+
+
+MEASURES = {
+    "surprisal": Measure("sum", "information", syntactic=False),
+    "structural": Measure("sum", "information"),
+    "lexical": Measure("sum", "information"),
+    "entropy": Measure("last", "information"),
+    "entropy_change": Measure("sum", "information"),
+    "next_entropy": Measure("last", "information", syntactic=False),
+    "distance": Measure("sum", "count"),
+    "opened": Measure("sum", "count"),
+    "closed": Measure("sum", "count"),
+    "depth": Measure("last", "count"),
+    "expected_opened": Measure("sum", "mean"),
+    "expected_closed": Measure("sum", "mean"),
+    "expected_depth": Measure("last", "mean"),
+    "unknown": Measure("any", "flag", syntactic=False),
+}

@@ -54,7 +54,7 @@ def test_a_baselines_next_words_sum_to_one_and_match_its_scores(arch):
     words = ["b", "never-seen", "a", "a"]
     _, scores, _ = network.word_log_probs([["a"], words, ["b", "b"]])
     for place, target in enumerate([*network.vocabulary.encode(words), -1]):
-        log_probs = network.next_log_probs(words[:place])
+        log_probs = network.next_log_probs(network.vocabulary.encode(words[:place]))
         assert np.exp(log_probs).sum() == pytest.approx(1, abs=1e-6)
         assert log_probs[target] == pytest.approx(scores[place], abs=1e-6)
 
@@ -77,4 +77,4 @@ def test_the_lstm_baseline_equals_pytorchs():
             second_bias.zero_()
         last = reference(torch.cat([network.guard, network.words.vectors[[1, 0, 0]]]))[0][-1]
         expected = network.ending(last).log_softmax(0)[1].item()
-    assert network.next_log_probs(["b", "a", "a"])[-1] == pytest.approx(expected, abs=1e-12)
+    assert network.next_log_probs([1, 0, 0])[-1] == pytest.approx(expected, abs=1e-12)

@@ -1,28 +1,33 @@
-"""Run a search over a stream of sentences, in batches, and give the results in order."""
+"""Put a stream of sentences through a model and a search."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
+import torch
 
+from rnng.api.batching import MAX_WORKERS, in_batches, windows
+from rnng.api.devices import enough_memory
 from rnng.api.options import Options
 from rnng.arrays import Floats
-from rnng.errors import RnngError
 from rnng.models.baselines import NGram, WordLSTM
 from rnng.models.bundle import Bundle
 from rnng.models.discriminative import Parser
+from rnng.models.generator import Generator
+from rnng.parallel import ALONE, Team
 from rnng.search import importance
 from rnng.search.beam import beam_search
 from rnng.search.hypotheses import Parse, build_tree
+from rnng.search.measures import Measures, measure, measure_without_beam
 from rnng.search.sampling import greedy
 from rnng.text.sentences import Sentence
 
 logger = logging.getLogger(__name__)
 
 _HYPOTHESES_AT_ONCE = 4096
-_BATCHES_AHEAD = 4  # read so many, to put sentences of like length together
+_LARGEST_BATCH = 256
+_BATCHES_AHEAD = 4  # for each core; they are read first, to put sentences of like length together
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Analysis:
     word_log_probs: Floats | None = None  # of each word, and then of the end
     log_prob: float | None = None  # of the whole sentence
     effective_samples: float | None = None
+    measures: Measures = field(default_factory=dict)
     failure: str = ""
 
 
@@ -44,84 +50,101 @@ class Analyser:
     parses: int = 1  # how many to build for each sentence
     proposal: Parser | None = None
     keep_order: bool = False  # batch neighbours, which share the cost of a common prefix
+    measures: tuple[str, ...] = ()
+    team: Team = ALONE
 
     def stream(self, sentences: Iterable[Sentence]) -> Iterator[Analysis]:
         """An analysis for every sentence, blank and refused ones too. Failures are logged."""
-        for window in _windows(sentences, self._batch_size(), self.options.batch_size is None):
+        for window in self.windows(sentences):
             for analysis in self.analyse(window):
                 if analysis.failure:
                     logger.warning(f"{analysis.sentence.place}: {analysis.failure}")
                 yield analysis
 
+    def windows(self, sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+        if self.options.batch_size == 1:  # someone may be waiting for each answer
+            return windows(sentences, self.team.size, self.team.size)
+        size = self._batch_size() * self._workers() * self.team.size
+        return windows(sentences, size, size * _BATCHES_AHEAD)
+
     def analyse(self, sentences: Sequence[Sentence]) -> list[Analysis]:
         analyses = [Analysis(sentence, failure=sentence.refusal) for sentence in sentences]
-        todo = [
-            n for n, sentence in enumerate(sentences) if sentence.tokens and not sentence.refusal
-        ]
+        todo = [n for n, one in enumerate(sentences) if one.tokens and not one.refusal]
         if not self.keep_order:
-            todo.sort(key=lambda n: len(sentences[n].tokens))
-        size = self._batch_size()
-        for start in range(0, len(todo), size):
-            batch = todo[start : start + size]
-            for n, analysis in zip(batch, self._search([sentences[n] for n in batch]), strict=True):
-                analyses[n] = analysis
+            todo.sort(key=lambda n: -len(sentences[n].tokens))
+        chosen = [sentences[n] for n in todo]
+        with enough_memory("Lower --batch-size, or --beam or --samples."):
+            done = in_batches(self._search, chosen, self._batch_size(), self._workers(), self.team)
+        for n, analysis in zip(todo, done, strict=True):
+            analyses[n] = analysis
         return analyses
+
+    def _workers(self) -> int:
+        on_cpu = all(parameter.is_cpu for parameter in self.bundle.parameters())
+        return min(torch.get_num_threads(), MAX_WORKERS) if on_cpu else 1
 
     def _batch_size(self) -> int:
         options = self.options
         widths = {"beam": max(options.beam, options.sizes.words), "importance": options.samples}
         width = widths.get(options.search or "", 1)
-        return options.batch_size or min(max(1, _HYPOTHESES_AT_ONCE // width), 256)
+        return options.batch_size or min(max(1, _HYPOTHESES_AT_ONCE // width), _LARGEST_BATCH)
 
-    def _search(self, sentences: list[Sentence]) -> Iterator[Analysis]:
-        network, options = self.bundle.network, self.options
-        words = [sentence.words for sentence in sentences]
+    @torch.inference_mode()
+    def _search(self, sentences: list[Sentence]) -> list[Analysis]:
+        network = self.bundle.network
         if isinstance(network, WordLSTM | NGram):
-            for sentence, terms in zip(sentences, network.word_log_probs(words), strict=True):
-                yield Analysis(sentence, [], terms, float(terms.sum()))
-            return
-
-        leaves = self.bundle.tag(words)
+            return list(self._directly(network, sentences))
         if self.proposal:
-            draws = importance.propose(
-                self.proposal, leaves, options.samples, options.exponent, options.seed
-            )
-            for sentence, found in zip(sentences, importance.estimate(network, draws), strict=True):
-                if found.parses:
-                    parses = found.parses[: self.parses]
-                    yield Analysis(sentence, parses, None, found.log_prob, found.effective_samples)
-                else:
-                    failure = "the generator can derive no sample. Try --search beam."
-                    yield Analysis(sentence, failure=failure)
-        elif options.search == "greedy":
-            derivations = greedy(network, words)
-            for sentence, tagged, (trail, score) in zip(
-                sentences, leaves, derivations, strict=True
-            ):
-                yield Analysis(sentence, [Parse(build_tree(network, trail, tagged), score)])
+            return list(self._by_importance(network, self.proposal, sentences))
+        if self.options.search == "greedy":
+            return list(self._greedily(network, sentences))
+        return list(self._by_beam(network, sentences))
+
+    def _directly(self, network: WordLSTM | NGram, sentences: list[Sentence]) -> Iterator[Analysis]:
+        scores = network.word_log_probs([sentence.words for sentence in sentences])
+        for sentence, terms in zip(sentences, scores, strict=True):
+            measures = measure_without_beam(network, sentence.words, self.measures)
+            yield Analysis(sentence, [], terms, float(terms.sum()), measures=measures)
+
+    def _by_importance(
+        self, network: Generator | Parser, proposal: Parser, sentences: list[Sentence]
+    ) -> Iterator[Analysis]:
+        options = self.options
+        leaves = self.bundle.tag([sentence.words for sentence in sentences])
+        draws = importance.propose(
+            proposal, leaves, options.samples, options.exponent, options.seed
+        )
+        for sentence, found in zip(sentences, importance.estimate(network, draws), strict=True):
+            if found.parses:
+                parses = found.parses[: self.parses]
+                yield Analysis(sentence, parses, None, found.log_prob, found.effective_samples)
+            else:
+                yield Analysis(sentence, failure="no sample can be derived. Try --search beam.")
+
+    def _greedily(
+        self, network: Generator | Parser, sentences: list[Sentence]
+    ) -> Iterator[Analysis]:
+        words = [sentence.words for sentence in sentences]
+        for sentence, leaves, (trail, log_prob) in zip(
+            sentences, self.bundle.tag(words), greedy(network, words), strict=True
+        ):
+            yield Analysis(sentence, [Parse(build_tree(network, trail, leaves), log_prob)])
+
+    def _by_beam(
+        self, network: Generator | Parser, sentences: list[Sentence]
+    ) -> Iterator[Analysis]:
+        words, beam = [sentence.words for sentence in sentences], self.options.sizes
+        if self.measures and isinstance(network, Generator):
+            results = measure(network, words, beam, self.measures)
         else:
-            results = beam_search(network, words, options.sizes)
-            for sentence, tagged, (sums, ended) in zip(sentences, leaves, results, strict=True):
-                parses = [Parse(build_tree(network, t, tagged), p) for t, p in ended[: self.parses]]
-                if not ended:
-                    yield Analysis(sentence, failure="the search found no parse. Raise --beam.")
-                elif isinstance(network, Parser):
-                    yield Analysis(sentence, parses)
-                else:
-                    yield Analysis(sentence, parses, np.diff(sums), float(sums[-1]))
-
-
-def _windows(sentences: Iterable[Sentence], size: int, ahead: bool) -> Iterator[list[Sentence]]:
-    """Consecutive runs of sentences. Those read before a fault in the input are still given."""
-    supply = iter(sentences)
-    while True:
-        window: list[Sentence] = []
-        try:
-            for sentence in islice(supply, size * _BATCHES_AHEAD if ahead else size):
-                window.append(sentence)
-        except RnngError:
-            yield window
-            raise
-        if not window:
-            return
-        yield window
+            results = [(found, {}) for found in beam_search(network, words, beam)]
+        for sentence, leaves, ((sums, ended), measures) in zip(
+            sentences, self.bundle.tag(words), results, strict=True
+        ):
+            parses = [Parse(build_tree(network, t, leaves), p) for t, p in ended[: self.parses]]
+            if not ended:
+                yield Analysis(sentence, failure="the search found no parse. Raise --beam.")
+            elif isinstance(network, Parser):
+                yield Analysis(sentence, parses)
+            else:
+                yield Analysis(sentence, parses, np.diff(sums), float(sums[-1]), measures=measures)

@@ -1,5 +1,9 @@
 """Where the arithmetic runs."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from rnng.errors import RnngError
@@ -9,10 +13,26 @@ def choose_device(name: str) -> torch.device:
     """`auto` is CUDA if there is one, and else the CPU."""
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cuda" and "LOCAL_RANK" in os.environ:  # under torchrun, a GPU for each process
+        name += f":{os.environ['LOCAL_RANK']}"
     kind, _, number = name.partition(":")
     counts = {"cpu": lambda: 1, "cuda": torch.cuda.device_count, "mps": torch.mps.device_count}
     if kind not in counts or not (number or "0").isdecimal():
         raise RnngError(f"Unknown device {name!r}. Choose auto, cpu, cuda, cuda:N or mps.")
     if int(number or 0) >= counts[kind]():
         raise RnngError(f"PyTorch finds no device {name} here. Use --device cpu.")
+    if kind == "cuda" and number:
+        torch.cuda.set_device(name)
     return torch.device(name)
+
+
+@contextmanager
+def enough_memory(remedy: str) -> Iterator[None]:
+    """Turn running out of memory, on any device, into an error that names what to lower."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        signs = "out of memory", "can't allocate memory", "not enough memory", "bad_alloc"
+        if isinstance(error, RuntimeError) and not any(sign in str(error) for sign in signs):
+            raise
+        raise RnngError(f"Out of memory. {remedy}") from None

@@ -6,13 +6,15 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
-from rnng.api import evaluation, generation, surprisal
-from rnng.api.analysis import Analyser, Analysis
+from rnng.api import evaluation, generation
+from rnng.api.analysis import Analyser
 from rnng.api.devices import choose_device
 from rnng.api.options import Options, require, resolve
 from rnng.api.state import State
+from rnng.api.suite import run_suites
+from rnng.api.surprisal import Scorer
 from rnng.choices import MAX_LENGTH, Task, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
@@ -22,15 +24,22 @@ from rnng.models.bundle import Bundle
 from rnng.models.card import describe
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
+from rnng.parallel import ALONE, Team
 from rnng.progress import progress_bar
 from rnng.search.hypotheses import Parse
 from rnng.search.prefixes import BeamPrefix, Prefix, WordPrefix
+from rnng.tables.alignment import align
+from rnng.tables.frames import fill_frame, from_frame, is_frame
 from rnng.text.languages import Tokeniser, tokenise
+from rnng.text.prose import from_prose
 from rnng.text.sentences import Sentence, from_line, from_words
 from rnng.text.tokens import Token
 from rnng.trees.candidates import read_candidates
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Treebank
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +47,7 @@ PACKAGED = Path(__file__).parents[1] / "packaged" / "english"
 
 Text = str | Sequence[str]
 """A sentence: a string, or a list of its tokens."""
-TextInput = Literal["lines", "tokens"]
+TextInput = Literal["lines", "tokens", "prose"]
 
 
 def load(model: PathLike | None = None, *, device: str = "auto") -> "Model":
@@ -76,10 +85,11 @@ class Model:
     def parse(
         self, text: str | Iterable[Text], *, input: TextInput = "lines", **options: Any
     ) -> Tree | list[Tree | None]:
-        """The best tree. A list gives a list, with `None` for a blank or refused sentence."""
-        if isinstance(text, str):
+        """The best tree. A list, or prose, gives a list, with `None` for a blank or refused sentence."""
+        if isinstance(text, str) and input != "prose":
             return self.nbest(text, 1, input=input, **options)[0].tree
-        analyses = self._analyse(self._analyser("parse", options), text, input)
+        analyser = self._analyser("parse", options)
+        analyses = analyser.stream(self._sentences(text, input, analyser.options))
         return [analysis.parses[0].tree if analysis.parses else None for analysis in analyses]
 
     def nbest(
@@ -94,28 +104,43 @@ class Model:
 
     def surprisal(
         self,
-        text: str | Iterable[Text],
+        text: "str | Iterable[Text] | DataFrame",
         *,
+        input: TextInput = "lines",
+        measures: str | Iterable[str] = (),
         unit: Unit = "bits",
         eos: bool = False,
         offsets: bool = False,
-        input: TextInput = "lines",
+        recheck: int | None = None,
+        states: PathLike | None = None,
         **options: Any,
-    ) -> list[dict[str, Any]]:
-        """A record for each token: `sentence_id`, `token_id`, `token` and `surprisal`."""
-        surprisal.nats_per(unit)
-        texts = [text] if isinstance(text, str) else text
-        analyses = self._analyse(self._analyser("surprisal", options, 0), texts, input)
-        return [
-            row
-            for number, analysis in enumerate(analyses, 1)
-            for row in surprisal.rows(number, analysis, unit, eos, offsets)
-        ]
+    ) -> Any:
+        """A record for each token: `sentence_id`, `token_id`, `token`, `surprisal`, `measures`.
+
+        A DataFrame comes back as a copy with the new columns. It takes `column`, and perhaps
+        `group`, `sentence` and `rows`, as the command does.
+        """
+        layout = {
+            n: options.pop(n) for n in ("column", "group", "sentence", "rows") if n in options
+        }
+        analyser = self._analyser("surprisal", options, 0)
+        scorer = Scorer(analyser, unit=unit, measures=measures, recheck=recheck, states=states)
+        if not is_frame(text) and not layout:
+            sentences = self._sentences(text, input, analyser.options)
+            return list(scorer.token_rows(sentences, eos, offsets))
+        if not is_frame(text) or "column" not in layout or eos or offsets:
+            raise RnngError("A DataFrame goes with `column`, and without `eos` and `offsets`.")
+        limit = analyser.options.max_tokens
+        alignment = align(
+            from_frame(text), tokeniser=self._tokeniser(input), max_tokens=limit, **layout
+        )
+        values = scorer.table_values(alignment, alignment.sentences)
+        return fill_frame(text, alignment, values, scorer.combine)
 
     def start(self, text: Text = "", *, input: TextInput = "lines", **options: Any) -> State:
         """The state at the start of a sentence, or after the fragment `text`."""
         resolved = resolve(self._bundle.config.model.arch, "predict", options)
-        state = State(self._prefix(resolved), list(self._bundle.lexicon.words), resolved.max_tokens)
+        state = State(self._prefix(resolved), self._bundle.vocabulary, resolved.max_tokens)
         given = self._sentence(text, "text", input, resolved)
         if given.refusal:
             raise RnngError(given.refusal)
@@ -182,10 +207,23 @@ class Model:
         settings |= {"labelled": rules.labelled, "ignored_labels": sorted(rules.deleted_labels)}
         return {**evaluation.summarise(self._bundle, trees, analyses, rules), "settings": settings}
 
+    def suite(
+        self,
+        paths: PathLike | Iterable[PathLike],
+        *,
+        limit: int | None = None,
+        items: bool = False,
+        encoding: str = "utf-8",
+        **options: Any,
+    ) -> dict[str, Any]:
+        """Accuracy on SyntaxGym suites, BLiMP and other minimal pairs, from files or folders."""
+        analyser, tokeniser = self._analyser("surprisal", options, 0), self._tokeniser("lines")
+        return run_suites(analyser, tokeniser, paths, limit=limit, items=items, encoding=encoding)
+
     def _tokeniser(self, input: str) -> Tokeniser:
-        if input not in ("lines", "tokens"):
-            raise RnngError(f"Unknown input {input!r}. Choose lines or tokens.")
-        return (input == "lines" and self._bundle.config.model.tokeniser) or "spaces"
+        if input not in get_args(TextInput):
+            raise RnngError(f"Unknown input {input!r}. Choose lines, tokens or prose.")
+        return (input != "tokens" and self._bundle.config.model.tokeniser) or "spaces"
 
     def _sentence(self, text: Text, place: str, input: str, options: Options) -> Sentence:
         if isinstance(text, str):
@@ -194,13 +232,21 @@ class Model:
             raise RnngError(f"{place}: {text!r} is not text. Give a string, or a list of tokens.")
         return from_words(list(text), place, options.max_tokens)
 
-    def _analyse(self, analyser: Analyser, texts: Iterable[Text], input: str) -> Iterator[Analysis]:
-        return analyser.stream(
-            self._sentence(text, f"sentence {number}", input, analyser.options)
-            for number, text in enumerate(texts, 1)
-        )
+    def _sentences(
+        self, text: str | Iterable[Any], input: str, options: Options
+    ) -> Iterator[Sentence]:
+        for number, one in enumerate([text] if isinstance(text, str) else text, 1):
+            if input == "prose" and isinstance(one, str):
+                lines = enumerate(one.split("\n"), 1)
+                yield from from_prose(
+                    lines, f"text {number}", self._tokeniser(input), options.max_tokens
+                )
+            else:
+                yield self._sentence(one, f"sentence {number}", input, options)
 
-    def _analyser(self, task: Task, given: dict[str, Any], parses: int = 1) -> Analyser:
+    def _analyser(
+        self, task: Task, given: dict[str, Any], parses: int = 1, team: Team = ALONE
+    ) -> Analyser:
         options = resolve(self._bundle.config.model.arch, task, given)
         if parses > 1 and options.search == "greedy":
             if given.get("search"):
@@ -210,7 +256,7 @@ class Model:
             if options.word_beam:
                 raise RnngError(f"The word beam limits --nbest. Raise --word-beam to {parses}.")
             options = options.model_copy(update={"word_beam": parses})
-        return Analyser(self._bundle, options, parses, self._proposal(options.proposal))
+        return Analyser(self._bundle, options, parses, self._proposal(options.proposal), team=team)
 
     def _proposal(self, given: "Model | PathLike | None") -> Parser | None:
         if given is None:

@@ -1,5 +1,6 @@
 """The options of a search, and which requests have a meaning."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -45,11 +46,22 @@ class Options(Frozen):
         words = self.word_beam or max(1, round(self.beam * choices.WORD_BEAM_SHARE))
         return Beam(self.beam, words, self.fast_track or words, self.margin)
 
+    def widened(self, factor: int) -> "Options":
+        """A beam so many times as wide, whose margin grows to match."""
+        beam = self.sizes
+        wider = {
+            "beam": beam.actions * factor,
+            "word_beam": beam.words * factor,
+            "fast_track": beam.fast_track * factor,
+            "margin": beam.margin + math.log(factor),
+        }
+        return self.model_copy(update=wider)
+
     def settings(self) -> dict[str, Any]:
         """Those that shape the results of this search."""
         if self.search == "beam":
             beam = self.sizes
-            margin = beam.margin if beam.margin < float("inf") else None
+            margin = beam.margin if beam.margin < math.inf else None
             values = beam.actions, beam.words, beam.fast_track, margin
             return {"search": "beam", **dict(zip(_OPTIONS_OF["beam"], values, strict=True))}
         if self.search == "importance":

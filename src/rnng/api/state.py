@@ -9,9 +9,10 @@ import numpy as np
 from rnng.api.surprisal import END_OF_SENTENCE
 from rnng.arrays import Floats
 from rnng.errors import RnngError
-from rnng.search.hypotheses import unwind
+from rnng.search.hypotheses import word_actions
 from rnng.search.prefixes import BeamPrefix, Prefix
 from rnng.text.sentences import from_words
+from rnng.text.vocabulary import Vocabulary
 from rnng.trees.formats import write_partial
 from rnng.trees.tree import NO_TAG, Leaf
 
@@ -30,9 +31,9 @@ class State:
     """A model after some words. It never changes, so it can be continued in several ways."""
 
     def __init__(
-        self, prefix: Prefix, symbols: list[str], max_tokens: int, nats: float | None = None
+        self, prefix: Prefix, vocabulary: Vocabulary, max_tokens: int, nats: float | None = None
     ) -> None:
-        self._prefix, self._symbols, self._max_tokens = prefix, symbols, max_tokens
+        self._prefix, self._vocabulary, self._max_tokens = prefix, vocabulary, max_tokens
         self._nats = nats
 
     def __repr__(self) -> str:
@@ -53,7 +54,7 @@ class State:
             raise RnngError(refusal)
         prefix = self._prefix.feed(word)
         nats = float(self._prefix.log_prob - prefix.log_prob)
-        return State(prefix, self._symbols, self._max_tokens, nats)
+        return State(prefix, self._vocabulary, self._max_tokens, nats)
 
     @cached_property
     def _next(self) -> Floats:
@@ -65,10 +66,17 @@ class State:
         return float(self._next[-1])
 
     def next_words(self, count: int | None = 10) -> list[NextWord]:
-        """The likeliest next words. All of them, with the UNK classes and `</s>`, sum to 1."""
-        symbols = [*self._symbols, END_OF_SENTENCE]
-        order = np.argsort(-self._next, kind="stable")[:count]
-        return [NextWord(symbols[number], float(self._next[number])) for number in order]
+        """The likeliest next words. All of them, with the UNK classes and `</s>`, sum to 1.
+
+        With subwords, only the words of one piece are listed.
+        """
+        vocabulary = self._vocabulary
+        order = np.argsort(-self._next, kind="stable")
+        order = order[~np.append(vocabulary.continues, False)[order]][:count]
+        words = (
+            vocabulary.decode([n])[0] if n < len(vocabulary) else END_OF_SENTENCE for n in order
+        )
+        return list(map(NextWord, words, self._next[order].tolist()))
 
     def parses(self, count: int | None = 3) -> list[PartialParse]:
         """The likeliest partial parses. A model with no syntax has none."""
@@ -77,7 +85,6 @@ class State:
             return []
         leaves = [Leaf(NO_TAG, word) for word in self.words]
         shares = np.exp(prefix.hypotheses.log_probs - prefix.log_prob)
-        return [
-            PartialParse(write_partial(prefix.model.space.stack(unwind(trail)[0], leaves)), share)
-            for trail, share in zip(prefix.hypotheses.trails[:count], shares.tolist(), strict=False)
-        ]
+        model, trails = prefix.model, prefix.hypotheses.trails[:count]
+        stacks = (model.space.stack(word_actions(model, trail), leaves) for trail in trails)
+        return list(map(PartialParse, map(write_partial, stacks), shares.tolist()))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from rnng.api.devices import choose_device
+from rnng.api.devices import choose_device, enough_memory
 from rnng.api.model import Model, load
 from rnng.files import PathLike
 from rnng.training.run import run
@@ -28,14 +28,15 @@ def train(
     `settings`, such as `size="small"` or `epochs=5`, take precedence over the TOML file `config`.
     """
     given = {name: value for name, value in settings.items() if value is not None}
-    run(
-        treebank,
-        dev,
-        Path(out).expanduser(),
-        ({} if config is None else read_settings(config)) | given,
-        resume=resume,
-        overwrite=overwrite,
-        encoding=encoding,
-        device=choose_device(device),
-    )
+    with enough_memory("Lower --batch-size or --size. The last checkpoint is intact."):
+        run(
+            treebank,
+            dev,
+            Path(out).expanduser(),
+            ({} if config is None else read_settings(config)) | given,
+            resume=resume,
+            overwrite=overwrite,
+            encoding=encoding,
+            device=choose_device(device),
+        )
     return load(out, device=device)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from rnng import __version__
-from rnng.cli import importing, models, text, trees
+from rnng.cli import importing, models, suite, surprisal, text, trees
 from rnng.errors import RnngError
 
 
@@ -46,5 +46,12 @@ def main() -> None:
     """Recurrent Neural Network Grammars: parse text, and measure each word's surprisal."""
 
 
-for _command in (*text.COMMANDS, *models.COMMANDS, *importing.COMMANDS, *trees.COMMANDS):
+for _command in (
+    *text.COMMANDS,
+    *surprisal.COMMANDS,
+    *suite.COMMANDS,
+    *models.COMMANDS,
+    *importing.COMMANDS,
+    *trees.COMMANDS,
+):
     main.add_command(_command)

@@ -18,7 +18,7 @@ from rnng.cli.output import check_destination, write_facts, write_json
 @click.option("--arch", type=options.one_of(choices.Architecture), help="[default: stack-only]")
 @click.option("--transitions", type=options.one_of(choices.Transitions))
 @click.option("--softmax", type=options.one_of(choices.Softmax), help="[default: classes]")
-@click.option("--vocabulary", type=click.Choice(["words"]))
+@click.option("--vocabulary", type=options.one_of(choices.VocabularyKind), help="[default: words]")
 @click.option("--clusters", metavar="FILE", help="Brown clusters, in place of computing them.")
 @click.option("--tags", is_flag=True, help="Give a parser part-of-speech tags as input.")
 @click.option("--vectors", metavar="FILE", help="Give a parser word2vec or GloVe vectors.")

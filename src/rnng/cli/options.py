@@ -1,6 +1,7 @@
 """Options that mean the same in every command."""
 
 import logging
+import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 import click
 
 from rnng import choices
+from rnng.parallel import launched
 
 if TYPE_CHECKING:
     from rnng.api.model import Model
@@ -39,9 +41,17 @@ class _Messages(logging.Handler):
 
 def _set_up_messages(context: click.Context, option: click.Parameter, quiet: bool) -> None:
     logger, handler = logging.getLogger("rnng"), _Messages()
-    logger.setLevel(logging.WARNING if quiet else logging.INFO)
+    level = logging.WARNING if quiet else logging.INFO
+    logger.setLevel(level if launched().leads else logging.ERROR)
     logger.addHandler(handler)
     context.find_root().call_on_close(lambda: logger.removeHandler(handler))
+
+
+def leader_only(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    """Under torchrun every process has the results, and only the first writes them."""
+    if launched().leads:
+        return path
+    return os.devnull if option.name == "output" else None
 
 
 def _set_threads(context: click.Context, option: click.Parameter, threads: int | None) -> None:
@@ -61,7 +71,13 @@ quiet = click.option(
 )
 encoding = click.option("--encoding", default="utf-8", help="Of the input files.  [default: utf-8]")
 output = together(
-    click.option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
+    click.option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        callback=leader_only,
+        help="Write here, not to standard output.",
+    ),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
     quiet,
 )
@@ -120,18 +136,24 @@ search = together(
     ),
     click.option("--batch-size", type=int, help="Sentences at a time; 1 answers line by line."),
 )
-text = together(
-    click.argument("file", required=False),
-    click.option("--text", "-t", multiple=True, help="A sentence, in place of FILE. Repeatable."),
-    click.option(
-        "--input",
-        type=one_of(choices.Input),
-        default="lines",
-        help="Untokenised sentences, one a line; tokens parted by spaces; or a treebank's words.",
-        show_default=True,
-    ),
-    treebank,
-)
+
+
+def text(*more_inputs: str) -> Callable[[Command], Command]:
+    return together(
+        click.argument("file", required=False),
+        click.option(
+            "--text", "-t", multiple=True, help="A sentence, in place of FILE. Repeatable."
+        ),
+        click.option(
+            "--input",
+            type=click.Choice([*get_args(choices.Input), *more_inputs]),
+            default="lines",
+            help="lines: one raw sentence a line. tokens: the same, split at spaces only. "
+            "prose: running text. trees: a treebank's words.",
+            show_default=True,
+        ),
+        treebank,
+    )
 
 
 def open_model(options: dict[str, Any]) -> "Model":

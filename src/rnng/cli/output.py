@@ -1,6 +1,5 @@
 """Where results go, and in what shape."""
 
-import csv
 import json
 import shutil
 import sys
@@ -26,6 +25,14 @@ def check_destination(path: str | None, inputs: Iterable[PathLike | None]) -> No
     for source in map(Path, list_files(filter(None, inputs))):
         if source.exists() and target.exists() and source.samefile(target):
             raise RnngError(f"{path} is also an input. Give --output another name.")
+
+
+def check_destinations(paths: Iterable[str | None], inputs: Iterable[PathLike | None]) -> None:
+    given, inputs = [path for path in paths if path], list(inputs)
+    for path in given:
+        check_destination(path, inputs)
+    if len({Path(path).resolve() for path in given}) < len(given):
+        raise RnngError("Two outputs have the same name. Give each its own file.")
 
 
 def started(items: Iterable[Item]) -> Iterator[Item]:
@@ -66,22 +73,6 @@ def write_facts(path: str | None, facts: Iterable[tuple[str, Any]]) -> None:
     rows = [(name.replace("_", " "), show(value)) for name, value in facts if value is not None]
     width = max(len(name) for name, _ in rows)
     write_lines(path, (f"{name:{width}}  {value}" for name, value in rows))
-
-
-def write_table(path: str | None, columns: list[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    """CSV if the file's name says so, and else TSV; quoted as pandas and R expect."""
-    suffix = Path(path or "").suffix.lower()
-    if suffix in (".xlsx", ".xls"):
-        raise RnngError(f"{path}: workbooks cannot be written. Give a name ending in .csv or .tsv.")
-    rows = started(rows)
-    with destination(path) as stream:
-        writer = csv.writer(
-            stream, delimiter="," if suffix == ".csv" else "\t", lineterminator="\n"
-        )
-        writer.writerow(columns)
-        for row in rows:
-            writer.writerow(f"{v:.4f}" if isinstance(v, float) else v for v in row.values())
-            stream.flush()
 
 
 def drawing_width(path: str | None) -> int | None:

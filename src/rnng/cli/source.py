@@ -1,18 +1,17 @@
-"""The text that a command is given, and its way through a model."""
+"""The text that a command is given."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from rnng.choices import Task
 from rnng.files import STANDARD_INPUT, locate, read_lines
+from rnng.parallel import launched
 from rnng.trees.treebank import Treebank
 
 if TYPE_CHECKING:
-    from rnng.api.analysis import Analysis
     from rnng.api.model import Model
     from rnng.text.sentences import Sentence
 
@@ -25,20 +24,24 @@ class Source:
     encoding: str
     drop_traces: bool
     strip_lemmas: bool
-    failures: int = 0
 
     @staticmethod
     def take(options: dict[str, Any]) -> "Source":
         """Take the options that describe the text out of those given."""
         names = "file", "text", "input", "encoding", "drop_traces", "strip_lemmas"
         source = Source(*(options.pop(name) for name in names))
-        if source.text and (source.file or source.input == "trees"):
-            raise click.UsageError("--text takes the place of FILE, and is not for trees.")
+        if source.text and (source.file or source.input in ("trees", "table")):
+            raise click.UsageError(
+                "--text takes the place of FILE, and is not for trees or tables."
+            )
         if not source.text and source.file is None and sys.stdin.isatty():
             raise click.UsageError("Give a FILE, or --text, or text on standard input.")
+        if not source.text and source.file in (None, STANDARD_INPUT) and launched().size > 1:
+            raise click.UsageError("Processes cannot share standard input. Give a FILE.")
         return source
 
     def sentences(self, model: "Model", max_tokens: int) -> Iterator["Sentence"]:
+        from rnng.text.prose import from_prose
         from rnng.text.sentences import from_line, from_words
 
         path = self.file or STANDARD_INPUT
@@ -50,22 +53,19 @@ class Source:
         if self.text:
             path, lines = "--text", enumerate("\n".join(self.text).split("\n"), 1)
         tokeniser = model._tokeniser(self.input)
+        if self.input == "prose":
+            yield from from_prose(lines, path, tokeniser, max_tokens)
+            return
         for number, line in lines:
             yield from_line(line, locate(path, number), tokeniser, max_tokens)
 
-    def analyse(
-        self, model: "Model", task: Task, options: dict[str, Any], parses: int
-    ) -> Iterator["Analysis"]:
-        from rnng.progress import progress_bar
 
-        analyser = model._analyser(task, options, parses)
-        with progress_bar(task, hidden=sys.stdout.isatty()) as bar:
-            for analysis in analyser.stream(self.sentences(model, analyser.options.max_tokens)):
-                self.failures += bool(analysis.failure)
-                bar.update()
-                yield analysis
+def counted(sentences: Iterable["Sentence"]) -> Iterator["Sentence"]:
+    """Show how many have been taken up, unless the results themselves come to the terminal."""
+    from rnng.progress import progress_bar
 
-    def finish(self) -> None:
-        """Exit status 0 means that every sentence was done."""
-        if self.failures:
-            sys.exit(1)
+    total = len(sentences) if isinstance(sentences, Sized) else None
+    with progress_bar("working", total, hidden=sys.stdout.isatty()) as bar:
+        for sentence in sentences:
+            yield sentence
+            bar.update()

@@ -8,9 +8,10 @@ import click
 
 from rnng import choices
 from rnng.cli import options
-from rnng.cli.output import check_destination, drawing_width, write_json, write_lines, write_table
-from rnng.cli.source import Source
+from rnng.cli.output import check_destination, drawing_width, write_json, write_lines
+from rnng.cli.source import Source, counted
 from rnng.errors import RnngError
+from rnng.parallel import joined
 
 if TYPE_CHECKING:
     from rnng.api.analysis import Analysis
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.text
+@options.text()
 @click.option(
     "--format", "notation", type=click.Choice(choices.NOTATIONS), default="ptb", show_default=True
 )
@@ -34,7 +35,18 @@ def parse(notation: str, nbest: int | None, output: str | None, as_json: bool, *
     source = Source.take(rest)
     check_destination(output, [source.file])
     model = options.open_model(rest)
-    analyses = source.analyse(model, "parse", rest, nbest or 1)
+    failures = 0
+
+    def analyse() -> Iterator["Analysis"]:
+        nonlocal failures
+        with joined() as team:
+            analyser = model._analyser("parse", rest, nbest or 1, team)
+            sentences = source.sentences(model, analyser.options.max_tokens)
+            for analysis in analyser.stream(counted(sentences)):
+                failures += bool(analysis.failure)
+                yield analysis
+
+    analyses = analyse()
 
     def lines() -> Iterator[str]:
         width = drawing_width(output)
@@ -57,7 +69,7 @@ def parse(notation: str, nbest: int | None, output: str | None, as_json: bool, *
         write_lines(output, [svg_page(_captioned(analyses, scores=nbest is not None))])
     else:
         write_lines(output, lines())
-    source.finish()
+    click.get_current_context().exit(1 if failures else 0)
 
 
 def _captioned(analyses: Iterator["Analysis"], scores: bool) -> Iterator["Tree | str"]:
@@ -78,35 +90,6 @@ def _describe(analysis: "Analysis") -> dict[str, Any]:
         "log_prob": analysis.log_prob,
         "effective_sample_size": analysis.effective_samples,
     }
-
-
-@click.command()
-@options.text
-@click.option("--unit", type=options.one_of(choices.Unit), default="bits", show_default=True)
-@click.option("--eos", is_flag=True, help="Add a row </s> for the cost of ending each sentence.")
-@click.option("--offsets", is_flag=True, help="Add each token's start and end in its line.")
-@options.model
-@options.search
-@options.output
-def surprisal(
-    unit: choices.Unit, eos: bool, offsets: bool, output: str | None, as_json: bool, **rest: Any
-) -> None:
-    """Print a table of each token's surprisal."""
-    from rnng.api import surprisal as table
-
-    source = Source.take(rest)
-    check_destination(output, [source.file])
-    model = options.open_model(rest)
-    rows = (
-        row
-        for number, analysis in enumerate(source.analyse(model, "surprisal", rest, 0), 1)
-        for row in table.rows(number, analysis, unit, eos, offsets)
-    )
-    if as_json:
-        write_json(output, {"model": model.info()["name"], "unit": unit, "rows": list(rows)})
-    else:
-        write_table(output, table.columns(offsets), rows)
-    source.finish()
 
 
 fragment_input = click.option(
@@ -180,4 +163,4 @@ def sample(notation: str | None, output: str | None, as_json: bool, **rest: Any)
         write_lines(output, (" ".join(words) for words, _, _ in samples))
 
 
-COMMANDS = [parse, surprisal, predict, sample]
+COMMANDS = [parse, predict, sample]

@@ -1,16 +1,16 @@
 """Language models with no syntax, on the RNNG's vocabulary. Both pay for ending the sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rnng.arrays import Floats, ints
+from rnng.arrays import Floats, Ints, ints
 from rnng.layers.dropout import Dropout
 from rnng.layers.forest import grow
 from rnng.layers.lstm import LSTM
-from rnng.layers.softmax import WordSoftmax
+from rnng.layers.softmax import WordSoftmax, masked_log_softmax
 from rnng.layers.tensors import as_index, take, to_host
 from rnng.models.config import ModelConfig
 from rnng.models.lexicon import Lexicon
@@ -32,40 +32,48 @@ class WordLSTM(nn.Module):
         self.ending = nn.Linear(config.width, 2)  # go on, end
         self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
 
-    def _read(self, sentences: Sequence[Words]) -> tuple[Tensor, Tensor, np.ndarray]:
-        """The state before each word and each ending; their `ending` log probabilities; and the
-        word that follows each, or -1."""
-        targets = ints(n for words in sentences for n in [*self.vocabulary.encode(words), -1])
-        words, items = np.unique(
-            np.roll(targets, 1), return_inverse=True
-        )  # -1, first, is the guard
+    def _read(self, sentences: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor, Ints]:
+        """For each token and each end: the state before it, [go on, end], and the token or -1."""
+        targets = ints(token for tokens in sentences for token in [*tokens, -1])
+        previous = np.roll(targets, 1)
+        words, items = np.unique(previous, return_inverse=True)  # the first, -1, is the guard
         table = torch.cat([self.guard, self.dropout(take(self.words.vectors, words[1:]))])
         parents = np.where(items == 0, -1, np.arange(len(items)) - 1)
         forest, rows = grow(parents.tolist(), items.tolist(), table.device)
         states = self.dropout(take(self.lstm(table, forest), rows))
-        return states, self.ending(states).log_softmax(1), targets
+        allowed = np.ones((len(targets), 2), dtype=bool)
+        allowed[(previous >= 0) & self.vocabulary.continues[previous], 1] = False  # inside a word
+        return states, masked_log_softmax(self.ending(states), allowed), targets
 
-    def _terms(self, sentences: Sequence[Words]) -> tuple[Tensor, ...]:
+    def _terms(self, sentences: Sequence[Sequence[int]]) -> tuple[Tensor, ...]:
         states, ending, targets = self._read(sentences)
         terms = ending.gather(1, as_index(ints(targets < 0), states)[:, None])[:, 0]
         rows = np.flatnonzero(targets >= 0)
         of_words = self.words(take(states, rows), targets[rows])
         terms = terms.index_add(0, as_index(rows, terms), of_words)
-        return terms.split([len(words) + 1 for words in sentences])
+        return terms.split([len(tokens) + 1 for tokens in sentences])
 
     def log_prob(self, trees: Sequence[Tree]) -> Tensor:
         """Of each tree's words."""
-        return torch.stack([terms.sum() for terms in self._terms([t.words() for t in trees])])
+        sentences = [self.vocabulary.encode(tree.words()) for tree in trees]
+        return torch.stack([terms.sum() for terms in self._terms(sentences)])
 
     @torch.no_grad()
     def word_log_probs(self, sentences: Sequence[Words]) -> list[Floats]:
-        return [to_host(terms) for terms in self._terms(sentences)]
+        encoded = [self.vocabulary.encode(words) for words in sentences]
+        pairs = zip(encoded, self._terms(encoded), strict=True)
+        return [self.vocabulary.sum_by_word(tokens, to_host(terms)) for tokens, terms in pairs]
 
     @torch.no_grad()
-    def next_log_probs(self, words: Words) -> Floats:
-        states, ending, _ = self._read([words])
+    def next_log_probs(self, tokens: Sequence[int]) -> Floats:
+        states, ending, _ = self._read([tokens])
         of_words = self.words.distribution(states[-1:])[0]
         return to_host(torch.cat([ending[-1, 0] + of_words, ending[-1, 1:]]))
+
+    @torch.no_grad()
+    def states(self, tokens: Sequence[int]) -> Floats:
+        """The output after each token: [tokens, width]."""
+        return to_host(self._read([tokens])[0][1:])
 
 
 class NGram(nn.Module):
@@ -77,8 +85,8 @@ class NGram(nn.Module):
         super().__init__()
         self.vocabulary = Vocabulary(lexicon.words)
 
-    def fit(self, sentences: Sequence[Words], order: int) -> None:
-        numbered = [self.vocabulary.encode(words) for words in sentences]
+    def fit(self, sentences: Iterable[Words], order: int) -> None:
+        numbered = map(self.vocabulary.encode, sentences)
         arrays = KneserNey.estimate(numbered, len(self.vocabulary), order).arrays()
         self.adopt({name: torch.from_numpy(array) for name, array in arrays.items()})
 
@@ -93,7 +101,8 @@ class NGram(nn.Module):
         return torch.tensor([t.sum() for t in self.word_log_probs([t.words() for t in trees])])
 
     def word_log_probs(self, sentences: Sequence[Words]) -> list[Floats]:
-        return [self.table.log_probs(self.vocabulary.encode(words)) for words in sentences]
+        encoded = map(self.vocabulary.encode, sentences)
+        return [self.vocabulary.sum_by_word(some, self.table.log_probs(some)) for some in encoded]
 
-    def next_log_probs(self, words: Words) -> Floats:
-        return self.table.next_log_probs(self.vocabulary.encode(words))
+    def next_log_probs(self, tokens: Sequence[int]) -> Floats:
+        return self.table.next_log_probs(tokens)

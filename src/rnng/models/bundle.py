@@ -12,6 +12,7 @@ from rnng.models.generator import Generator
 from rnng.models.lexicon import Lexicon
 from rnng.models.seams import Words
 from rnng.models.tagger import Tagger
+from rnng.text.vocabulary import Vocabulary
 from rnng.transitions import SYSTEMS
 from rnng.transitions.space import ActionSpace
 from rnng.trees.tree import NO_TAG, Leaf
@@ -54,10 +55,14 @@ class Bundle(nn.Module):
         else:
             self.load_state_dict(tensors)
 
+    @property
+    def vocabulary(self) -> Vocabulary:
+        network = self.network
+        return (network.tokens if isinstance(network, Parser) else network).vocabulary
+
     def unknown(self, words: Words) -> list[bool]:
         """Whether the model sees only the class of each word."""
-        network = self.network
-        return (network.tokens if isinstance(network, Parser) else network).vocabulary.unknown(words)
+        return self.vocabulary.unknown(words)
 
     def tag(self, sentences: Sequence[Words]) -> list[list[Leaf]]:
         if self.tagger is None:

@@ -30,6 +30,7 @@ def describe(bundle: Bundle) -> dict[str, Any]:
         "name": about.name,
         "arch": model.arch,
         **shape,
+        "vocabulary": model.vocabulary,
         "vocabulary_size": len(bundle.lexicon.words),
         "tokeniser": model.tokeniser,
         "training_data": list(about.data),

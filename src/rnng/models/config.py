@@ -5,7 +5,15 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from rnng.choices import DESIGNS, Architecture, Design, Precision, Softmax, Transitions
+from rnng.choices import (
+    DESIGNS,
+    Architecture,
+    Design,
+    Precision,
+    Softmax,
+    Transitions,
+    VocabularyKind,
+)
 from rnng.text.languages import Tokeniser
 
 
@@ -17,7 +25,8 @@ class ModelConfig(Frozen):
     arch: Architecture = "stack-only"
     transitions: Transitions = "top-down"
     softmax: Softmax = "classes"
-    vocabulary: Literal["words"] = "words"
+    vocabulary: VocabularyKind = "words"
+    pieces: int = Field(default=8000, ge=512, le=1_000_000)
     width: int = Field(default=256, ge=1, le=8192)
     layers: int = Field(default=2, ge=1, le=16)
     dropout: float = Field(default=0.3, ge=0, lt=1)

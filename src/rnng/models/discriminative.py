@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rnng.arrays import Floats, Ints, ints
+from rnng.arrays import Bools, Floats, Ints, ints
 from rnng.layers.dropout import Dropout
 from rnng.layers.forest import grow
 from rnng.layers.lstm import LSTM
@@ -121,6 +121,9 @@ class Parser(nn.Module):
     def action_log_probs(self, states: States) -> Floats:
         allowed = self.space.allowed(states.counts, states.get("stop") - states.get("cursor"))
         return to_host(masked_log_softmax(self.actions(states.get("summary")), allowed))
+
+    def continues(self, tokens: Ints) -> Bools:
+        return np.zeros(len(tokens), dtype=bool)
 
     def token_log_probs(self, states: States, tokens: Ints) -> Floats:
         return np.zeros(len(states))

@@ -138,6 +138,11 @@ class StateEncoder(nn.Module):
             columns["output"] = states.get("output").index_copy_(0, where, read)
         return self._append(store, columns)
 
+    def top_tokens(self, states: States) -> Ints:
+        """The token on top of each stack, or NONE where something else is."""
+        tokens = states.get("item") - self.guard - 1
+        return np.where((tokens >= 0) & (tokens < len(states.store.tokens)), tokens, NONE)
+
     def _pop(self, states: States) -> tuple[Ints, Ints]:
         """The rows that REDUCE pops, as [states, most popped] padded with NONE; and the rest."""
         reach = self.space.system.reach(states.counts)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rnng.arrays import Floats, Ints, ints
+from rnng.arrays import Bools, Floats, Ints, ints
 from rnng.layers.softmax import WordSoftmax, masked_log_softmax
 from rnng.layers.tensors import as_index, take, to_host
 from rnng.models.config import ModelConfig
@@ -15,8 +15,8 @@ from rnng.models.lexicon import Lexicon
 from rnng.models.plan import NONE, Derivation, Plan
 from rnng.models.seams import Words
 from rnng.models.store import States, Store
-from rnng.text.vocabulary import Vocabulary
 from rnng.transitions.space import ActionSpace
+from rnng.transitions.system import Counts, Kind
 from rnng.trees.tree import Tree
 
 
@@ -29,30 +29,48 @@ class Generator(nn.Module):
     def __init__(self, config: ModelConfig, lexicon: Lexicon, space: ActionSpace) -> None:
         super().__init__()
         self.space = space
-        self.vocabulary = Vocabulary(lexicon.words)
+        self.vocabulary = lexicon.vocabulary()
         self.encoder = StateEncoder(config, space)
         self.actions = nn.Linear(config.width, len(space))
         self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
 
     def log_prob(self, trees: Sequence[Tree]) -> Tensor:
         rows: dict[int, int] = {}  # only the words of this batch are looked up, each once
-        derivations = [
-            Derivation(
-                self.space.derive(tree),
-                [rows.setdefault(word, len(rows)) for word in self.vocabulary.encode(tree.words())],
+        derivations = []
+        for tree in trees:
+            numbers = self.vocabulary.encode(tree.words())
+            actions = self._with_pieces(self.space.derive(tree), numbers)
+            derivations.append(
+                Derivation(actions, [rows.setdefault(n, len(rows)) for n in numbers])
             )
-            for tree in trees
-        ]
         words = ints(rows)
         plan = Plan(self.space, derivations, len(words))
         summaries = self.encoder(plan, take(self.words.vectors, words))
-        of_actions = masked_log_softmax(self.actions(summaries), self.space.allowed(plan.counts))
-
         tokens = ints(plan.token)
+        allowed = self._allowed(plan.counts, np.where(tokens == NONE, NONE, words[tokens]))
+        of_actions = masked_log_softmax(self.actions(summaries), allowed)
+
         shifted = np.flatnonzero(tokens != NONE)
         of_words = self.words(take(summaries, ints(plan.previous)[shifted]), words[tokens[shifted]])
         nothing = summaries.new_zeros(len(summaries))
         return plan.total(of_actions, nothing.index_copy(0, as_index(shifted, nothing), of_words))
+
+    def _with_pieces(self, actions: list[int] | None, tokens: list[int]) -> list[int] | None:
+        """Repeat each word's GEN for each of its pieces."""
+        if actions is None or actions.count(Kind.SHIFT) == len(tokens):
+            return actions
+        times = np.ones(len(actions), np.int64)
+        times[ints(actions) == Kind.SHIFT] = np.diff(self.vocabulary.word_ends(tokens), prepend=-1)
+        return np.repeat(actions, times).tolist()
+
+    def _allowed(self, counts: Counts, top_tokens: Ints) -> Bools:
+        """The legal actions. Inside a word there is only GEN, which so costs nothing."""
+        allowed = self.space.allowed(counts)
+        allowed[(top_tokens != NONE) & self.continues(top_tokens), Kind.SHIFT + 1 :] = False
+        return allowed
+
+    def continues(self, tokens: Ints) -> Bools:
+        return self.vocabulary.continues[tokens]
 
     @torch.no_grad()
     def start(self, sentences: Sequence[Words]) -> tuple[States, list[list[int]]]:
@@ -63,7 +81,8 @@ class Generator(nn.Module):
     @torch.no_grad()
     def action_log_probs(self, states: States) -> Floats:
         logits = self.actions(states.get("summary"))
-        return to_host(masked_log_softmax(logits, self.space.allowed(states.counts)))
+        allowed = self._allowed(states.counts, self.encoder.top_tokens(states))
+        return to_host(masked_log_softmax(logits, allowed))
 
     @torch.no_grad()
     def token_log_probs(self, states: States, tokens: Ints) -> Floats:

@@ -5,7 +5,10 @@ from typing import Self
 from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from rnng.models.config import Frozen
+from rnng.text.imported import Conventions, ImportedVocabulary
+from rnng.text.subwords import Subwords
 from rnng.text.unknown import UNKNOWN
+from rnng.text.vocabulary import Vocabulary
 
 
 class Lexicon(Frozen):
@@ -16,9 +19,20 @@ class Lexicon(Frozen):
     tag_features: tuple[str, ...] = ()
     vector_words: tuple[str, ...] = ()  # those with a pretrained vector
     vector_width: NonNegativeInt = 0
+    imported: Conventions | None = None  # of a model that came from rnng-pytorch
+    subword_model: str = ""  # with one, the words are pieces of words
+
+    def vocabulary(self) -> Vocabulary:
+        if self.subword_model:
+            return Subwords(self.words, self.subword_model)
+        if self.imported is None:
+            return Vocabulary(self.words)
+        return ImportedVocabulary(self.words, self.imported)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if UNKNOWN not in self.words or sum(self.class_sizes) != len(self.words):
-            raise ValueError(f"the words must hold {UNKNOWN} and fill their classes")
+        unknown = UNKNOWN if self.imported is None else self.imported.last_resort
+        is_open = self.subword_model or unknown in self.words
+        if not is_open or sum(self.class_sizes) != len(self.words):
+            raise ValueError(f"the words must hold {unknown} and fill their classes")
         return self

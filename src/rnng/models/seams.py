@@ -5,8 +5,9 @@ from typing import Protocol
 
 from torch import Tensor
 
-from rnng.arrays import Floats, Ints
+from rnng.arrays import Bools, Floats, Ints
 from rnng.models.store import States
+from rnng.text.vocabulary import Vocabulary
 from rnng.transitions.space import ActionSpace
 from rnng.trees.tree import Tree
 
@@ -27,6 +28,9 @@ class Incremental(Protocol):
     def token_log_probs(self, states: States, tokens: Ints) -> Floats:
         """log p(token | state, SHIFT). It is 0 for a parser, which is given the words."""
 
+    def continues(self, tokens: Ints) -> Bools:
+        """Whether each token is a piece that leaves its word unfinished."""
+
     def advance(self, states: States, actions: Ints, tokens: Ints) -> States:
         """Each state after an action that does not end its derivation."""
 
@@ -37,8 +41,10 @@ class Incremental(Protocol):
 class Sequential(Protocol):
     """Predicts words directly, with no search."""
 
+    vocabulary: Vocabulary
+
     def word_log_probs(self, sentences: Sequence[Words]) -> list[Floats]:
         """Of each word given those before it, and then of the end."""
 
-    def next_log_probs(self, words: Words) -> Floats:
-        """Of every symbol of the vocabulary after these words, and then of the end."""
+    def next_log_probs(self, tokens: Sequence[int]) -> Floats:
+        """Of every symbol of the vocabulary after these tokens, and then of the end."""

@@ -1,7 +1,7 @@
 """A small part-of-speech tagger, so that printed trees have real tags."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 
@@ -34,10 +34,10 @@ def _features(word: str) -> tuple[str, ...]:
     return f"w{lower}", f"s{shape[:5]}", f"p{lower[:1]}", f"n{min(len(word), 5)}", *suffixes
 
 
-def choose_features(words: Iterable[str]) -> tuple[str, ...]:
+def choose_features(words: Mapping[str, int]) -> tuple[str, ...]:
     """The features that are frequent enough to learn."""
     counts: Counter[str] = Counter()
-    for word, count in Counter(words).items():
+    for word, count in words.items():
         for feature in _features(word):
             counts[feature] += count
     return tuple(feature for feature, count in counts.items() if count >= _MIN_COUNT)

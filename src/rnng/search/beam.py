@@ -3,7 +3,7 @@
 Words cost far more than structure, so hypotheses are compared only between the same two words.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -94,15 +94,18 @@ def _last_of_full(ranked: Hypotheses, size: int, count: int) -> Floats:
 class Step(NamedTuple):
     """The word beams at one position. Sentences that are alike so far share one."""
 
-    position: int
-    sentences: Ints  # those that have a word, or their end, at this position
+    sentences: Ints  # those that have a token, or their end, at this position
     owners: Ints  # the owner of each one's hypotheses
     targets: Ints  # each owner's token, or END
     arrived: Moves
+    after: Hypotheses  # the result of those moves that do not end a sentence
 
 
 def read(model: Incremental, sentences: Sequence[Words], beam: Beam) -> Iterator[Step]:
-    """Search word by word, with a last step in which ending plays the part of the word."""
+    """Search token by token, with a last step in which ending plays the part of the word.
+
+    All hypotheses spell a word with the same pieces, so they stay in step with its end.
+    """
     states, tokens = model.start(sentences)
     current = Hypotheses.initial(states)
     owner_of = list(range(len(sentences)))
@@ -119,8 +122,8 @@ def read(model: Incremental, sentences: Sequence[Words], beam: Beam) -> Iterator
                 targets.append(target)
             owner_of[number] = owner
         arrived = seek(model, _inherit(current, ints(parents)), ints(targets), beam)
-        yield Step(position, ints(active), ints(owner_of)[active], ints(targets), arrived)
         current = arrived[arrived.tokens != END].carry_out(model)
+        yield Step(ints(active), ints(owner_of)[active], ints(targets), arrived, current)
 
 
 def _inherit(hypotheses: Hypotheses, parents: Ints) -> Hypotheses:
@@ -137,15 +140,25 @@ class Found(NamedTuple):
     derivations: list[tuple[Trail, float]]  # finished ones with their log probabilities, best first
 
 
-def beam_search(model: Incremental, sentences: Sequence[Words], beam: Beam) -> list[Found]:
-    found = [Found(np.zeros(len(words) + 2), []) for words in sentences]
+def beam_search(
+    model: Incremental,
+    sentences: Sequence[Words],
+    beam: Beam,
+    watch: Callable[[Step], None] = lambda step: None,
+) -> list[Found]:
+    log_prefixes = [[0.0] for _ in sentences]
+    derivations: list[list[tuple[Trail, float]]] = [[] for _ in sentences]
     for step in read(model, sentences, beam):
+        watch(step)
         beams = step.arrived.origins
         sums = log_sums(beams.log_probs, beams.owners, len(step.targets))
+        inside = (step.targets != END) & model.continues(step.targets)
         for number, owner in zip(step.sentences.tolist(), step.owners.tolist(), strict=True):
-            found[number].log_prefixes[step.position + 1] = sums[owner]
+            if not inside[owner]:
+                log_prefixes[number].append(sums[owner])
             if step.targets[owner] == END:
                 ended = step.arrived[beams.owners == owner]
-                scores = ended.origins.log_probs.tolist()
-                found[number].derivations.extend(zip(ended.trails(), scores, strict=True))
-    return found
+                derivations[number] += zip(
+                    ended.trails(), ended.origins.log_probs.tolist(), strict=True
+                )
+    return list(map(Found, map(np.array, log_prefixes), derivations))

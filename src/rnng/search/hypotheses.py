@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rnng.arrays import Bools, Floats, Ints
+from rnng.arrays import Bools, Floats, Ints, ints
 from rnng.models.seams import Incremental
 from rnng.models.store import States
+from rnng.transitions.system import Kind
 from rnng.trees.tree import Leaf, Tree
 
 Trail = tuple["Trail", int, int] | None
@@ -35,8 +36,15 @@ class Parse(NamedTuple):
     log_prob: float
 
 
+def word_actions(model: Incremental, trail: Trail) -> list[int]:
+    """A trail's actions with one SHIFT for each word, however many pieces it has."""
+    actions, tokens = map(ints, unwind(trail))
+    shifts = np.flatnonzero(actions == Kind.SHIFT)
+    return np.delete(actions, shifts[model.continues(tokens[shifts])]).tolist()
+
+
 def build_tree(model: Incremental, trail: Trail, leaves: Sequence[Leaf]) -> Tree:
-    return model.space.tree(unwind(trail)[0], leaves)
+    return model.space.tree(word_actions(model, trail), leaves)
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class WordPrefix:
         return WordPrefix(self.model, words, self.model.word_log_probs([words])[0][:-1].sum())
 
     def next_log_probs(self) -> Floats:
-        return self.model.next_log_probs(self.words)
+        return self.model.next_log_probs(self.model.vocabulary.encode(self.words))
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,10 @@ class BeamPrefix:
 
     def feed(self, word: str) -> "BeamPrefix":
         words = (*self.words, word)
-        token = ints(self.model.vocabulary.encode(words)[-1:])
-        arrived = seek(self.model, self.hypotheses, token, self.beam)
-        return replace(self, hypotheses=arrived.carry_out(self.model), words=words)
+        encode, current = self.model.vocabulary.encode, self.hypotheses
+        for token in encode(words)[-len(encode([word])) :]:  # a quote depends on those before
+            current = seek(self.model, current, ints([token]), self.beam).carry_out(self.model)
+        return replace(self, hypotheses=current, words=words)
 
     def next_log_probs(self) -> Floats:
         """Mix the word distributions of the likeliest states that are about to generate one.

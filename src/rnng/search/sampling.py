@@ -11,9 +11,11 @@ from rnng.arrays import Floats, Ints, ints, log_normalise
 from rnng.models.generator import Generator
 from rnng.models.seams import Incremental, Words
 from rnng.models.store import States
-from rnng.search.hypotheses import Hypotheses, Trail, unwind
+from rnng.search.hypotheses import Hypotheses, Trail, unwind, word_actions
 from rnng.transitions.space import table
 from rnng.transitions.system import Kind
+
+MAX_PIECES = 50  # of a sampled word, which at a low temperature might never end
 
 Choose = Callable[[States, Ints, Ints], tuple[Ints, Ints, Floats]]
 """Given distinct states, the state of each unfinished sample, and those samples' numbers:
@@ -96,7 +98,7 @@ def sample_derivations(
 
 
 class Generated(NamedTuple):
-    actions: list[int]
+    actions: list[int]  # with one SHIFT for each word
     tokens: list[int]
     truncated: bool
 
@@ -115,7 +117,8 @@ def generate(
     if it would have done something else.
     """
     space = model.space
-    lengths, truncated = np.zeros(count, np.int64), np.zeros(count, dtype=bool)
+    lengths, pieces = np.zeros((2, count), np.int64)  # words so far, and pieces of the last
+    truncated = np.zeros(count, dtype=bool)
 
     def pick(log_probs: Floats, rows: Ints) -> Ints:
         return draw(log_normalise(log_probs / temperature), rows, rng.random(len(rows)))
@@ -130,11 +133,18 @@ def generate(
             only_closing = np.where(closing[cut], log_probs[at[cut]], -np.inf)
             actions[cut] = pick(only_closing, np.arange(cut.sum()))
         shifts = space.kinds(actions) == Kind.SHIFT
-        lengths[live] += shifts
         tokens = np.zeros_like(at)
         if shifts.any():
+            speakers = live[shifts]
             distinct, rows = np.unique(at[shifts], return_inverse=True)
-            tokens[shifts] = pick(model.token_distribution(states[distinct]), rows)
+            of_tokens = model.token_distribution(states[distinct])[rows]
+            endless = pieces[speakers] >= MAX_PIECES
+            of_tokens[np.ix_(endless, model.vocabulary.continues)] = -np.inf
+            truncated[speakers[endless]] = True
+            tokens[shifts] = pick(of_tokens, np.arange(len(rows)))
+            inside = model.continues(tokens[shifts])
+            pieces[speakers] = (pieces[speakers] + 1) * inside
+            lengths[speakers] += ~inside
         return actions, tokens, np.zeros(len(at))
 
     origins = draw(log_normalise(prefix.log_probs[None]), np.zeros_like(lengths), rng.random(count))
@@ -142,5 +152,5 @@ def generate(
     for trail, cut in zip(roll_out(model, prefix, origins, choose)[0], truncated, strict=True):
         actions, tokens = unwind(trail)
         shifted = ints(tokens)[space.kinds(ints(actions)) == Kind.SHIFT]
-        samples.append(Generated(actions, shifted.tolist(), bool(cut)))
+        samples.append(Generated(word_actions(model, trail), shifted.tolist(), bool(cut)))
     return samples

@@ -4,6 +4,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+import numpy as np
+
+from rnng.arrays import Bools, Floats, Ints
 from rnng.text.unknown import UNKNOWN, unknown_class
 
 _PLAIN = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\u2060\ufeff")
@@ -24,6 +27,7 @@ class Vocabulary:
         self.counts = dict(counts)
         self.symbols = list(counts)
         self._numbers = {symbol: number for number, symbol in enumerate(counts)}
+        self.continues: Bools = np.zeros(len(counts), dtype=bool)  # pieces that do not end a word
 
     @classmethod
     def build(cls, words: Iterable[str], min_count: int, keep_rare: bool = False) -> "Vocabulary":
@@ -53,6 +57,17 @@ class Vocabulary:
             numbers.append(self.encode_unknown(plain(word)) if number is None else number)
         return numbers
 
+    def decode(self, numbers: Sequence[int]) -> list[str]:
+        return [self.symbols[number] for number in numbers]
+
+    def word_ends(self, numbers: Sequence[int]) -> Ints:
+        """The places of the symbols that end a word."""
+        return np.flatnonzero(~self.continues[list(numbers)])
+
+    def sum_by_word(self, numbers: Sequence[int], terms: Floats) -> Floats:
+        """From a term for each symbol and one for the end, to one for each word and the end."""
+        return np.add.reduceat(terms, np.append(0, self.word_ends(numbers) + 1))
+
     def unknown(self, words: Iterable[str]) -> list[bool]:
         return [self.symbols[number].partition("-")[0] == UNKNOWN for number in self.encode(words)]
 
@@ -63,8 +78,8 @@ class Vocabulary:
             symbol = symbol.rpartition("-")[0]
         return self._numbers[symbol]
 
-    def grouped(self, classes: Sequence[int]) -> tuple["Vocabulary", list[int]]:
-        """The same symbols numbered class by class, and the size of each class."""
+    def grouped(self, classes: Sequence[int]) -> tuple[dict[str, int], list[int]]:
+        """The symbols with their counts, class by class, and the size of each class."""
         ordered = sorted(zip(classes, self.symbols, strict=True), key=lambda pair: pair[0])
         sizes = Counter(number for number, _ in ordered)
-        return Vocabulary({s: self.counts[s] for _, s in ordered}), list(sizes.values())
+        return {s: self.counts[s] for _, s in ordered}, list(sizes.values())

@@ -2,13 +2,17 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rnng.errors import RnngError
-from rnng.files import PathLike
+from rnng.files import PathLike, list_files
 from rnng.models.bundle import action_space
 from rnng.models.config import Config
+from rnng.progress import progress_bar
+from rnng.training.cache import Prepared, cached
+from rnng.training.packed import PackedTrees
+from rnng.transitions.space import ActionSpace
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Entry, Treebank
 
@@ -19,50 +23,59 @@ Paths = PathLike | Iterable[PathLike]
 
 @dataclass(frozen=True)
 class Corpus:
-    train: list[Tree]
+    train: PackedTrees
     dev: list[Tree]
-    labels: tuple[str, ...]
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256()
-        for part in self.train, self.dev:
-            for tree in part:
-                digest.update(str(tree).encode())
-            digest.update(b"\n")
-        return digest.hexdigest()[:16]
+        parts = self.train.digest(), *map(str, self.dev)
+        return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
 
 def read_corpus(train: Paths, dev: Paths | None, config: Config, encoding: str) -> Corpus:
     """Read the treebanks, and leave out, aloud, the trees that the model cannot derive."""
+    reading = encoding, config.training.drop_traces, config.training.strip_lemmas
+    builds_trees = config.model.design.family != "sequential"
+    caps = action_space(config.model, ()) if builds_trees else None
+    held_out = [] if dev is None else list(Treebank(dev, *reading))
 
-    def read(paths: Paths) -> list[Entry]:
-        options = config.training
-        return list(Treebank(paths, encoding, options.drop_traces, options.strip_lemmas))
-
-    held_out, entries = [] if dev is None else read(dev), read(train)
-    if config.model.design.family == "sequential":
-        return Corpus([e.tree for e in entries], [e.tree for e in held_out], ())
-
-    labels = {node.label for e in entries for node in e.tree.walk() if isinstance(node, Tree)}
-    space = action_space(config.model, sorted(labels))
-    trees = []
-    for tree, place in entries:
-        if obstacle := space.obstacle(tree):
-            logger.warning(f"{place}: left out, as this tree {obstacle}. Raise it with --config.")
-        else:
-            trees.append(tree)
+    settings = repr((reading, None if caps is None else caps.system))
+    trees, notes = cached(
+        list_files(train), settings, lambda: _prepare(Treebank(train, *reading, log=False), caps)
+    )
+    for level, message in notes:
+        logger.log(level, message)
     if not trees:
         raise RnngError("No training tree is within the model's caps. Raise them with --config.")
+    if builds_trees:
+        held_out = _derivable(held_out, action_space(config.model, trees.labels()))
+    return Corpus(trees, [entry.tree for entry in held_out])
 
-    dev_trees = [entry.tree for entry in held_out if not space.obstacle(entry.tree)]
-    if len(dev_trees) < len(held_out):
-        first = next(entry for entry in held_out if space.obstacle(entry.tree))
+
+def _prepare(treebank: Treebank, caps: ActionSpace | None) -> Prepared:
+    notes = []
+
+    def within_caps() -> Iterator[Tree]:
+        with progress_bar("reading") as bar:
+            for tree, place in treebank:
+                bar.update()
+                if caps is not None and (excess := caps.excess(tree)):
+                    message = f"{place}: left out, as this tree {excess}. Raise it with --config."
+                    notes.append((logging.WARNING, message))
+                else:
+                    yield tree
+
+    return PackedTrees.pack(within_caps()), notes + treebank.notes
+
+
+def _derivable(entries: list[Entry], space: ActionSpace) -> list[Entry]:
+    obstacles = [space.obstacle(entry.tree) for entry in entries]
+    faults = [(e.place, why) for e, why in zip(entries, obstacles, strict=True) if why]
+    if faults:
         problem = (
-            f"{len(held_out) - len(dev_trees):,} of {len(held_out):,} dev trees cannot be derived "
-            f"and are left out of the dev loss. The first ({first.place}) "
-            f"{space.obstacle(first.tree)}."
+            f"{len(faults):,} of {len(entries):,} dev trees cannot be derived and are left out "
+            f"of the dev loss. The first ({faults[0][0]}) {faults[0][1]}."
         )
-        if not dev_trees:
+        if len(faults) == len(entries):
             raise RnngError(f"{problem} Give a --dev file from the same treebank.")
         logger.warning(problem)
-    return Corpus(trees, dev_trees, space.labels)
+    return [entry for entry, why in zip(entries, obstacles, strict=True) if not why]

@@ -6,48 +6,23 @@ import time
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from rnng.errors import RnngError
 from rnng.files import write_atomically
-from rnng.layers.products import mixed_precision
 from rnng.models import folder
 from rnng.models.bundle import Bundle
 from rnng.models.config import TrainingConfig
+from rnng.parallel import Team
 from rnng.progress import progress_bar
 from rnng.training.checkpoint import Checkpoint, Epoch, Progress
 from rnng.training.corpus import Corpus
+from rnng.training.objective import Learner
 from rnng.trees.tree import Tree
 
 logger = logging.getLogger(__name__)
-
-
-def new_optimiser(bundle: Bundle) -> torch.optim.Optimizer:
-    """AdamW, which decays matrices and leaves biases alone."""
-    config = bundle.config.training
-    groups: list[dict[str, Any]] = [
-        {"params": [p for p in bundle.parameters() if p.ndim > 1]},
-        {"params": [p for p in bundle.parameters() if p.ndim == 1], "weight_decay": 0.0},
-    ]
-    return torch.optim.AdamW(
-        groups, config.learning_rate, weight_decay=config.weight_decay, fused=True
-    )
-
-
-def learn(bundle: Bundle, optimiser: torch.optim.Optimizer, trees: Sequence[Tree]) -> float:
-    """Update on one batch. Returns its negative log probability, to which tags add nothing."""
-    with mixed_precision(bundle.config.training.precision == "bfloat16"):
-        nats: Tensor = -bundle.network.log_prob(trees).sum()
-    loss = nats if bundle.tagger is None else nats + bundle.tagger.loss(trees)
-    optimiser.zero_grad()
-    (loss / len(trees)).backward()
-    torch.nn.utils.clip_grad_norm_(bundle.parameters(), bundle.config.training.clip)
-    optimiser.step()
-    return nats.item()
 
 
 def learning_rate(config: TrainingConfig, step: int, steps: int) -> float:
@@ -56,15 +31,17 @@ def learning_rate(config: TrainingConfig, step: int, steps: int) -> float:
     return config.learning_rate * min((step + 1) / warm, (steps - step) / (steps - warm + 1))
 
 
-def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path) -> None:
+def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team) -> None:
     bundle, progress = checkpoint.bundle, checkpoint.progress
     config = bundle.config.training
-    optimiser = new_optimiser(bundle)
+    learner = Learner(bundle, team)
+    optimiser = learner.optimiser
     optimiser.load_state_dict({**optimiser.state_dict(), "state": checkpoint.moments})
     per_epoch = math.ceil(len(corpus.train) / config.batch_size)
 
     def save() -> float:
-        Checkpoint(bundle, progress, optimiser.state_dict()["state"]).save(out)
+        if team.leads:
+            Checkpoint(bundle, progress, optimiser.state_dict()["state"]).save(out)
         return time.monotonic()
 
     saved = save()
@@ -78,11 +55,9 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path) -> None:
             for batch in batches[done:]:
                 started = time.monotonic()
                 trees = [corpus.train[number] for number in batch]
-                torch.manual_seed(hash((config.seed, progress.step)))
+                torch.manual_seed(hash((config.seed, progress.step, team.rank)))
                 rate = learning_rate(config, progress.step, per_epoch * config.epochs)
-                for group in optimiser.param_groups:
-                    group["lr"] = rate
-                nats = learn(bundle, optimiser, trees)
+                nats = learner.learn(trees, rate)
                 if not math.isfinite(nats):
                     raise RnngError("Training diverged. Start again with a lower learning_rate.")
                 progress.step += 1
@@ -93,7 +68,8 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path) -> None:
                 bar.update(len(trees))
                 if time.monotonic() - saved >= config.checkpoint_seconds:
                     saved = save()
-        finish_epoch(bundle, progress, corpus, out)
+        if team.leads:
+            finish_epoch(bundle, progress, corpus, out)
         saved = save()
 
 

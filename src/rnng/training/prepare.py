@@ -2,10 +2,12 @@
 
 import logging
 import math
+from collections import Counter
 
 import numpy as np
 import torch
 
+from rnng.arrays import ints
 from rnng.errors import RnngError
 from rnng.models.baselines import NGram
 from rnng.models.bundle import Bundle
@@ -15,6 +17,7 @@ from rnng.models.lexicon import Lexicon
 from rnng.models.tagger import choose_features
 from rnng.text.brown import brown_clusters
 from rnng.text.languages import choose_tokeniser
+from rnng.text.subwords import Subwords
 from rnng.text.vocabulary import Vocabulary, plain
 from rnng.text.word_files import read_clusters, read_vectors
 from rnng.training.corpus import Corpus
@@ -25,48 +28,58 @@ logger = logging.getLogger(__name__)
 def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundle:
     model, training = config.model, config.training
     family = model.design.family
-    leaves = [leaf for tree in corpus.train for leaf in tree.leaves()]
-    words = [leaf.word for leaf in leaves]
-    sentences = [tree.words() for tree in corpus.train]
+    leaves = corpus.train.leaf_counts()
+    words: Counter[str] = Counter()
+    for leaf, count in leaves.items():
+        words[leaf.word] += count
 
-    vocabulary = Vocabulary.build(words, model.min_count, keep_rare=family == "discriminative")
-    class_sizes = [len(vocabulary)]
-    if training.clusters:
-        classes = _classes_from_file(vocabulary, training.clusters, encoding)
-        vocabulary, class_sizes = vocabulary.grouped(classes)
-    elif model.softmax == "classes" and family != "discriminative" and model.arch != "ngram":
-        count = round(math.sqrt(len(vocabulary)))
-        logger.info(f"Clustering {len(vocabulary):,} words into {count} classes.")
-        numbered = map(vocabulary.encode, sentences)
-        classes = brown_clusters(numbered, len(vocabulary), count).tolist()
-        vocabulary, class_sizes = vocabulary.grouped(classes)
-
+    vocabulary = (
+        Subwords.learn(words, model.pieces)
+        if model.vocabulary == "subwords"
+        else Vocabulary.build(words.elements(), model.min_count, family == "discriminative")
+    )
+    counts, class_sizes = vocabulary.grouped(_classes(vocabulary, corpus, config, encoding))
     vector_words, vectors = (
         read_vectors(training.vectors, encoding) if training.vectors else ([], np.zeros((0, 0)))
     )
     tags = sorted({leaf.tag for leaf in leaves}) if family != "sequential" else []
     lexicon = Lexicon(
-        words=vocabulary.counts,
+        words=counts,
+        subword_model=vocabulary.model if isinstance(vocabulary, Subwords) else "",
         class_sizes=tuple(class_sizes),
-        labels=corpus.labels,
+        labels=corpus.train.labels() if family != "sequential" else (),
         tags=tuple(tags),
         tag_features=choose_features(words) if tags else (),
         vector_words=tuple(vector_words),
         vector_width=vectors.shape[1],
     )
-    model = model.model_copy(update={"tokeniser": model.tokeniser or choose_tokeniser(leaves)})
-    about = config.about.model_copy(update={"trees": len(sentences), "words": len(words)})
+    tokeniser = model.tokeniser or choose_tokeniser(leaves.elements())
+    model = model.model_copy(update={"tokeniser": tokeniser})
+    about = config.about.model_copy(update={"trees": len(corpus.train), "words": words.total()})
 
     torch.manual_seed(training.seed)
     bundle = Bundle(Config(model=model, training=training, about=about), lexicon)
     if isinstance(bundle.network, NGram):
-        bundle.network.fit(sentences, model.order)
+        bundle.network.fit(corpus.train.sentences(), model.order)
     if isinstance(bundle.network, Parser) and vector_words:
         tokens = bundle.network.tokens
         tokens.pretrained[1:] = torch.from_numpy(vectors)
-        share = np.count_nonzero(tokens.vector_rows(words)) / len(words)
+        share = np.average(ints(tokens.vector_rows(list(words))) > 0, weights=ints(words.values()))
         logger.info(f"{training.vectors}: has vectors for {share:.0%} of the training tokens.")
     return bundle
+
+
+def _classes(vocabulary: Vocabulary, corpus: Corpus, config: Config, encoding: str) -> list[int]:
+    """Each symbol's class in the word softmax."""
+    model = config.model
+    if config.training.clusters:
+        return _classes_from_file(vocabulary, config.training.clusters, encoding)
+    if model.softmax == "full" or model.arch in ("discriminative", "ngram"):
+        return [0] * len(vocabulary)
+    count = round(math.sqrt(len(vocabulary)))
+    logger.info(f"Clustering {len(vocabulary):,} words into {count} classes.")
+    numbered = map(vocabulary.encode, corpus.train.sentences())
+    return brown_clusters(numbered, len(vocabulary), count).tolist()
 
 
 def _classes_from_file(vocabulary: Vocabulary, path: str, encoding: str) -> list[int]:

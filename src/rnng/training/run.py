@@ -1,6 +1,7 @@
 """A whole training run: start or resume it, and protect what the folder already holds."""
 
 import logging
+import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +13,7 @@ from rnng.errors import RnngError
 from rnng.files import list_files
 from rnng.models import folder
 from rnng.models.config import Config
+from rnng.parallel import joined
 from rnng.training.checkpoint import CHECKPOINT, Checkpoint, Progress
 from rnng.training.corpus import Corpus, Paths, read_corpus
 from rnng.training.loop import finish_epoch, fit, measure
@@ -32,6 +34,35 @@ def run(
     encoding: str,
     device: torch.device,
 ) -> None:
+    train, dev = _listed(train), None if dev is None else _listed(dev)
+    with joined() as team:
+        checkpoint = corpus = None
+        if team.leads:
+            checkpoint, corpus = _begin(train, dev, out, settings, resume, overwrite, encoding)
+        checkpoint = team.share(checkpoint)
+        if checkpoint is not None:
+            corpus = corpus or read_corpus(train, None, checkpoint.bundle.config, encoding)
+            checkpoint.bundle.to(device)
+            fit(checkpoint, corpus, out, team)
+            if team.leads:
+                (out / CHECKPOINT).unlink()
+        team.share(None)  # no process returns before the model is saved
+
+
+def _listed(paths: Paths) -> Paths:
+    return paths if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def _begin(
+    train: Paths,
+    dev: Paths | None,
+    out: Path,
+    settings: Mapping[str, Any],
+    resume: bool,
+    overwrite: bool,
+    encoding: str,
+) -> tuple[Checkpoint | None, Corpus]:
+    """The point to train from, if any training is left to do."""
     checkpoint, earlier = _earlier_run(out, resume, overwrite)
     config = configure(settings, earlier)
     check_pairings(config)
@@ -40,32 +71,34 @@ def run(
             f"{out} was started with {', '.join(changed)}. Resume with the same settings, "
             "or give another --out."
         )
-    files = list_files(train)
-    corpus = read_corpus(files or train, dev, config, encoding)
-    fingerprint = corpus.fingerprint()
-    if earlier and earlier.about.fingerprint != fingerprint:
-        raise RnngError(f"{out} was started on other trees. Give the same training and dev files.")
-    if earlier and not checkpoint:
-        logger.info(f"{out} is already trained.")
-        return
+    corpus = read_corpus(train, dev, config, encoding)
+    if earlier:
+        if earlier.about.fingerprint != corpus.fingerprint():
+            raise RnngError(f"{out} was started on other trees. Give the same FILE and --dev.")
+        if checkpoint:
+            logger.info(f"Resuming {out} after {checkpoint.progress.step:,} batches.")
+        else:
+            logger.info(f"{out} is already trained.")
+        return checkpoint, corpus
 
     out.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
-    if checkpoint is None:
-        checkpoint = Checkpoint(new_bundle(corpus, config, encoding), Progress(), {})
-        names = [Path(file).name for file in files]
-        checkpoint.bundle.annotate(
-            name=config.about.name or out.resolve().name,
-            data=(*names[:5], f"and {len(names) - 5} more") if len(names) > 6 else tuple(names),
-            fingerprint=fingerprint,
-        )
+    bundle = new_bundle(corpus, config, encoding)
+    names = [Path(file).name for file in list_files(train)]
+    bundle.annotate(
+        name=config.about.name or out.resolve().name,
+        data=(*names[:5], f"and {len(names) - 5} more") if len(names) > 6 else tuple(names),
+        fingerprint=corpus.fingerprint(),
+    )
     logger.info(f"Training {config.model.arch} on {len(corpus.train):,} trees.")
-    if config.model.arch == "ngram":
-        _finish_counting(checkpoint, corpus, out, time.monotonic() - started)
-    else:
-        checkpoint.bundle.to(device)
-        fit(checkpoint, corpus, out)
+    if config.model.arch != "ngram":
+        return Checkpoint(bundle, Progress(), {}), corpus
+    # An n-gram model is ready once it is counted, and that stands as its one epoch.
+    seconds = time.monotonic() - started
+    loss, _ = measure(bundle, corpus.train)
+    finish_epoch(bundle, Progress(seconds=seconds, nats=loss, words=1), corpus, out)
     (out / CHECKPOINT).unlink(missing_ok=True)
+    return None, corpus
 
 
 def _earlier_run(
@@ -87,9 +120,3 @@ def _earlier_run(
     if CHECKPOINT in present:
         raise RnngError(f"{out} holds an unfinished run. Add --resume, or --overwrite to restart.")
     raise RnngError(f"{out} already holds {present[0]}. Give another --out, or add --overwrite.")
-
-
-def _finish_counting(checkpoint: Checkpoint, corpus: Corpus, out: Path, seconds: float) -> None:
-    """An n-gram model is ready once it is built, and that stands as its one epoch."""
-    loss, _ = measure(checkpoint.bundle, corpus.train)
-    finish_epoch(checkpoint.bundle, Progress(seconds=seconds, nats=loss, words=1), corpus, out)

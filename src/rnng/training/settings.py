@@ -79,6 +79,8 @@ def check_pairings(config: Config) -> None:
     parser = model.design.family == "discriminative"
     if (model.tags or training.vectors) and not parser:
         raise RnngError("--tags and --vectors are inputs of a parser. Add --arch discriminative.")
+    if model.vocabulary == "subwords" and (parser or training.clusters):
+        raise RnngError("--arch discriminative and --clusters need --vocabulary words.")
     if training.clusters and (parser or model.arch == "ngram" or model.softmax != "classes"):
         raise RnngError("--clusters is for --softmax classes, in a generator or --arch lstm.")
 

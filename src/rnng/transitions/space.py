@@ -34,11 +34,14 @@ class ActionSpace:
 
     def obstacle(self, tree: Tree) -> str | None:
         """Why this tree cannot be derived, if it cannot."""
-        actions = self.system.oracle(tree)
-        for action in actions:
-            if action.kind == Kind.OPEN and action not in self._numbers:
-                return f"has the label {action.symbol}, which training did not have"
-        kinds = [action.kind.value for action in actions]
+        for node in tree.walk():
+            if isinstance(node, Tree) and node.label not in self.labels:
+                return f"has the label {node.label}, which training did not have"
+        return self.excess(tree)
+
+    def excess(self, tree: Tree) -> str | None:
+        """The caps, if this tree is beyond them."""
+        kinds = [int(action.kind) for action in self.system.oracle(tree)]
         for kind, counts in zip(kinds, trace(self.system, kinds), strict=False):
             if not self.system.legal(counts)[kind]:
                 return f"needs more than {self.system.describe_limits()}"

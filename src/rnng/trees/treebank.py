@@ -34,6 +34,8 @@ class Treebank:
     encoding: str = "utf-8"
     drop_traces: bool = False
     strip_lemmas: bool = False
+    log: bool = True  # or else only keep the notes
+    notes: list[tuple[int, str]] = field(default_factory=list)  # (level, message)
     trees: int = 0
     words: int = 0
     skipped: int = 0
@@ -62,7 +64,9 @@ class Treebank:
                     hyphenated += "-" in word[1:-1]
                     spaced += " " in word
                 yield Entry(tree, locate(path, line))
-        self._report(files, traces, hyphenated, spaced)
+        self.notes = list(self._remark(files, traces, hyphenated, spaced))
+        for level, message in self.notes if self.log else ():
+            logger.log(level, message)
 
     def _parse(self, path: PathLike) -> Iterator[tuple[int, Tree | Leaf]]:
         """Read a file in the notation of its first tree, in one pass, as a pipe requires."""
@@ -76,24 +80,33 @@ class Treebank:
                 break
         return parse_brackets(chain(seen, lines), path)
 
-    def _report(self, files: list[PathLike], traces: int, hyphenated: int, spaced: int) -> None:
+    def _remark(
+        self, files: list[PathLike], traces: int, hyphenated: int, spaced: int
+    ) -> Iterator[tuple[int, str]]:
         name = display_name(files[0]) if files else str(self.paths)
         if len(files) > 1:
             name += f" and {len(files) - 1} more"
         if not self.trees:
             raise RnngError(f"{name}: no tree with a word in it. Give a file of bracketed trees.")
         if self.skipped:
-            logger.info(f"{name}: left out {self.skipped:,} trees that hold no word.")
+            yield (logging.INFO, f"{name}: left out {self.skipped:,} trees that hold no word.")
         if self._has_sinica:
-            logger.info(f"{name}: left out the closing punctuation, outside Sinica's trees.")
+            yield (
+                logging.INFO,
+                f"{name}: left out the closing punctuation, outside Sinica's trees.",
+            )
         if traces > 0.01 * self.words:
-            logger.warning(f"{name}: {traces:,} words look like *traces*. Try --drop-traces.")
+            yield (
+                logging.WARNING,
+                f"{name}: {traces:,} words look like *traces*. Try --drop-traces.",
+            )
         if hyphenated > 0.8 * self.words and not self.strip_lemmas:
-            logger.warning(f"{name}: most words look like word-lemma. Try --strip-lemmas.")
+            yield (logging.WARNING, f"{name}: most words look like word-lemma. Try --strip-lemmas.")
         if spaced > 0.05 * self.words:
-            logger.warning(
+            yield (
+                logging.WARNING,
                 f"{name}: {spaced:,} words hold a space. If the trees lack part-of-speech tags, "
-                "write each word as (XX word)."
+                "write each word as (XX word).",
             )
 
 

@@ -1,0 +1,135 @@
+"""`rnng surprisal`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rnng import choices
+from rnng.cli import options
+from rnng.cli.output import check_destinations, write_json
+from rnng.cli.source import Source, counted
+from rnng.errors import RnngError
+from rnng.files import STANDARD_INPUT
+from rnng.parallel import joined
+
+if TYPE_CHECKING:
+    from rnng.api.model import Model
+    from rnng.api.surprisal import Scorer
+
+_READING = "delimiter", "quoting", "sheet"
+_ALIGNING = "column", "group", "sentence", "rows"
+
+Sheet = tuple[Sequence[object], Iterable[Sequence[object]]]
+
+
+@click.command()
+@options.text("table")
+@click.option("--column", metavar="NAME", help="The table's column of words or sentences.")
+@click.option("--group", metavar="NAME", multiple=True, help="A column that separates texts.")
+@click.option("--sentence", metavar="NAME", help="A column that says where sentences end.")
+@click.option(
+    "--rows", type=click.Choice(["words", "sentences"]), help="What a row holds, if unclear."
+)
+@click.option("--delimiter", help="What parts the table's cells, if unclear.")
+@click.option("--quoting", type=click.Choice(["quoted", "none"]), help="The table's, if unclear.")
+@click.option("--sheet", metavar="NAME", help="Of a workbook.")
+@click.option(
+    "--measures", default="", metavar="A,B", help=f"all, or {', '.join(choices.MEASURES)}."
+)
+@click.option("--unit", type=options.one_of(choices.Unit), default="bits", show_default=True)
+@click.option("--eos", is_flag=True, help="Add a row </s> for the cost of ending each sentence.")
+@click.option("--offsets", is_flag=True, help="Add each token's start and end in the text.")
+@click.option("--recheck", type=int, metavar="N", help="Compare with a beam N times as wide.")
+@click.option(
+    "--states",
+    metavar="FILE.npy",
+    callback=options.leader_only,
+    help="Save each row's state vector.",
+)
+@click.option(
+    "--plot",
+    metavar="FILE",
+    callback=options.leader_only,
+    help="Draw the sentences: png, svg or pdf.",
+)
+@options.model
+@options.search
+@options.output
+def surprisal(
+    eos: bool, offsets: bool, plot: str | None, output: str | None, as_json: bool, **rest: Any
+) -> None:
+    """Print each token's surprisal, or add it to each row of your table."""
+    from rnng.api.plot import check_plot
+    from rnng.api.surprisal import Scorer
+    from rnng.tables.table import json_value
+    from rnng.tables.writing import write_table
+
+    source = Source.take(rest)
+    layout = {name: value for name in _READING + _ALIGNING if (value := rest.pop(name))}
+    if source.input == "table" and (eos or offsets or plot or "column" not in layout):
+        raise click.UsageError(
+            "--input table needs --column, and has no --eos, --offsets or --plot."
+        )
+    if source.input != "table" and layout:
+        raise click.UsageError(f"--{next(iter(layout))} is for --input table.")
+    check_destinations([output, rest["states"], plot], [source.file])
+    if plot:
+        check_plot(plot)
+
+    model = options.open_model(rest)
+    asked = {name: rest.pop(name) for name in ("unit", "measures", "recheck", "states")}
+    with joined() as team:
+        analyser = model._analyser("surprisal", rest, 0, team)
+        scorer, limit = Scorer(analyser, **asked), analyser.options.max_tokens
+        if source.input == "table":
+            header, rows = _users_table(source, model, scorer, layout, limit)
+        else:
+            records = scorer.token_rows(counted(source.sentences(model, limit)), eos, offsets)
+            if plot:
+                records = _plotted(records, plot, scorer.unit)
+            header, rows = scorer.token_header(offsets), ([*row.values()] for row in records)
+        if as_json:
+            names = list(map(str, header))
+            if len(set(names)) < len(names):
+                raise RnngError("Some columns share a name, which JSON cannot hold. Rename them.")
+            listed = [dict(zip(names, map(json_value, row), strict=True)) for row in rows]
+            result = {"model": model.info()["name"], "unit": scorer.unit, "rows": listed}
+            stability = scorer.stability.to_dict() if scorer.stability.tokens else None
+            write_json(output, result | {"unknown": scorer.unknown, "stability": stability})
+        else:
+            write_table(output, header, rows)
+    click.get_current_context().exit(1 if scorer.failures else 0)
+
+
+def _users_table(
+    source: Source, model: "Model", scorer: "Scorer", layout: dict[str, Any], max_tokens: int
+) -> Sheet:
+    from rnng.tables.alignment import align
+    from rnng.tables.reading import read_table
+
+    reading = {name: layout.pop(name) for name in _READING if name in layout}
+    path = source.file or STANDARD_INPUT
+    table = read_table(path, layout["column"], encoding=source.encoding, **reading)
+    alignment = align(table, tokeniser=model._tokeniser("lines"), max_tokens=max_tokens, **layout)
+    values = scorer.table_values(alignment, counted(alignment.sentences))
+    return alignment.fill(values, scorer.combine)
+
+
+def _plotted(
+    records: Iterator[dict[str, Any]], path: str, unit: choices.Unit
+) -> Iterator[dict[str, Any]]:
+    """Pass the records on, and draw them once the table is complete."""
+    from rnng.api.plot import plot_surprisal
+
+    curves: list[list[tuple[str, float | None]]] = []
+    for number, rows in groupby(records, key=lambda record: record["sentence_id"]):
+        curves += [[] for _ in range(number - len(curves))]
+        for record in rows:
+            curves[-1].append((record["token"], record["surprisal"]))
+            yield record
+    plot_surprisal(curves, path, unit)
+
+
+COMMANDS = [surprisal]

@@ -1,0 +1,142 @@
+"""What the word beam says about each word, beside its surprisal. Information is in nats."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rnng.arrays import Floats, Ints, entropy, ints, log_normalise
+from rnng.layers.tensors import to_host
+from rnng.models.baselines import NGram, WordLSTM
+from rnng.models.generator import Generator
+from rnng.models.seams import Words
+from rnng.search.beam import END, Beam, Found, Step, beam_search
+from rnng.search.hypotheses import Hypotheses, Trail, unwind
+from rnng.search.prefixes import BeamPrefix
+from rnng.transitions.system import Kind, trace
+
+Measures = dict[str, Floats]
+"""For each name, a value (or, for `state`, a vector) for each word and then for the end."""
+
+Row = dict[str, float | Floats]
+
+
+def measure(
+    model: Generator, sentences: Sequence[Words], beam: Beam, names: Collection[str]
+) -> list[tuple[Found, Measures]]:
+    """Search, and take the measures. The costly ones are taken only if they are in `names`."""
+    observer = _Observer(model, beam, names, len(sentences))
+    results = []
+    for found, rows in zip(
+        beam_search(model, sentences, beam, observer.watch), observer.rows, strict=True
+    ):
+        measures: Measures = {}
+        if found.derivations:
+            measures = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+            measures |= _of_one_derivation(model, found.derivations[0][0])
+            measures["entropy_change"] = np.diff(measures["entropy"], prepend=0)
+            if "lexical" in measures:
+                measures["structural"] = (-np.diff(found.log_prefixes) - measures["lexical"]).clip(
+                    0
+                )
+        results.append((found, measures))
+    return results
+
+
+def measure_without_beam(model: WordLSTM | NGram, words: Words, names: Collection[str]) -> Measures:
+    measures: Measures = {}
+    tokens = model.vocabulary.encode(words)
+    ends = model.vocabulary.word_ends(tokens)
+    if "next_entropy" in names:
+        entropies = [entropy(model.next_log_probs(tokens[: end + 1])) for end in ends]
+        measures["next_entropy"] = np.append(entropies, np.nan)
+    if "state" in names and isinstance(model, WordLSTM):
+        measures["state"] = np.pad(
+            model.states(tokens)[ends], [(0, 1), (0, 0)], constant_values=np.nan
+        )
+    return measures
+
+
+class _Observer:
+    def __init__(self, model: Generator, beam: Beam, names: Collection[str], count: int) -> None:
+        self.model, self.beam, self.names = model, beam, names
+        self.rows: list[list[Row]] = [[] for _ in range(count)]
+        self._paid: dict[int, tuple[Trail, float]] = {}  # for a word's earlier pieces, by trail
+
+    def watch(self, step: Step) -> None:
+        arrived, after = step.arrived, step.after
+        costs = self._word_costs(step) if {"lexical", "structural"} & set(self.names) else None
+        rows: dict[int, Row] = {}
+        for owner, target in enumerate(step.targets.tolist()):
+            mine = arrived.origins.owners == owner
+            if not mine.any() or (target != END and self.model.vocabulary.continues[target]):
+                continue
+            log_shares = log_normalise(arrived.origins.log_probs[mine])
+            shares = np.exp(log_shares)
+            opened, closed, length = np.array(
+                [self._since_last_word(trail) for trail in arrived[mine].trails()]
+            ).T
+            rows[owner] = {
+                "entropy": entropy(log_shares),
+                "distance": length.max(),
+                "expected_opened": shares @ opened,
+                "expected_closed": shares @ closed,
+                **self._of_states(None if target == END else after[after.owners == owner], shares),
+            }
+            if costs is not None:
+                rows[owner]["lexical"] = shares @ costs[mine]
+        for sentence, owner in zip(step.sentences, step.owners.tolist(), strict=True):
+            if owner in rows:
+                self.rows[sentence].append(rows[owner])
+
+    def _word_costs(self, step: Step) -> Floats:
+        """-log p(word | the hypothesis's state), summed over the pieces so far."""
+        shifts = step.arrived.tokens != END
+        moves, costs = step.arrived[shifts], np.zeros(len(shifts))
+        if shifts.any():
+            earlier = [self._paid.get(id(trail), (None, 0))[1] for trail in moves.origins.trails]
+            costs[shifts] = earlier - self.model.token_log_probs(moves.origins.states, moves.tokens)
+        inside = self.model.vocabulary.continues[moves.tokens]
+        pairs = zip(step.after.trails[inside], costs[shifts][inside], strict=True)
+        self._paid = {id(trail): (trail, cost) for trail, cost in pairs}
+        return costs
+
+    def _since_last_word(self, trail: Trail) -> tuple[int, int, int]:
+        """How many phrases were opened and closed, and how many actions taken, for this word."""
+        actions, continues = self.model.space.actions, self.model.vocabulary.continues
+        kinds: list[Kind] = []
+        while trail:
+            trail, action, token = trail
+            kind = actions[action].kind
+            if kinds and kind == Kind.SHIFT and not continues[token]:
+                break
+            kinds.append(kind)
+        return kinds.count(Kind.OPEN), kinds.count(Kind.REDUCE), len(kinds)
+
+    def _of_states(self, beam: Hypotheses | None, shares: Floats) -> Row:
+        """Measures of the states after the word. At the end, only the whole tree is left."""
+        row: Row = {"expected_depth": shares @ beam.states.counts.depth if beam else 1.0}
+        if "state" in self.names:
+            nothing = np.full(self.model.actions.in_features, np.nan)
+            row["state"] = shares @ to_host(beam.states.get("summary")) if beam else nothing
+        if "next_entropy" in self.names:
+            row["next_entropy"] = np.nan
+            if beam:
+                alone = replace(beam, owners=np.zeros_like(beam.owners))
+                next_words = BeamPrefix(self.model, self.beam, alone).next_log_probs()
+                row["next_entropy"] = entropy(next_words)
+        return row
+
+
+def _of_one_derivation(model: Generator, trail: Trail) -> Measures:
+    actions, tokens = unwind(trail)
+    kinds = model.space.kinds(ints(actions))
+    shifts = np.flatnonzero(kinds == Kind.SHIFT)
+    last: Ints = shifts[model.vocabulary.word_ends(ints(tokens)[shifts].tolist())]
+    starts = np.append(0, last + 1)
+    depths = np.array([counts.depth for counts in trace(model.space.system, kinds.tolist())], float)
+    return {
+        "opened": np.add.reduceat((kinds == Kind.OPEN).astype(float), starts),
+        "closed": np.add.reduceat((kinds == Kind.REDUCE).astype(float), starts),
+        "depth": depths[np.append(last + 1, -1)],
+    }

@@ -1,0 +1,91 @@
+"""An open vocabulary: every word is spelt in pieces, and its last piece says that it ends."""
+
+import base64
+import io
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import sentencepiece
+
+from rnng.text.vocabulary import Vocabulary, plain
+
+END_MARK = "▁"
+
+# SentencePiece sees each UTF-8 byte as a letter, from one alphabet inside a word and from another
+# at its end. With all 512 letters as pieces, any word can be spelt, and none can be empty.
+_INSIDE, _LAST = 0x100, 0x200
+
+
+def _to_letters(word: str) -> str:
+    *inside, last = plain(word).encode()
+    return "".join(chr(_INSIDE + byte) for byte in inside) + chr(_LAST + last)
+
+
+def _to_symbol(letters: str) -> str:
+    """A piece as `vocabulary.json` shows it: its bytes as Latin-1, then the mark if it ends."""
+    return "".join(chr(ord(c) % 0x100) for c in letters) + END_MARK * (ord(letters[-1]) >= _LAST)
+
+
+def _to_text(symbols: Iterable[str]) -> str:
+    return "".join(symbols).removesuffix(END_MARK).encode("latin-1").decode(errors="replace")
+
+
+class Subwords(Vocabulary):
+    """Byte-pair encoding, learnt and applied by SentencePiece. `model` is its model in base 64."""
+
+    def __init__(self, counts: Mapping[str, int], model: str) -> None:
+        super().__init__(counts)
+        self.model = model
+        self._pieces = sentencepiece.SentencePieceProcessor(model_proto=base64.b64decode(model))
+        self.continues = np.array([not symbol.endswith(END_MARK) for symbol in self.symbols])
+
+    @staticmethod
+    def learn(words: Mapping[str, int], size: int) -> "Subwords":
+        """Up to `size` pieces for these words and counts."""
+        counts = Counter(map(chr, range(_INSIDE, _LAST + 0x100)))
+        for word, count in words.items():
+            counts[_to_letters(word)] += count
+        proto = io.BytesIO()
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=(f"{letters}\t{count}" for letters, count in counts.items()),
+            input_format="tsv",
+            model_writer=proto,
+            model_type="bpe",
+            vocab_size=size + 1,  # its piece 0 stands for an unknown letter, and there is none
+            hard_vocab_limit=False,
+            character_coverage=1.0,
+            required_chars="".join(map(chr, range(_INSIDE, _LAST + 0x100))),
+            normalization_rule_name="identity",
+            add_dummy_prefix=False,
+            split_by_unicode_script=False,
+            bos_id=-1,
+            eos_id=-1,
+            minloglevel=2,
+        )
+        pieces = sentencepiece.SentencePieceProcessor(model_proto=proto.getvalue())
+        seen = Counter({_to_symbol(pieces.id_to_piece(n)): 0 for n in range(1, len(pieces))})
+        for word, count in words.items():
+            for letters in pieces.encode(_to_letters(word), out_type=str):
+                seen[_to_symbol(letters)] += count
+        return Subwords(dict(seen.most_common()), base64.b64encode(proto.getvalue()).decode())
+
+    def encode(self, words: Iterable[str]) -> list[int]:
+        return [
+            self._numbers[_to_symbol(letters)]
+            for word in words
+            for letters in self._pieces.encode(_to_letters(word), out_type=str)
+        ]
+
+    def decode(self, numbers: Sequence[int]) -> list[str]:
+        """Bytes that are not text, as a sample may hold, become U+FFFD."""
+        words, pending = [], []
+        for number in numbers:
+            pending.append(self.symbols[number])
+            if not self.continues[number]:
+                words.append(_to_text(pending))
+                pending = []
+        return words
+
+    def unknown(self, words: Iterable[str]) -> list[bool]:
+        return [False for _ in words]

@@ -1,0 +1,60 @@
+"""Prepared treebanks, kept between runs and rebuilt when their files or settings change."""
+
+import hashlib
+import json
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from rnng.files import PathLike
+from rnng.training.packed import PackedTrees
+
+logger = logging.getLogger(__name__)
+
+Prepared = tuple[PackedTrees, list[tuple[int, str]]]
+"""Trees, and what was logged while reading them, as (level, message)."""
+
+_VERSION = 1  # raise it when reading or packing gives something else
+_SMALLEST = 1 << 20  # bytes; less is read again at once
+
+
+def cached(files: Sequence[PathLike], settings: str, prepare: Callable[[], Prepared]) -> Prepared:
+    paths = [Path(file) for file in files]
+    if not all(map(Path.is_file, paths)) or sum(p.stat().st_size for p in paths) < _SMALLEST:
+        return prepare()
+    root = Path(os.environ.get("RNNG_CACHE") or "~/.cache/rnng").expanduser() / "corpora"
+    source = _short([settings, *(str(path.resolve()) for path in paths)])
+    folder = root / f"{source}-{_short([str(_VERSION), *map(_digest, paths)])}"
+    try:
+        return _open(folder)
+    except (OSError, ValueError, EOFError):  # never made, or damaged
+        prepared = prepare()
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        for stale in root.glob(f"{source}-*"):
+            shutil.rmtree(stale)
+        with tempfile.TemporaryDirectory(dir=root) as scratch:
+            (draft := Path(scratch, "draft")).mkdir()
+            prepared[0].save(draft)
+            (draft / "notes.json").write_text(json.dumps(prepared[1]))
+            draft.rename(folder)
+        return _open(folder)
+    except OSError as error:
+        logger.warning(f"{root}: {error.strerror}, so the corpus stays in memory. Set RNNG_CACHE.")
+        return prepared
+
+
+def _open(folder: Path) -> Prepared:
+    return PackedTrees.open(folder), json.loads((folder / "notes.json").read_text())
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _short(parts: list[str]) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

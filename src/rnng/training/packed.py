@@ -1,0 +1,97 @@
+"""Trees in flat arrays, at 4 bytes a bracket or word, that can stay on the disk."""
+
+import hashlib
+import json
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rnng.trees.tree import Leaf, Tree
+
+_CHUNK = 1 << 20
+
+
+class PackedTrees(Sequence[Tree]):
+    """Each tree is its `walk`, as numbers of symbols: a label, a leaf, or `None` for a close."""
+
+    def __init__(
+        self, symbols: list[str | Leaf | None], codes: NDArray[Any], stops: NDArray[Any]
+    ) -> None:
+        self.symbols, self.codes, self.stops = symbols, codes, stops
+
+    @staticmethod
+    def pack(trees: Iterable[Tree]) -> "PackedTrees":
+        numbers: dict[str | Leaf | None, int] = {}
+        codes, stops = array("i"), array("q", [0])
+        for tree in trees:
+            codes.extend(
+                numbers.setdefault(node.label if isinstance(node, Tree) else node, len(numbers))
+                for node in tree.walk()
+            )
+            stops.append(len(codes))
+        return PackedTrees(list(numbers), np.asarray(codes), np.asarray(stops))
+
+    def save(self, folder: Path) -> None:
+        np.save(folder / "codes.npy", self.codes)
+        np.save(folder / "stops.npy", self.stops)
+        (folder / "symbols.json").write_bytes(self._symbols_as_json())
+
+    @staticmethod
+    def open(folder: Path) -> "PackedTrees":
+        symbols = json.loads((folder / "symbols.json").read_bytes())
+        return PackedTrees(
+            [Leaf(*symbol) if isinstance(symbol, list) else symbol for symbol in symbols],
+            np.load(folder / "codes.npy", mmap_mode="r"),
+            np.load(folder / "stops.npy", mmap_mode="r"),
+        )
+
+    def _symbols_as_json(self) -> bytes:
+        plain = [(s.tag, s.word) if isinstance(s, Leaf) else s for s in self.symbols]
+        return json.dumps(plain).encode()
+
+    def __len__(self) -> int:
+        return len(self.stops) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(len(self))[index]
+        return [self._tree(n) for n in chosen] if isinstance(chosen, range) else self._tree(chosen)
+
+    def _tree(self, number: int) -> Tree:
+        labels: list[str] = []
+        children: list[list[Any]] = [[]]
+        for code in self.codes[self.stops[number] : self.stops[number + 1]].tolist():
+            symbol = self.symbols[code]
+            if isinstance(symbol, str):
+                labels.append(symbol)
+                children.append([])
+            else:
+                node = symbol or Tree(labels.pop(), tuple(children.pop()))
+                children[-1].append(node)
+        return children[0][0]
+
+    def labels(self) -> tuple[str, ...]:
+        return tuple(sorted(symbol for symbol in self.symbols if isinstance(symbol, str)))
+
+    def leaf_counts(self) -> Counter[Leaf]:
+        counts = sum(
+            np.bincount(self.codes[start : start + _CHUNK], minlength=len(self.symbols))
+            for start in range(0, len(self.codes), _CHUNK)
+        )
+        pairs = zip(self.symbols, np.asarray(counts).tolist(), strict=True)
+        return Counter({symbol: count for symbol, count in pairs if isinstance(symbol, Leaf)})
+
+    def sentences(self) -> Iterator[list[str]]:
+        words = [symbol.word if isinstance(symbol, Leaf) else "" for symbol in self.symbols]
+        for start, stop in pairwise(self.stops):
+            yield [words[code] for code in self.codes[start:stop].tolist() if words[code]]
+
+    def digest(self) -> str:
+        digest = hashlib.sha256(self._symbols_as_json())
+        digest.update(self.codes.data)
+        return digest.hexdigest()

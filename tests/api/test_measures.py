@@ -1,0 +1,113 @@
+import math
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pytest
+from tiny import all_trees, tiny_bundle
+from toy import SENTENCE
+
+import rnng
+from rnng.api.model import Model
+
+UNPRUNED = {"beam": 100_000, "word_beam": 100_000, "margin": math.inf}
+
+
+def table(model, text, **options):
+    return pd.DataFrame(model.surprisal(text, **options))
+
+
+def test_measures_of_the_end_equal_those_over_all_trees():
+    bundle = tiny_bundle()
+    rows = table(Model(bundle), "a b", measures="all", unit="nats", eos=True, **UNPRUNED)
+    trees = all_trees(bundle.network.space, "ab")
+    shares = bundle.network.log_prob(trees).softmax(0).detach().numpy()
+    closing = [len(str(tree)) - len(str(tree).rstrip(")")) - 1 for tree in trees]
+    assert rows.entropy[2] == pytest.approx(-shares @ np.log(shares))
+    assert rows.expected_closed[2] == pytest.approx(shares @ closing)
+    assert rows.closed[2] == closing[shares.argmax()]
+    assert rows.distance[2] == max(closing)
+    assert rows.lexical[2] == 0
+
+
+def test_the_split_of_surprisal_equals_its_definition():
+    """Before the first word, a hypothesis is a run of opened phrases."""
+    bundle = tiny_bundle()
+    network, prior, of_word, opened = bundle.network, [], [], []
+    for labels in [(2,), (3,), (2, 2), (2, 3), (3, 2), (3, 3)]:
+        state, log_prob = network.start([[]])[0], 0
+        for action in labels:
+            log_prob += network.action_log_probs(state)[0, action]
+            state = network.advance(state, np.array([action]), np.array([0]))
+        prior.append(math.exp(log_prob + network.action_log_probs(state)[0, 0]))
+        of_word.append(math.exp(network.token_log_probs(state, np.array([1]))[0]))
+        opened.append(len(labels))
+    posterior = np.multiply(prior, of_word) / np.dot(prior, of_word)
+    (row,) = Model(bundle).surprisal("b", measures="all", unit="nats", **UNPRUNED)
+    assert row["lexical"] == pytest.approx(-posterior @ np.log(of_word))
+    assert row["structural"] == pytest.approx(posterior @ np.log(posterior / prior))
+    assert row["expected_opened"] == pytest.approx(posterior @ opened)
+    assert row["expected_depth"] == pytest.approx(posterior @ opened + 1)
+
+
+@pytest.mark.parametrize("settings", [{}, {"vocabulary": "subwords"}])
+def test_measures_add_up_and_follow_the_best_parse(trained, settings):
+    model = rnng.load(trained(**settings))
+    texts = [SENTENCE, "the hungry zébra sleeps."]
+    rows = table(model, texts, measures="all", eos=True, beam=20)
+    assert (rows.structural + rows.lexical).tolist() == pytest.approx(rows.surprisal, abs=1e-4)
+    assert rows.surprisal.tolist() == table(model, texts, eos=True, beam=20).surprisal.tolist()
+    assert rows.unknown.sum() == (0 if settings else 1)
+    first = rows[rows.sentence_id == 1]
+    assert first.entropy_change.cumsum().tolist() == pytest.approx(first.entropy)
+    assert first.opened.tolist() == [2, 0, 0, 1, 1, 0, 0, 0]
+    assert first.closed.tolist() == [0, 0, 0, 1, 0, 0, 2, 1]
+    assert first.expected_opened.tolist() == pytest.approx(first.opened, abs=0.3)
+    if not settings:
+        assert first.depth.tolist() == [3, 4, 5, 4, 6, 7, 4, 1]
+
+
+@pytest.mark.parametrize("arch", ["stack-only", "lstm", "ngram"])
+def test_next_entropy_is_that_of_the_next_words(trained, arch):
+    model = rnng.load(trained(arch))
+    chances = np.array([word.probability for word in model.start("the cat").next_words(None)])
+    row = model.surprisal("the cat sleeps", measures=["next_entropy"])[1]
+    assert row["next_entropy"] == pytest.approx(-chances @ np.log2(chances), abs=1e-4)
+
+
+def test_a_recheck_reports_the_wider_beams_surprisals(trained, caplog):
+    model, text = rnng.load(trained()), "cat the near sees big"
+    caplog.set_level("INFO", "rnng")
+    rows = table(model, text, beam=2, word_beam=1, margin=math.inf, recheck=10)
+    wide = table(model, text, beam=20, word_beam=10, margin=math.inf)
+    assert rows.wide_surprisal.tolist() == wide.surprisal.tolist()
+    assert rows.surprisal_shift.tolist() == pytest.approx(wide.surprisal - rows.surprisal)
+    assert f"moved by {rows.surprisal_shift.abs().mean():.3f} bits" in caplog.text
+
+
+@pytest.mark.parametrize("arch", ["stack-only", "lstm"])
+def test_word_rows_add_up_to_token_rows_and_keep_their_states(trained, tmp_path, arch):
+    model = rnng.load(trained(arch))
+    frame = pd.DataFrame(
+        {"id": ["007", "NA", "x", "y", "z"], "word": ["a", "big", "cat", "", "meows."]}
+    )
+    words = model.surprisal(frame, column="word", states=tmp_path / "words.npy")
+    tokens = table(model, "a big cat meows.", states=tmp_path / "tokens.npy").surprisal
+    assert words[["id", "word"]].equals(frame)
+    expected = [*tokens[:3], math.nan, tokens[3:].sum()]
+    assert words.surprisal.tolist() == pytest.approx(expected, nan_ok=True)
+    by_word, by_token = np.load(tmp_path / "words.npy"), np.load(tmp_path / "tokens.npy")
+    assert by_word.shape == by_token.shape == (5, 32)
+    assert np.isnan(by_word[3]).all()
+    assert (by_word[[0, 1, 2, 4]] == by_token[[0, 1, 2, 4]]).all()
+
+
+@pytest.mark.parametrize("settings", [{}, {"vocabulary": "subwords"}])
+def test_typography_changes_no_number_in_prose(trained, settings):
+    model = rnng.load(trained(**settings))
+    straight = '"The café\'s cat sleeps." A dog\nmeows.'
+    curly = unicodedata.normalize("NFD", "“The café’s cat sleeps.” A dog\nmeows.")
+    tables = [table(model, t, input="prose", offsets=True, beam=10) for t in (straight, curly)]
+    assert tables[0].surprisal.tolist() == tables[1].surprisal.tolist()
+    assert tables[1].sentence_id.max() == 2
+    assert [curly[row.start : row.end] for row in tables[1].itertuples()] == [*tables[1].token]

@@ -1,0 +1,41 @@
+import random
+
+import pytest
+import torch
+from tiny import TREE_MODELS, random_tree, tiny_network
+from toy import QUICK, SENTENCE, TREE
+
+import rnng
+from rnng.layers.products import mixed_precision
+
+ACCELERATORS = [
+    pytest.param(name, marks=pytest.mark.skipif(not there, reason=f"no {name} device"))
+    for name, there in [("cuda", torch.cuda.is_available()), ("mps", torch.mps.is_available())]
+]
+
+
+@pytest.mark.parametrize("arch", [*TREE_MODELS, "lstm"])
+def test_a_training_step_never_reads_from_the_device(arch):
+    """The meta device holds no values, so any transfer to the host would fail."""
+    network = tiny_network(arch, max_open=9, max_streak=9).float().to("meta").train()
+    with mixed_precision(True):
+        network.log_prob([random_tree(random.Random(seed)) for seed in range(3)]).sum().backward()
+    assert all(parameter.grad.is_meta for parameter in network.parameters())
+
+
+@pytest.mark.parametrize("device", ACCELERATORS)
+@pytest.mark.parametrize("arch", ["stack-only", "full", "lstm"])
+def test_an_accelerator_gives_the_cpus_surprisals(trained, device, arch):
+    here, there = (rnng.load(trained(arch), device=d).surprisal(SENTENCE) for d in ("cpu", device))
+    assert there == [pytest.approx(row, abs=1e-2) for row in here]
+
+
+@pytest.mark.parametrize("device", ["cpu", *ACCELERATORS])
+def test_training_in_mixed_precision_learns(toy, tmp_path, device):
+    settings = QUICK | {"precision": "bfloat16", "device": device}
+    assert str(rnng.train(toy / "train.mrg", out=tmp_path, **settings).parse(SENTENCE)) == TREE
+
+
+def test_a_missing_device_is_named():
+    with pytest.raises(rnng.RnngError, match="no device cuda:99"):
+        rnng.load(device="cuda:99")

@@ -1,0 +1,76 @@
+import math
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tiny import GENERATORS, all_trees, marginal, tiny_network
+
+from rnng.search.beam import Beam, beam_search, read
+from rnng.text.subwords import Subwords
+from rnng.text.vocabulary import Vocabulary, plain
+
+COUNTS = {"the": 9, "then": 4, "cat": 3, "猫": 2}
+LEARNT = Subwords.learn(COUNTS, 600)
+
+
+@given(st.lists(st.text(min_size=1), max_size=4))
+def test_every_string_is_spelt_in_pieces_of_which_only_the_last_ends_it(words):
+    assert LEARNT.decode(LEARNT.encode(words)) == list(map(plain, words))
+    for word in words:
+        *inside, last = LEARNT.continues[LEARNT.encode([word])]
+        assert all(inside) and not last
+
+
+def test_frequent_words_are_one_piece_and_learning_is_repeatable():
+    assert len(LEARNT.encode(["the", "猫"])) == 2
+    assert Subwords.learn(COUNTS, 600).model == LEARNT.model
+
+
+class Letters(Vocabulary):
+    """Three pieces, so that sequences can be listed: `a` and `b` end a word, and `-` does not."""
+
+    def __init__(self):
+        super().__init__(dict.fromkeys("ab-", 1))
+        self.continues[2] = True
+
+    def encode(self, words):
+        return ["ab-".index(letter) for word in words for letter in word]
+
+
+def with_pieces(arch):
+    network = tiny_network(arch)
+    network.vocabulary = Letters()
+    return network
+
+
+def sentences_of(pieces):
+    for letters in product("ab-", repeat=pieces):
+        if letters[-1] != "-":
+            yield "".join(letters).replace("a", "a ").replace("b", "b ").split()
+
+
+@pytest.mark.parametrize("arch", GENERATORS)
+def test_probabilities_sum_to_one_over_piece_sequences(arch):
+    """Sentences of up to two pieces, and all the ways to start on a third."""
+    network, unpruned = with_pieces(arch), Beam(10**6, 10**6, 10**6, math.inf)
+    short = [words for pieces in (1, 2) for words in sentences_of(pieces)]
+    trees = [tree for words in short for tree in all_trees(network.space, words)]
+    total = network.log_prob(trees).exp().sum().item()
+
+    for letters in product("ab-", repeat=3):
+        steps = list(read(network, [["".join(letters)]], unpruned))
+        total += np.exp(steps[2].arrived.origins.log_probs).sum()
+    assert total == pytest.approx(1, abs=1e-10)
+    (found,) = beam_search(network, [["--a", "-b"]], unpruned)
+    assert len(found.log_prefixes) == 4
+    assert found.log_prefixes[-1] == pytest.approx(marginal(network, ["--a", "-b"]), abs=1e-10)
+
+
+def test_an_lstm_cannot_end_inside_a_word():
+    network = with_pieces("lstm")
+    inside = network.next_log_probs([0, 2])
+    assert inside[-1] == -np.inf and np.exp(inside).sum() == pytest.approx(1)
+    (by_word,) = network.word_log_probs([["a", "-b"]])
+    assert by_word[1] == pytest.approx(network.next_log_probs([0])[2] + inside[1])

@@ -1,0 +1,25 @@
+"""A toy treebank, from a grammar small enough for a tiny model to learn in seconds."""
+
+import random
+
+
+def toy_trees(count, seed):
+    rng = random.Random(seed)
+
+    def noun_phrase():
+        adjective = f" (JJ {rng.choice(['big', 'hungry'])})" * (rng.random() < 0.3)
+        noun = rng.choice(["cat", "dog", "barn", "horse"])
+        return f"(NP (DT {rng.choice(['the', 'a'])}){adjective} (NN {noun}))"
+
+    def verb_phrase():
+        if rng.random() < 0.4:
+            return f"(VP (VBZ {rng.choice(['meows', 'sleeps'])}))"
+        place = f" (PP (IN near) {noun_phrase()})" * (rng.random() < 0.3)
+        return f"(VP (VBZ {rng.choice(['sees', 'likes'])}) {noun_phrase()}{place})"
+
+    return "".join(f"( (S {noun_phrase()} {verb_phrase()} (. .)) )\n" for _ in range(count))
+
+
+SENTENCE = "the hungry cat sees a dog."
+TREE = "(S (NP (DT the) (JJ hungry) (NN cat)) (VP (VBZ sees) (NP (DT a) (NN dog))) (. .))"
+QUICK = {"size": "tiny", "epochs": 3, "batch_size": 8, "tokeniser": "english"}
