@@ -1,4 +1,3 @@
-import functools
 import os
 from pathlib import Path
 
@@ -42,7 +41,7 @@ def own_cache(tmp_path_factory):
 def toy(tmp_path_factory):
     """A folder with train.mrg and dev.mrg."""
     folder = tmp_path_factory.mktemp("toy")
-    (folder / "train.mrg").write_text(toy_trees(120, seed=0))
+    (folder / "train.mrg").write_text(toy_trees(200, seed=0))
     (folder / "dev.mrg").write_text(toy_trees(12, seed=1))
     return folder
 
@@ -51,10 +50,10 @@ def toy(tmp_path_factory):
 def trained(toy):
     """Gives the folder of a tiny model with these settings, trained on the toy treebank once."""
 
-    @functools.cache
     def train(arch="stack-only", **settings):
         out = toy / "-".join(map(str, [arch, *settings.values()]))
-        rnng.train(toy / "train.mrg", dev=toy / "dev.mrg", out=out, arch=arch, **QUICK | settings)
+        if not out.exists():
+            rnng.train(toy / "train.mrg", dev=toy / "dev.mrg", out=out, arch=arch, **QUICK | settings)
         return out
 
     return train

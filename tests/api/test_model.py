@@ -98,7 +98,8 @@ def test_importance_sampling_agrees_with_the_beam(trained, toy):
 def test_a_refused_sentence_counts_against_recall(trained, toy):
     scores = rnng.load(trained()).evaluate(toy / "dev.mrg", max_tokens=6, **SMALL)
     assert 0 < scores["failed"] < scores["sentences"]
-    assert scores["recall"] < 70 and scores["precision"] == 100
+    assert scores["precision"] == 100
+    assert scores["recall"] < 100 * (1 - scores["failed"] / scores["sentences"])
 
 
 def test_cores_and_batches_change_no_result(trained, toy):

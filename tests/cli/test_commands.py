@@ -118,7 +118,7 @@ def test_predict_sample_and_info(run, model, trained):
     trees = run("sample", "--count", 3, *model).stdout
     assert run("trees", stdin=trees).stdout == trees and trees.count("\n") == 3
     assert run("sample", "-m", trained("ngram"), "--prefix", "a cat").stdout.startswith("a cat")
-    assert json.loads(run("info", *model[:2], "--json").stdout)["training_trees"] == 120
+    assert json.loads(run("info", *model[:2], "--json").stdout)["training_trees"] == 200
 
 
 def test_a_table_comes_back_with_its_measures(run, model, tmp_path):

@@ -85,7 +85,7 @@ class Model:
     def parse(
         self, text: str | Iterable[Text], *, input: TextInput = "lines", **options: Any
     ) -> Tree | list[Tree | None]:
-        """The best tree. A list, or prose, gives a list, with `None` for a blank or refused sentence."""
+        """The best tree. A list or prose gives a list, with `None` for any blank or refusal."""
         if isinstance(text, str) and input != "prose":
             return self.nbest(text, 1, input=input, **options)[0].tree
         analyser = self._analyser("parse", options)

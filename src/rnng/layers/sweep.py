@@ -12,7 +12,6 @@ from rnng.layers.products import operand, outer_sum, product
 
 _sigmoid_backward = torch.ops.aten.sigmoid_backward.grad_input
 _tanh_backward = torch.ops.aten.tanh_backward.default
-_MINUS_ONE = torch.tensor(-1.0)
 
 
 def lstm_cell(gates: Tensor, memory: Tensor, hidden: Tensor) -> None:
@@ -21,15 +20,15 @@ def lstm_cell(gates: Tensor, memory: Tensor, hidden: Tensor) -> None:
     `gates` is [cells, 4 width], in the order input, forget, output, candidate.
     """
     write, forget, show, candidate = gates.chunk(4, dim=1)
-    candidate.add_(candidate)
+    candidate.add_(candidate)  # its tanh is taken as in `_tanh`
     gates.sigmoid_()
-    memory.mul_(forget).addcmul_(write, torch.add(_MINUS_ONE, candidate, alpha=2, out=candidate))
+    memory.mul_(forget).addcmul_(write, candidate.add_(candidate).sub_(1))
     torch.mul(_tanh(memory), show, out=hidden)
 
 
 def _tanh(values: Tensor) -> Tensor:
     """tanh(x) = 2 sigmoid(2 x) - 1, which PyTorch computes three times as fast on some CPUs."""
-    return torch.add(_MINUS_ONE, (values + values).sigmoid_(), alpha=2)
+    return (values + values).sigmoid_().mul_(2).sub_(1)
 
 
 class Sweep:

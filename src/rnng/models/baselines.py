@@ -16,7 +16,6 @@ from rnng.models.config import ModelConfig
 from rnng.models.lexicon import Lexicon
 from rnng.models.seams import Words
 from rnng.text.kneser_ney import KneserNey
-from rnng.text.vocabulary import Vocabulary
 from rnng.trees.tree import Tree
 
 
@@ -25,7 +24,7 @@ class WordLSTM(nn.Module):
 
     def __init__(self, config: ModelConfig, lexicon: Lexicon) -> None:
         super().__init__()
-        self.vocabulary = Vocabulary(lexicon.words)
+        self.vocabulary = lexicon.vocabulary()
         self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
         self.lstm = LSTM(config.width, config.width, config.layers, config.dropout)
         self.dropout = Dropout(config.dropout)
@@ -83,7 +82,7 @@ class NGram(nn.Module):
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__()
-        self.vocabulary = Vocabulary(lexicon.words)
+        self.vocabulary = lexicon.vocabulary()
 
     def fit(self, sentences: Iterable[Words], order: int) -> None:
         numbered = map(self.vocabulary.encode, sentences)

@@ -18,7 +18,7 @@ from rnng.models.lexicon import Lexicon
 from rnng.models.plan import Derivation, Plan
 from rnng.models.seams import Words
 from rnng.models.store import States, Store
-from rnng.text.vocabulary import Vocabulary, plain
+from rnng.text.vocabulary import plain
 from rnng.transitions.space import ActionSpace
 from rnng.trees.tree import Tree
 
@@ -36,7 +36,7 @@ class TokenEncoder(nn.Module):
 
     def __init__(self, config: ModelConfig, lexicon: Lexicon, tagging: Tagging | None) -> None:
         super().__init__()
-        self.vocabulary = Vocabulary(lexicon.words)
+        self.vocabulary = lexicon.vocabulary()
         self.rare = ints(lexicon.words.values()) < config.min_count
         self.tagging = tagging
         learned_width = max(config.width // 2, 1)

@@ -75,7 +75,7 @@ class Vocabulary:
         """The number of the word's class or, if training had none such, of a broader class."""
         symbol = unknown_class(word, self._numbers)
         while symbol not in self._numbers:
-            symbol = symbol.rpartition("-")[0]
+            symbol = symbol[: symbol.rindex("-")]
         return self._numbers[symbol]
 
     def grouped(self, classes: Sequence[int]) -> tuple[dict[str, int], list[int]]:
