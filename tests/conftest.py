@@ -53,7 +53,9 @@ def trained(toy):
     def train(arch="stack-only", **settings):
         out = toy / "-".join(map(str, [arch, *settings.values()]))
         if not out.exists():
-            rnng.train(toy / "train.mrg", dev=toy / "dev.mrg", out=out, arch=arch, **QUICK | settings)
+            rnng.train(
+                toy / "train.mrg", dev=toy / "dev.mrg", out=out, arch=arch, **QUICK | settings
+            )
         return out
 
     return train

@@ -22,4 +22,10 @@ def toy_trees(count, seed):
 
 SENTENCE = "the hungry cat sees a dog."
 TREE = "(S (NP (DT the) (JJ hungry) (NN cat)) (VP (VBZ sees) (NP (DT a) (NN dog))) (. .))"
-QUICK = {"size": "tiny", "epochs": 3, "batch_size": 8, "learning_rate": 0.03, "tokeniser": "english"}
+QUICK = {
+    "size": "tiny",
+    "epochs": 3,
+    "batch_size": 8,
+    "learning_rate": 0.03,
+    "tokeniser": "english",
+}

@@ -2,14 +2,13 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 from wcwidth import wcswidth
 
 from rnng.cli import options
-from rnng.cli.output import check_destination, write_json, write_lines
+from rnng.cli.output import check_destinations, write_json, write_lines
 from rnng.tables.writing import write_table
 
 Record = Mapping[str, Any]
@@ -37,20 +36,13 @@ def suite(
     FILE may be a folder of suites, or your own table with the columns `good` and `bad`.
     """
     tables = {name: path for name, path in (("items", items), ("regions", regions)) if path}
-    _check_destinations([path for path in (output, items, regions) if path], files)
+    check_destinations([output, items, regions], files)
     report = options.open_model(rest).suite(files, items=bool(tables), **rest)
     rows = {name: report.pop(name, []) for name in ("items", "regions")}
     write_json(output, report) if as_json else write_lines(output, _describe(report))
     for name, path in tables.items():
         write_table(path, list(rows[name][0]), (list(row.values()) for row in rows[name]))
     sys.exit(1 if report["failed"] else 0)
-
-
-def _check_destinations(paths: Sequence[str], inputs: Sequence[str]) -> None:
-    for path in paths:
-        check_destination(path, inputs)
-    if len({Path(path).resolve() for path in paths}) < len(paths):
-        raise click.UsageError("Give --output, --items and --regions different files.")
 
 
 def _describe(report: Record) -> Iterator[str]:

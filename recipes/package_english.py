@@ -1,0 +1,34 @@
+"""Put a trained model inside the package, in half precision, with its dev scores.
+
+python recipes/prepare_masc.py MASC data
+rnng train data/train.mrg --dev data/dev.mrg --config recipes/english.toml --out english
+python recipes/package_english.py english data/dev.mrg
+"""
+
+import argparse
+from pathlib import Path
+
+import rnng
+from rnng.api.model import PACKAGED
+from rnng.models import folder
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("model", type=Path)
+    parser.add_argument("dev", type=Path)
+    arguments = parser.parse_args()
+
+    bundle, history = folder.load(arguments.model), (arguments.model / folder.HISTORY).read_text()
+    folder.save(bundle, PACKAGED, history, half=True)
+    found = rnng.load().evaluate(arguments.dev)  # of the rounded weights
+    scores = {f"dev_{name}": round(found[name], 2) for name in ("f1", "perplexity", "tag_accuracy")}
+    bundle.annotate(scores=bundle.config.about.scores | scores)
+    folder.save(bundle, PACKAGED, history, half=True)
+    print(found)
+
+
+if __name__ == "__main__":
+    main()
