@@ -2,13 +2,6 @@
 
 from study import Study, treebank_arguments
 
-# The RNNGs keep the defaults. The LSTM is cheap, so it gets the best of these on dev.
-LSTM_CANDIDATES = {
-    "lstm": {},
-    "lstm-dropout-0.15": {"dropout": 0.15},
-    "lstm-rate-0.006": {"learning_rate": 0.006},
-}
-
 
 def main() -> None:
     parser = treebank_arguments(__doc__)
@@ -16,16 +9,14 @@ def main() -> None:
     arguments = parser.parse_args()
     study = Study("dyer2016", arguments)
 
-    generator = study.train("stack-only")
+    (_, ngram), (_, lstm), (_, generator) = study.language_models().values()
     vectors = {"vectors": arguments.vectors} if arguments.vectors else {}
     proposal = study.train("discriminative", arch="discriminative", tags=True, **vectors)
-    ngram = study.train("ngram", arch="ngram")
-    lstms = [study.train(name, arch="lstm", **more) for name, more in LSTM_CANDIDATES.items()]
     if arguments.train_only:
         return
 
     study.evaluate("5-gram", ngram)
-    study.evaluate("LSTM", min(lstms, key=lambda model: model.info()["scores"]["dev_loss"]))
+    study.evaluate("LSTM", lstm)
     study.evaluate("Discriminative, greedy", proposal)
     study.evaluate("Generative, importance sampling", generator, proposal=proposal)
     study.evaluate("Generative, beam", generator)

@@ -6,7 +6,6 @@ from collections import Counter
 from pathlib import Path
 
 import pandas as pd
-from dyer2016 import LSTM_CANDIDATES
 from regression import CONTROLS, gains
 from study import Study, treebank_arguments
 
@@ -65,12 +64,9 @@ def main() -> None:
     published = read_table(arguments.stories / "processed_wordinfo.tsv")
     study = Study("natural_stories", arguments)
 
-    models = {"stack-only": study.train("stack-only"), "ngram": study.train("ngram", arch="ngram")}
-    for name, settings in LSTM_CANDIDATES.items():
-        models[name] = study.train(name, arch="lstm", **settings)
+    models = study.language_models()
     if arguments.train_only:
         return
-    lstm = min(LSTM_CANDIDATES, key=lambda name: models[name].info()["scores"]["dev_loss"])
 
     trees = rnng.read_trees(arguments.train, **study.reading)
     counts = Counter(plain(word).lower() for tree in trees for word in tree.words())
@@ -80,8 +76,8 @@ def main() -> None:
         punctuated=[float(not word[-1].isalnum()) for word in words["word"]],
         capitalised=[float(word != word.lower()) for word in words["word"]],
     )
-    for row, name in {"5-gram": "ngram", "LSTM": lstm, "RNNG": "stack-only"}.items():
-        predictors = controls.assign(surprisal=surprisals(models[name], study.cache / name, words))
+    for row, (name, model) in models.items():
+        predictors = controls.assign(surprisal=surprisals(model, study.cache / name, words))
         for alignment, shift in ALIGNMENTS.items():
             times = reading_times(words, published, shift)
             for baseline, columns in BASELINES.items():

@@ -20,6 +20,13 @@ CACHE = Path(os.environ.get("RNNG_CACHE", "~/.cache/rnng")).expanduser() / "expe
 # On MASC this costs the stack-only model about 20 minutes of one core.
 BUDGET = {"size": "base", "epochs": 4, "seed": 1}
 
+# The RNNGs keep the defaults. The LSTM is cheap, so it gets the best of these on dev.
+_LSTMS = {
+    "lstm": {},
+    "lstm-dropout-0.15": {"dropout": 0.15},
+    "lstm-rate-0.006": {"learning_rate": 0.006},
+}
+
 
 def processor() -> str:
     cpuinfo = Path("/proc/cpuinfo")
@@ -81,6 +88,16 @@ class Study:
             **model.info()["scores"],
         }
         return model
+
+    def language_models(self) -> dict[str, tuple[str, rnng.Model]]:
+        """The two baselines and the generator, each with its name in the cache."""
+        lstms = {name: self.train(name, arch="lstm", **more) for name, more in _LSTMS.items()}
+        best = min(lstms, key=lambda name: self.models[name]["dev_loss"])
+        return {
+            "5-gram": ("ngram", self.train("ngram", arch="ngram")),
+            "LSTM": (best, lstms[best]),
+            "RNNG": ("stack-only", self.train("stack-only")),
+        }
 
     def test_file(self) -> Path:
         """The test trees, or a sample of them that depends only on its size."""

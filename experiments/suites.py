@@ -5,7 +5,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from dyer2016 import LSTM_CANDIDATES
 from study import Study, treebank_arguments
 
 import rnng
@@ -43,16 +42,11 @@ def main() -> None:
     arguments = parser.parse_args()
     study = Study("suites", arguments)
 
-    lstms = [study.train(name, arch="lstm", **more) for name, more in LSTM_CANDIDATES.items()]
-    models = {
-        "5-gram": study.train("ngram", arch="ngram"),
-        "LSTM": min(lstms, key=lambda model: model.info()["scores"]["dev_loss"]),
-        "RNNG": study.train("stack-only"),
-    }
+    models = study.language_models()
     if arguments.train_only:
         return
 
-    for name, model in models.items():
+    for name, (_, model) in models.items():
         study.record(f"SyntaxGym, {name}", syntaxgym(model, arguments.syntaxgym))
         study.record(f"BLiMP, {name}", run(model, [arguments.blimp], BLIMP_PAIRS))
     study.save()

@@ -19,9 +19,9 @@ NOTATIONS = ("ptb", "json", "pretty", "svg")
 
 MAX_TOKENS = 500
 MAX_LENGTH = 100  # of a sample
-BEAM = 100
-WORD_BEAM_SHARE = 0.4
-MARGIN = 3.0
+BEAM = 60
+WORD_BEAM_SHARE = 2 / 3
+MARGIN = 1.0
 SAMPLES = 100
 EXPONENT = 0.8
 

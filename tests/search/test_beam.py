@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tiny import GENERATORS, TREE_MODELS, WORDS, all_trees, marginal, tiny_network
 
-from rnng import Leaf
+from rnng import Leaf, Tree
 from rnng.arrays import log_sum
 from rnng.search.beam import Beam, beam_search
 from rnng.search.hypotheses import best, build_tree, unwind
@@ -17,7 +17,7 @@ from rnng.transitions.system import Counts, Kind
 
 UNPRUNED = Beam(10**6, 10**6, 10**6, math.inf)
 BEAMS = [Beam(1, 1, 1, 0), Beam(4, 3, 1, math.inf), Beam(6, 4, 4, 0.1), Beam(3, 8, 2, 2)]
-Hypothesis = namedtuple("Hypothesis", "score actions state")
+Hypothesis = namedtuple("Hypothesis", "score actions state outlook", defaults=[0])
 
 
 def sentences(count, seed=0):
@@ -32,7 +32,7 @@ def slow_search(network, words, beam):
     word_beam, sums = [Hypothesis(0.0, [], start)], [0.0]
 
     def top(hypotheses, count):
-        return sorted(hypotheses, key=lambda h: -h.score)[:count]
+        return sorted(hypotheses, key=lambda h: -h.score - h.outlook)[:count]
 
     def advance(h, token):
         return h._replace(state=network.advance(h.state, np.array(h.actions[-1:]), token))
@@ -52,14 +52,21 @@ def slow_search(network, words, beam):
                         score, likeliest = score + of_word, max(likeliest, of_word)
                     arrives = kind == Kind.SHIFT or system.ends(counts)[kind]
                     successor = Hypothesis(score, [*h.actions, action], h.state)
+                    if not arrives and token is not None:
+                        (outlook,) = network.outlook(np.array([action]), token)
+                        successor = successor._replace(outlook=outlook)
                     (there if arrives else elsewhere).append(successor)
             kept = [h.actions for h in top(there + elsewhere, beam.actions)]
             kept += [h.actions for h in top(there, beam.fast_track)]
             word_beam = top(word_beam + [h for h in there if h.actions in kept], beam.words)
             if len(word_beam) == beam.words:
-                least_cost = 0 if token is None else max(0, -likeliest - beam.margin)
-                bar = word_beam[-1].score + least_cost
-            going = [h for h in elsewhere if h.actions in kept and h.score > bar]
+                bar = word_beam[-1].score
+            allowance = beam.margin + (likeliest if likeliest > -math.inf else 0)
+            going = [
+                h
+                for h in elsewhere
+                if h.actions in kept and h.score + min(0, allowance + h.outlook) > bar
+            ]
             current = [advance(h, np.array([0])) for h in going]
         sums.append(log_sum(np.array([h.score for h in word_beam])))
         if token is not None:
@@ -132,13 +139,21 @@ def test_dead_states_are_freed_and_held_ones_stay_valid():
     held = prefix = BeamPrefix.empty(network, BEAMS[2]).feed("a").feed("b")
     expected = held.next_log_probs(), held.feed("a").log_prob
     store, capacities = held.hypotheses.states.store, []
-    for _ in range(60):
+    for _ in range(24):
         prefix = held.feed("b").feed("a")
         capacities.append(store.capacity)
     assert prefix.hypotheses.states.store is store
-    assert capacities[-1] == capacities[20]
+    assert capacities[-1] == capacities[8]
     assert held.next_log_probs() == pytest.approx(expected[0], abs=1e-12)
     assert held.feed("a").log_prob == pytest.approx(expected[1], abs=1e-12)
+
+
+def test_hints_mark_the_labels_that_a_class_of_words_does_not_start():
+    network, (a, unknown) = tiny_network(), (Leaf("XX", word) for word in ("a", "UNK"))
+    network.count_hints([Tree("X", [a]), Tree("Y", [unknown])] * 50)
+    open_x, open_y = 2, 3
+    outlook = network.outlook(np.array([open_x, open_y, open_x, open_y]), np.array([0, 0, 2, 2]))
+    assert outlook == pytest.approx([0, math.log(0.5 / 25.5), math.log(0.5 / 25.5), 0])
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(-3, 0))), st.integers(1, 4))

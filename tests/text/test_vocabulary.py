@@ -53,3 +53,5 @@ def test_typography_changes_no_number():
 def test_quotes_take_the_penn_treebanks_spelling_where_the_model_has_only_that():
     vocabulary = Vocabulary.build(["``", "''", "a"], min_count=1)
     assert symbols(vocabulary, '" a " “ a ”') == ["``", "a", "''"] * 2
+    assert vocabulary.encode(["a", ".", "”"]) == vocabulary.encode(["a", ".", '"'])
+    assert symbols(vocabulary, 'a . "')[-1] == "''"

@@ -33,7 +33,7 @@ class Options(Frozen):
     beam: int = Field(default=choices.BEAM, ge=1, le=100_000)
     word_beam: int | None = Field(default=None, ge=1, le=100_000)
     fast_track: int | None = Field(default=None, ge=1)
-    margin: float = Field(default=choices.MARGIN, ge=-9, allow_inf_nan=True)
+    margin: float = Field(default=choices.MARGIN, ge=0, allow_inf_nan=True)
     proposal: Any = None  # a folder, or a loaded model
     samples: int = Field(default=choices.SAMPLES, ge=1, le=100_000)
     exponent: float = Field(default=choices.EXPONENT, gt=0)

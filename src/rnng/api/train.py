@@ -1,21 +1,21 @@
 """Training, from Python."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from rnng.api.devices import choose_device, enough_memory
 from rnng.api.model import Model, load
 from rnng.files import PathLike
+from rnng.training.corpus import Paths
 from rnng.training.run import run
 from rnng.training.settings import read_settings
 
 
 def train(
-    treebank: PathLike | Iterable[PathLike],
+    treebank: Paths,
     *,
     out: PathLike,
-    dev: PathLike | Iterable[PathLike] | None = None,
+    dev: Paths | None = None,
     config: PathLike | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -27,6 +27,22 @@ def train(
 
     `settings`, such as `size="small"` or `epochs=5`, take precedence over the TOML file `config`.
     """
+    train_into(out, treebank, dev, config, resume, overwrite, encoding, device, **settings)
+    return load(out, device=device)
+
+
+def train_into(
+    out: PathLike,
+    treebank: Paths,
+    dev: Paths | None,
+    config: PathLike | None,
+    resume: bool,
+    overwrite: bool,
+    encoding: str,
+    device: str,
+    **settings: Any,
+) -> None:
+    """`train`, less opening the result, which on several machines only the first one has."""
     given = {name: value for name, value in settings.items() if value is not None}
     with enough_memory("Lower --batch-size or --size. The last checkpoint is intact."):
         run(
@@ -39,4 +55,3 @@ def train(
             encoding=encoding,
             device=choose_device(device),
         )
-    return load(out, device=device)

@@ -34,10 +34,11 @@ from rnng.cli.output import check_destination, write_facts, write_json
 @options.quiet
 def train(files: tuple[str, ...], **settings: Any) -> None:
     """Train a model on treebank files or folders."""
-    from rnng.api.train import train
+    from rnng.api.train import train_into
 
-    # A flag that is not given must not override the configuration file.
-    train(files, **{name: value for name, value in settings.items() if value is not False})
+    for flag in "tags", "drop_traces", "strip_lemmas":  # when not given, they override nothing
+        settings[flag] = settings[flag] or None
+    train_into(treebank=files, **settings)
 
 
 @click.command()

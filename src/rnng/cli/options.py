@@ -110,7 +110,7 @@ beam = together(
     click.option(
         "--word-beam",
         type=int,
-        help=f"Hypotheses kept each word.  [default: {choices.WORD_BEAM_SHARE} × beam]",
+        help="Hypotheses kept each word.  [default: 2/3 of the beam]",
     ),
     click.option(
         "--fast-track", type=int, help="Those that skip the action beam.  [default: word beam]"

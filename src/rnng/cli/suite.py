@@ -9,7 +9,7 @@ from wcwidth import wcswidth
 
 from rnng.cli import options
 from rnng.cli.output import check_destinations, write_json, write_lines
-from rnng.tables.writing import write_table
+from rnng.tables.writing import check_table_name, write_table
 
 Record = Mapping[str, Any]
 
@@ -37,6 +37,8 @@ def suite(
     """
     tables = {name: path for name, path in (("items", items), ("regions", regions)) if path}
     check_destinations([output, items, regions], files)
+    for path in tables.values():
+        check_table_name(path)
     report = options.open_model(rest).suite(files, items=bool(tables), **rest)
     rows = {name: report.pop(name, []) for name in ("items", "regions")}
     write_json(output, report) if as_json else write_lines(output, _describe(report))

@@ -30,10 +30,14 @@ Sheet = tuple[Sequence[object], Iterable[Sequence[object]]]
 @click.option("--group", metavar="NAME", multiple=True, help="A column that separates texts.")
 @click.option("--sentence", metavar="NAME", help="A column that says where sentences end.")
 @click.option(
-    "--rows", type=click.Choice(["words", "sentences"]), help="What a row holds, if unclear."
+    "--rows",
+    type=click.Choice(["auto", "words", "sentences"]),
+    help="What a row holds, if unclear.",
 )
 @click.option("--delimiter", help="What parts the table's cells, if unclear.")
-@click.option("--quoting", type=click.Choice(["quoted", "none"]), help="The table's, if unclear.")
+@click.option(
+    "--quoting", type=click.Choice(["auto", "quoted", "none"]), help="The table's, if unclear."
+)
 @click.option("--sheet", metavar="NAME", help="Of a workbook.")
 @click.option(
     "--measures", default="", metavar="A,B", help=f"all, or {', '.join(choices.MEASURES)}."

@@ -122,6 +122,9 @@ class Parser(nn.Module):
         allowed = self.space.allowed(states.counts, states.get("stop") - states.get("cursor"))
         return to_host(masked_log_softmax(self.actions(states.get("summary")), allowed))
 
+    def outlook(self, actions: Ints, tokens: Ints) -> Floats:
+        return np.zeros(len(actions))  # it has seen the word already
+
     def continues(self, tokens: Ints) -> Bools:
         return np.zeros(len(tokens), dtype=bool)
 

@@ -1,6 +1,6 @@
 """The generative RNNG (Dyer et al., 2016), and its ablations (Kuncoro et al., 2017)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
@@ -26,6 +26,8 @@ class Generator(nn.Module):
     The action softmax is over the generator's legal actions, in training and in search alike.
     """
 
+    hints: Tensor  # [word classes, actions]; see `count_hints`
+
     def __init__(self, config: ModelConfig, lexicon: Lexicon, space: ActionSpace) -> None:
         super().__init__()
         self.space = space
@@ -33,6 +35,7 @@ class Generator(nn.Module):
         self.encoder = StateEncoder(config, space)
         self.actions = nn.Linear(config.width, len(space))
         self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
+        self.register_buffer("hints", torch.zeros(len(lexicon.class_sizes), len(space)))
 
     def log_prob(self, trees: Sequence[Tree]) -> Tensor:
         rows: dict[int, int] = {}  # only the words of this batch are looked up, each once
@@ -68,6 +71,28 @@ class Generator(nn.Module):
         allowed = self.space.allowed(counts)
         allowed[(top_tokens != NONE) & self.continues(top_tokens), Kind.SHIFT + 1 :] = False
         return allowed
+
+    def count_hints(self, trees: Iterable[Tree]) -> None:
+        """Set the hints to log p(the next word's class | action) / p(that class), where below 0.
+
+        Few prepositional phrases start with "the", so a search that is heading for "the" can
+        spend its beam on other labels.
+        """
+        counts, totals = np.zeros(self.hints.shape), np.ones(len(self.hints))
+        for tree in trees:
+            tokens = self.vocabulary.encode(tree.words())
+            actions = ints(self._with_pieces(self.space.derive(tree), tokens) or ())
+            shifts = actions == Kind.SHIFT
+            following = shifts.cumsum()  # for another action, the place of the next token
+            chosen = ~shifts & (following < len(tokens))
+            classes = self.words.class_of[tokens]
+            np.add.at(counts, (classes[following[chosen]], actions[chosen]), 1)
+            np.add.at(totals, classes, 1)
+        expected = np.outer(totals / totals.sum(), counts.sum(axis=0))
+        self.hints.copy_(torch.tensor(np.log((counts + 0.5) / (expected + 0.5)).clip(max=0)))
+
+    def outlook(self, actions: Ints, tokens: Ints) -> Floats:
+        return to_host(self.hints)[self.words.class_of[tokens], actions]
 
     def continues(self, tokens: Ints) -> Bools:
         return self.vocabulary.continues[tokens]

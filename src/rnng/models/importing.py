@@ -101,7 +101,7 @@ def _convert(checkpoint: Mapping[str, Any], about: About) -> Bundle:
     training = TrainingConfig(epochs=max(checkpoint.get("epoch", 1) - 1, 1))
     bundle = Bundle(Config(model=model, training=training, about=about), lexicon)
     weights = convert_weights(checkpoint["model_state_dict"], list(rows.values()), model)
-    bundle.network.load_state_dict(weights)
+    bundle.network.load_state_dict(weights | {"hints": bundle.network.hints})  # which stay 0
     return bundle.eval()
 
 

@@ -28,6 +28,12 @@ class Incremental(Protocol):
     def token_log_probs(self, states: States, tokens: Ints) -> Floats:
         """log p(token | state, SHIFT). It is 0 for a parser, which is given the words."""
 
+    def outlook(self, actions: Ints, tokens: Ints) -> Floats:
+        """A guess, at most 0, at how much less likely each token is after such an action.
+
+        It only steers a search, and enters no probability.
+        """
+
     def continues(self, tokens: Ints) -> Bools:
         """Whether each token is a piece that leaves its word unfinished."""
 

@@ -37,11 +37,13 @@ def seek(model: Incremental, current: Hypotheses, targets: Ints, beam: Beam) -> 
     1. drops those that cannot lead to the sentence, and those not above the *bar*;
     2. keeps the best `beam.actions`, and the best `beam.fast_track` of those at the target;
     3. lets the kept ones at the target into the word beam, which holds its best `beam.words`;
-    4. goes on with the other kept ones that are above the new bar.
+    4. goes on with the other kept ones whose *hope* is above the new bar.
 
     The bar is the last score of a full word beam: scores only fall, so nothing below it can get
-    in. A hypothesis has yet to pay for the word too, so the bar is raised by the least that any
-    has paid so far, less `beam.margin`. An infinite margin makes the bar exact.
+    in. A hypothesis has yet to pay for the word, so its hope is its score less a guess at that
+    cost: the least that any has paid so far, plus what the model's `outlook` says of its action,
+    less `beam.margin`. The outlook counts in the ranking of step 2 as well. With an infinite
+    margin, a hope is the score itself.
     """
     system, count = model.space.system, len(targets)
     nothing = np.arange(0)
@@ -63,16 +65,16 @@ def seek(model: Incremental, current: Hypotheses, targets: Ints, beam: Beam) -> 
             scores[paying] += of_words
             np.maximum.at(likeliest, owners[paying], of_words)
 
-        kept = best(scores, owners, beam.actions)
+        outlook = np.where(there | (tokens < 0), 0, model.outlook(actions, tokens.clip(0)))
+        kept = best(scores + outlook, owners, beam.actions)
         kept[there] |= best(scores[there], owners[there], beam.fast_track)
         moves = current.moves(rows[kept], actions[kept], tokens[kept], scores[kept])
         arrived = _keep_best(arrived + moves[there[kept]], beam.words)
 
         bar = _last_of_full(arrived.origins, beam.words, count)
-        if beam.margin < np.inf:
-            bar -= np.where(targets >= 0, np.minimum(likeliest + beam.margin, 0), 0).clip(-1e30)
-        going = ~there[kept] & (moves.origins.log_probs > bar[moves.origins.owners])
-        current = moves[going].carry_out(model)
+        known = np.where(likeliest > -np.inf, likeliest, 0)
+        hopes = scores + np.minimum(known[owners] + outlook + beam.margin, 0)
+        current = moves[(~there & (hopes > bar[owners]))[kept]].carry_out(model)
     return arrived
 
 

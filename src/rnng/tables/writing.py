@@ -14,6 +14,11 @@ from rnng.tables.table import Row, text_of
 _UNWRITABLE = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers", ".gz", ".zip", ".parquet")
 
 
+def check_table_name(path: PathLike | None) -> None:
+    if (suffix := Path(path or "").suffix.lower()) in _UNWRITABLE:
+        raise RnngError(f"{path}: {suffix} files cannot be written. Use .tsv, .csv or .xlsx.")
+
+
 def write_table(path: PathLike | None, header: Row, rows: Iterable[Row]) -> None:
     """Write xlsx or CSV if the name says so, and else TSV. None or `-` is standard output.
 
@@ -21,8 +26,7 @@ def write_table(path: PathLike | None, header: Row, rows: Iterable[Row]) -> None
     """
     target = None if path is None or path == "-" else Path(path)
     suffix = target.suffix.lower() if target else ""
-    if suffix in _UNWRITABLE:
-        raise RnngError(f"{path}: {suffix} files cannot be written. Use .tsv, .csv or .xlsx.")
+    check_table_name(path)
     # Fetch a row now, so that bad input is met before an old file is emptied.
     supply = iter(rows)
     rows = chain(list(islice(supply, 1)), supply)

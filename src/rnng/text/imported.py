@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic.dataclasses import dataclass
 
 from rnng.text.unknown import UNKNOWN, berkeley_features
-from rnng.text.vocabulary import Vocabulary, plain
+from rnng.text.vocabulary import Vocabulary, with_penn_quotes
 from rnng.trees.tree import escape
 
 Scheme = Literal["unk", "berkeleyrule", "berkeleyrule2"]
@@ -36,14 +36,9 @@ class ImportedVocabulary(Vocabulary):
     def encode(self, words: Iterable[str]) -> list[int]:
         """Each word's number: that of its own spelling, else of its treebank's, else of a class."""
         numbers = []
-        quotes = 0
-        for word in words:
-            spelling = plain(word)
-            in_treebank = _BRACKETS.get(spelling, spelling)
-            if spelling == '"':
-                in_treebank = "''" if word == "”" or (word != "“" and quotes % 2) else "``"
-                quotes += 1
-            forms = map(self._prepare, (word, spelling, in_treebank))
+        words = list(words)
+        for word, (spelling, in_penn) in zip(words, with_penn_quotes(words), strict=True):
+            forms = map(self._prepare, (word, spelling, _BRACKETS.get(spelling, in_penn)))
             known = [self._numbers[form] for form in forms if form in self._numbers]
             numbers.append(known[0] if known else self.encode_unknown(word))
         return numbers

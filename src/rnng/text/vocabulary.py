@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -18,6 +18,22 @@ def plain(word: str) -> str:
     if word.isascii():
         return _BRACKETS.get(word, word)
     return unicodedata.normalize("NFC", word.translate(_PLAIN)) or word
+
+
+def with_penn_quotes(words: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each word's plain spelling, and the same with `"` as the Penn Treebank's `` or ''.
+
+    A quote closes if one is open or a sentence has just ended. Its own shape is not consulted, so
+    that straight and curly quotes give the same numbers.
+    """
+    is_open, previous = False, ""
+    for spelling in map(plain, words):
+        if spelling == '"':
+            is_open = not is_open and previous not in (".", "?", "!")
+            yield spelling, "``" if is_open else "''"
+        else:
+            yield spelling, spelling
+        previous = spelling
 
 
 class Vocabulary:
@@ -47,14 +63,9 @@ class Vocabulary:
     def encode(self, words: Iterable[str]) -> list[int]:
         """Each word's number, which depends on no later word."""
         numbers = []
-        quotes = 0
-        for word in words:
-            spelling = plain(word)
-            if spelling == '"' and spelling not in self._numbers:  # the Penn Treebank's quotes
-                spelling = "''" if word == "”" or (word != "“" and quotes % 2) else "``"
-                quotes += 1
-            number = self._numbers.get(spelling)
-            numbers.append(self.encode_unknown(plain(word)) if number is None else number)
+        for spelling, in_penn in with_penn_quotes(words):
+            number = self._numbers.get(spelling, self._numbers.get(in_penn))
+            numbers.append(self.encode_unknown(spelling) if number is None else number)
         return numbers
 
     def decode(self, numbers: Sequence[int]) -> list[str]:

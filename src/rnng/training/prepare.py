@@ -13,6 +13,7 @@ from rnng.models.baselines import NGram
 from rnng.models.bundle import Bundle
 from rnng.models.config import Config
 from rnng.models.discriminative import Parser
+from rnng.models.generator import Generator
 from rnng.models.lexicon import Lexicon
 from rnng.models.tagger import choose_features
 from rnng.text.brown import brown_clusters
@@ -23,6 +24,8 @@ from rnng.text.word_files import read_clusters, read_vectors
 from rnng.training.corpus import Corpus
 
 logger = logging.getLogger(__name__)
+
+_TREES_FOR_HINTS = 30_000
 
 
 def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundle:
@@ -61,6 +64,9 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     bundle = Bundle(Config(model=model, training=training, about=about), lexicon)
     if isinstance(bundle.network, NGram):
         bundle.network.fit(corpus.train.sentences(), model.order)
+    if isinstance(bundle.network, Generator):
+        sample = range(0, len(corpus.train), math.ceil(len(corpus.train) / _TREES_FOR_HINTS))
+        bundle.network.count_hints(corpus.train[number] for number in sample)
     if isinstance(bundle.network, Parser) and vector_words:
         tokens = bundle.network.tokens
         tokens.pretrained[1:] = torch.from_numpy(vectors)

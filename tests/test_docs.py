@@ -1,0 +1,49 @@
+"""The manual says what the code does."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from rnng.choices import ABILITIES, MEASURES
+from rnng.cli import main
+from rnng.models.config import ModelConfig, TrainingConfig
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
+def test_the_python_example_runs(name, capsys):
+    exec(re.search(r"```python\n(.*?)```", page(name), re.DOTALL)[1], {})
+    assert "(S (NP (DT The)" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_and_options_exist(path):
+    text = page(path)
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (path.parent / target).exists()
+    for command, rest in re.findall(r"^(?:\.venv/bin/)?rnng (\w+)(.*)", text, re.MULTILINE):
+        known = {flag for option in main.commands[command].params for flag in option.opts}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= known
+
+
+def test_the_table_of_pairings_is_the_codes():
+    for task in "parse", "evaluate", "surprisal", "predict", "sample":
+        cells = [
+            ", ".join(f"`{search}`" for search in able[task]) or "yes" if task in able else "no"
+            for able in ABILITIES.values()
+        ]
+        assert f"| `{task}` | {' | '.join(cells)} |" in page("docs/models.md")
+
+
+def test_every_setting_and_measure_is_described():
+    for name in [*ModelConfig.model_fields, *TrainingConfig.model_fields]:
+        assert f"`{name}`" in page("docs/training.md")
+    for name in MEASURES:
+        assert f"`{name}`" in page("docs/reading.md")
