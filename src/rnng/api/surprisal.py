@@ -146,7 +146,7 @@ class Scorer:
     def _shown(self, values: Floats, measure: Measure) -> list[Any]:
         if measure.kind == "information":
             values = values / self._nats_per_unit + 0.0  # adding 0 turns -0 into 0
-        convert = {"count": round, "flag": bool}.get(measure.kind, float)
+        convert: Any = {"count": round, "flag": bool}.get(measure.kind, float)
         return [None if math.isnan(value) else convert(value) for value in values.tolist()]
 
     def _finish(self) -> None:
