@@ -61,7 +61,7 @@ def parsing(treebank: str) -> str:
     return (
         f"### {TREEBANKS.get(treebank, treebank)}\n\n"
         f"{sampled['sentences']:,} test sentences, {sampled['words']:,} words. The mean effective "
-        f"sample size is {sampled['effective_sample_size']:.1f} of {sampled['settings']['samples']}. "
+        f"sample size is {sampled['effective_sample_size']:.1f}. "
         f"{machine['processor']}, PyTorch {machine['torch']}.\n\n{scores}\n\n{training}"
     )
 

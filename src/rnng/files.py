@@ -7,12 +7,14 @@ import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from rnng.errors import RnngError
 
 PathLike = str | os.PathLike[str]
+Item = TypeVar("Item")
 
 STANDARD_INPUT = "-"
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # what "surrogateescape" makes of undecodable bytes
@@ -57,6 +59,8 @@ def list_files(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
     """The paths, with each folder replaced by the files below it, sorted, less hidden ones."""
     files: list[PathLike] = []
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        if not isinstance(path, str | os.PathLike):
+            raise RnngError(f"A {type(path).__name__} is not a path. Give files or folders.")
         if Path(path).is_dir():
             files += sorted(
                 file
@@ -67,6 +71,17 @@ def list_files(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
         else:
             files.append(path)
     return files
+
+
+def check_writable(path: PathLike) -> None:
+    if Path(path).is_dir() or not Path(path).parent.is_dir():
+        raise RnngError(f"{path}: cannot be written. Give a file in a folder that exists.")
+
+
+def started(items: Iterable[Item]) -> Iterator[Item]:
+    """Fetch the first item now, so that bad input is met before an old output file is emptied."""
+    supply = iter(items)
+    return chain(list(islice(supply, 1)), supply)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 from toy import SENTENCE, TREE
@@ -187,3 +188,29 @@ def test_a_bad_treebank_makes_no_folder(run, tmp_path, content, message):
 
 def test_a_wrong_option_takes_one_line(run):
     assert "rnng parse --help" in error_of(run("parse", "--format", "xml", status=2))
+
+
+def test_texts_given_apart_stay_apart_as_prose(run, model):
+    assert (
+        run("parse", "-t", "a cat", "-t", "a dog", "--input", "prose", *model).stdout.count("\n")
+        == 2
+    )
+
+
+def test_a_table_read_as_lines_draws_a_warning(run, model, tmp_path):
+    (tmp_path / "t.csv").write_text("word")
+    assert "--input table" in run("surprisal", tmp_path / "t.csv", *model).stderr
+
+
+def test_late_faults_cost_no_finished_work(run, model, tmp_path):
+    states, table = tmp_path / "states.npy", tmp_path / "out.json"
+    run("surprisal", *model, "--states", states, stdin=b"a cat\n\xff", status=1)
+    assert np.load(states).shape == (2, 32)
+    too_many = "--plot", tmp_path / "p.svg", "--json", "--output", table
+    run("surprisal", *model, *too_many, stdin="cat\n" * 9, status=1)
+    assert len(json.loads(table.read_text())["rows"]) == 9
+
+
+def test_an_output_cannot_replace_the_model_or_belie_its_name(run, trained, tmp_path):
+    for output in trained() / "config.json", tmp_path / "a.gz", tmp_path / "a.xlsx":
+        assert output.name in error_of(run("info", "-m", trained(), "-o", output, status=1))

@@ -50,6 +50,11 @@ def test_typography_changes_no_number():
     assert symbols(vocabulary, typed) == ["café", "n't", '"', '"', "(", "[", "café"]
 
 
+def test_a_mark_that_the_model_lacks_takes_its_other_spelling():
+    vocabulary = Vocabulary.build(['"', "'", "...", "--"], min_count=1)
+    assert symbols(vocabulary, "`` ` … — ''") == ['"', "'", "...", "--", '"']
+
+
 def test_quotes_take_the_penn_treebanks_spelling_where_the_model_has_only_that():
     vocabulary = Vocabulary.build(["``", "''", "a"], min_count=1)
     assert symbols(vocabulary, '" a " “ a ”') == ["``", "a", "''"] * 2

@@ -106,7 +106,9 @@ def test_nothing_is_overwritten_unasked(train, toy, tmp_path):
     assert weights(tmp_path / "model") != before
     (tmp_path / "README.md").write_text("my notes")
     with pytest.raises(RnngError, match=r"already holds README\.md"):
-        train(out=".")
+        train(out=".", overwrite=True)
+    with pytest.raises(RnngError, match="is inside"):
+        train(files=tmp_path, out="below")
 
 
 def test_trees_beyond_the_caps_are_named_and_left_out(train, tmp_path, caplog):

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
@@ -30,18 +30,19 @@ def parameters_for(gold: Sequence[Tree]) -> Parameters:
 def rerank(
     network: Generator | Parser,
     sentences: Sequence[Sentence],
-    candidates: Mapping[tuple[str, ...], Sequence[Tree]],
+    candidates: Sequence[Sequence[Tree]],
 ) -> Iterator[Analysis]:
     """Choose among given trees. Their sum is a lower bound on a generator's p(words)."""
     for start in range(0, len(sentences), 32):
         batch = sentences[start : start + 32]
-        lists = [() if s.refusal else candidates[tuple(s.words)] for s in batch]
+        lists = [() if s.refusal else candidates[start + n] for n, s in enumerate(batch)]
         for sentence, trees, scores in zip(batch, lists, rescore(network, lists), strict=True):
             if parses := rank(trees, scores):
                 bound = log_sum(scores) if isinstance(network, Generator) else None
                 yield Analysis(sentence, parses[:1], log_prob=bound)
             else:
-                failure = sentence.refusal or "has no candidate that the model can derive."
+                why = f"; the first {network.space.obstacle(trees[0])}" if trees else ""
+                failure = sentence.refusal or f"has no candidate that the model can derive{why}."
                 logger.warning(f"{sentence.place}: {failure}")
                 yield Analysis(sentence, failure=failure)
 

@@ -52,7 +52,7 @@ TextInput = Literal["lines", "tokens", "prose"]
 
 def load(model: PathLike | None = None, *, device: str = "auto") -> "Model":
     """Open a model folder, or else the English model inside the package."""
-    where = choose_device(device)
+    where = choose_device(str(device))
     return Model(folder.load(PACKAGED if model is None else Path(model).expanduser()).to(where))
 
 
@@ -96,6 +96,8 @@ class Model:
         self, text: Text, count: int, *, input: TextInput = "lines", **options: Any
     ) -> list[Parse]:
         """Up to `count` trees of one sentence, best first, with their log probabilities."""
+        if count < 1:
+            raise RnngError("The count must be 1 or more.")
         analyser = self._analyser("parse", options, count)
         (analysis,) = analyser.analyse([self._sentence(text, "text", input, analyser.options)])
         if not analysis.parses:
@@ -107,7 +109,7 @@ class Model:
         text: "str | Iterable[Text] | DataFrame",
         *,
         input: TextInput = "lines",
-        measures: str | Iterable[str] = (),
+        measures: str | Iterable[str] | None = None,
         unit: Unit = "bits",
         eos: bool = False,
         offsets: bool = False,
@@ -124,7 +126,9 @@ class Model:
             n: options.pop(n) for n in ("column", "group", "sentence", "rows") if n in options
         }
         analyser = self._analyser("surprisal", options, 0)
-        scorer = Scorer(analyser, unit=unit, measures=measures, recheck=recheck, states=states)
+        scorer = Scorer(
+            analyser, unit=unit, measures=measures or (), recheck=recheck, states=states
+        )
         if not is_frame(text) and not layout:
             sentences = self._sentences(text, input, analyser.options)
             return list(scorer.token_rows(sentences, eos, offsets))
@@ -158,8 +162,8 @@ class Model:
     ) -> list[generation.Sample]:
         """Draw sentences with their trees. The same `seed` gives the same ones."""
         seed = resolve(self._bundle.config.model.arch, "sample", options).seed
-        if not (0 < temperature < math.inf and count >= 0):
-            raise RnngError("The temperature must be above 0, and the count 0 or more.")
+        if not (1e-6 <= temperature < math.inf and count >= 0):
+            raise RnngError("The temperature must be at least 1e-6, and the count 0 or more.")
         start = self.start(prefix, input=input, **options)._prefix
         if max_length < max(len(start.words), 1):
             raise RnngError("The prefix is longer than a sample may be. Raise --max-length.")
@@ -185,7 +189,8 @@ class Model:
         """F1 and perplexity on a treebank, by a search or over a file of candidate trees."""
         analyser = self._analyser("evaluate" if candidates is None else "rescore", options)
         rules = None if parameters is None else read_parameters(parameters, encoding)
-        entries = list(Treebank(gold, encoding, drop_traces, strip_lemmas))
+        treebank = Treebank(gold, encoding, drop_traces, strip_lemmas)
+        entries = list(treebank)
         trees = [entry.tree for entry in entries]
         limit = analyser.options.max_tokens
         sentences = [from_words(tree.words(), place, limit) for tree, place in entries]
@@ -193,7 +198,7 @@ class Model:
 
         network = self._bundle.network
         if candidates is not None and isinstance(network, Generator | Parser):
-            lists = read_candidates(candidates, (tuple(s.words) for s in sentences), encoding)
+            lists = read_candidates(candidates, trees, treebank)
             stream = evaluation.rerank(network, sentences, lists)
             settings["candidates"] = os.fspath(candidates)
         else:
@@ -204,7 +209,8 @@ class Model:
                 analyses.append(analysis)
                 bar.update()
         rules = rules or evaluation.parameters_for(trees)
-        settings |= {"labelled": rules.labelled, "ignored_labels": sorted(rules.deleted_labels)}
+        if isinstance(network, Generator | Parser):
+            settings |= {"labelled": rules.labelled, "ignored_labels": sorted(rules.deleted_labels)}
         return {**evaluation.summarise(self._bundle, trees, analyses, rules), "settings": settings}
 
     def suite(
@@ -235,6 +241,8 @@ class Model:
     def _sentences(
         self, text: str | Iterable[Any], input: str, options: Options
     ) -> Iterator[Sentence]:
+        if is_frame(text) or not isinstance(text, Iterable):
+            raise RnngError(f"A {type(text).__name__} is not text. Give a list of sentences.")
         for number, one in enumerate([text] if isinstance(text, str) else text, 1):
             if input == "prose" and isinstance(one, str):
                 lines = enumerate(one.split("\n"), 1)

@@ -14,7 +14,7 @@ from wcwidth import wcswidth
 
 from rnng.choices import Unit
 from rnng.errors import RnngError
-from rnng.files import PathLike, write_atomically
+from rnng.files import PathLike, check_writable, write_atomically
 from rnng.trees.svg import printable
 
 if TYPE_CHECKING:
@@ -46,8 +46,7 @@ def check_plot(path: PathLike) -> None:
     """Refuse, before any work, a plot that could not be written."""
     if _format(path) not in FORMATS:
         raise RnngError(f"{path}: give the plot a name ending in .png, .svg or .pdf.")
-    if Path(path).is_dir() or not Path(path).parent.is_dir():
-        raise RnngError(f"{path}: cannot be written. Give a file in a folder that exists.")
+    check_writable(path)
     if find_spec("matplotlib") is None:
         raise RnngError("Plots need matplotlib. Install rnng with its `plot` extra.")
 

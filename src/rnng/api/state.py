@@ -1,5 +1,6 @@
 """Reading a sentence one word at a time."""
 
+import logging
 import math
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from rnng.text.sentences import from_words
 from rnng.text.vocabulary import Vocabulary
 from rnng.trees.formats import write_partial
 from rnng.trees.tree import NO_TAG, Leaf
+
+logger = logging.getLogger(__name__)
 
 
 class NextWord(NamedTuple):
@@ -48,10 +51,17 @@ class State:
         """Of the last word, in bits. `None` before the first."""
         return None if self._nats is None else max(0.0, self._nats / math.log(2))
 
+    @property
+    def unknown(self) -> bool:
+        """Whether the model knows the last word only by its class."""
+        return any(self._vocabulary.unknown(self.words)[-1:])
+
     def feed(self, word: str) -> "State":
         """The state after one more token, which is taken as it is; see `Model.tokenise`."""
         if refusal := from_words([*self.words, word], "feed", self._max_tokens).refusal:
             raise RnngError(refusal)
+        if " " in word:
+            logger.warning(f"{word!r} is fed as one token. To tokenise it, use Model.start(text).")
         prefix = self._prefix.feed(word)
         nats = float(self._prefix.log_prob - prefix.log_prob)
         return State(prefix, self._vocabulary, self._max_tokens, nats)

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from rnng.api.analysis import Analyser, Analysis
 from rnng.arrays import Floats
 from rnng.choices import DESIGNS, MEASURES, Architecture, Measure, Unit
 from rnng.errors import RnngError
-from rnng.files import PathLike
+from rnng.files import PathLike, check_writable
 from rnng.metrics.stability import Stability
 from rnng.tables.alignment import Alignment, Combine
 from rnng.text.sentences import Sentence
@@ -64,6 +65,8 @@ class Scorer:
             raise RnngError("--recheck widens a generator's beam, by a factor of 2 or more.")
         if states is not None and (arch == "ngram" or Path(states).suffix != ".npy"):
             raise RnngError("--states needs an RNNG or an LSTM, and a file name ending in .npy.")
+        if states is not None:
+            check_writable(states)
         wanted = [name for name in self.columns if name not in ("surprisal", "unknown")]
         self._analyser = replace(analyser, measures=(*wanted, *["state"] * (states is not None)))
         self._wide = recheck and replace(analyser, options=analyser.options.widened(recheck))
@@ -96,30 +99,35 @@ class Scorer:
     ) -> Iterator[Values]:
         """A row for each token. A refused sentence has empty values, and a blank one no rows."""
         header = self.token_header(offsets)
-        for number, (sentence, values) in enumerate(self.score(sentences), 1):
-            tokens: list[tuple[str, int | None, int | None]] = list(sentence.tokens)
-            if eos and tokens:
-                tokens.append((END_OF_SENTENCE, None, None))
-            if sentence.refusal and not tokens:
-                tokens.append(("", None, None))
-            for place, ((text, start, end), row) in enumerate(zip(tokens, values, strict=False), 1):
-                row |= {"sentence_id": number, "token_id": place, "token": text}
-                row |= {"start": start, "end": end}
-                if self._states_file is not None:
-                    self._states.append(row.get("state"))
-                yield {name: row[name] for name in header}
-        self._finish()
+        with self._finishing():
+            for number, (sentence, values) in enumerate(self.score(sentences), 1):
+                tokens: list[tuple[str, int | None, int | None]] = list(sentence.tokens)
+                if eos and tokens:
+                    tokens.append((END_OF_SENTENCE, None, None))
+                if sentence.refusal and not tokens:
+                    tokens.append(("", None, None))
+                for place, ((text, start, end), row) in enumerate(
+                    zip(tokens, values, strict=False), 1
+                ):
+                    row |= {"sentence_id": number, "token_id": place, "token": text}
+                    row |= {"start": start, "end": end}
+                    if self._states_file is not None:
+                        self._states.append(row.get("state"))
+                    yield {name: row[name] for name in header}
 
     def table_values(
         self, alignment: Alignment, sentences: Iterable[Sentence]
     ) -> Iterator[list[Values]]:
         """What `alignment` needs to fill a user's table. `sentences` are its own."""
         states = []
-        for _, (*values, _) in self.score(sentences):
-            states.append([row.get("state") for row in values])
-            yield values
-        self._states = [tokens[-1] if tokens else None for tokens in alignment.gather(states)]
-        self._finish()
+        with self._finishing():
+            try:
+                for _, (*values, _) in self.score(sentences):
+                    states.append([row.get("state") for row in values])
+                    yield values
+            finally:
+                states += [[None] * len(one.tokens) for one in alignment.sentences[len(states) :]]
+                self._states = [some[-1] if some else None for some in alignment.gather(states)]
 
     def _values(self, analysis: Analysis, wider: Analysis | None) -> list[Values]:
         words = analysis.sentence.words
@@ -149,7 +157,15 @@ class Scorer:
         convert: Any = {"count": round, "flag": bool}.get(measure.kind, float)
         return [None if math.isnan(value) else convert(value) for value in values.tolist()]
 
-    def _finish(self) -> None:
+    @contextmanager
+    def _finishing(self) -> Iterator[None]:
+        """The states so far are saved even if the run is cut short."""
+        try:
+            yield
+        finally:
+            if self._states_file is not None and self._states:
+                missing = np.full(self._analyser.bundle.config.model.width, np.nan, np.float32)
+                np.save(self._states_file, [missing if v is None else v for v in self._states])
         if self.unknown:
             logger.warning(
                 f"{self.unknown:,} of {self.tokens:,} tokens are unknown to the model, so their "
@@ -157,7 +173,3 @@ class Scorer:
             )
         if self.stability.tokens:
             logger.info(self.stability.describe(self.unit))
-        if self._states_file is not None:
-            missing = np.full(self._analyser.bundle.config.model.width, np.nan, np.float32)
-            vectors = [missing if state is None else state for state in self._states]
-            np.save(self._states_file, np.reshape(vectors, (-1, len(missing))))

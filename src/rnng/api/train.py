@@ -53,5 +53,5 @@ def train_into(
             resume=resume,
             overwrite=overwrite,
             encoding=encoding,
-            device=choose_device(device),
+            device=choose_device(str(device)),
         )

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from rnng.cli import options
-from rnng.errors import RnngError
 
 logger = logging.getLogger(__name__)
 
@@ -21,13 +20,10 @@ def import_(checkpoint: Path, out: Path, overwrite: bool) -> None:
     from rnng.models import folder
     from rnng.models.importing import import_checkpoint
     from rnng.training.checkpoint import CHECKPOINT
+    from rnng.training.run import check_room
 
     out = out.expanduser()
-    if out.exists() and not out.is_dir():
-        raise RnngError(f"{out} is a file. Give a folder as --out.")
-    present = [name for name in (CHECKPOINT, *folder.FILES) if (out / name).exists()]
-    if present and not overwrite:
-        raise RnngError(f"{out} already holds {present[0]}. Give another --out, or --overwrite.")
+    check_room(out, overwrite)
     bundle = import_checkpoint(checkpoint.expanduser(), out.resolve().name)
     folder.save(bundle, out)
     (out / CHECKPOINT).unlink(missing_ok=True)  # or --resume would bring the replaced model back

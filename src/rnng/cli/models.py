@@ -13,7 +13,9 @@ from rnng.cli.output import check_destination, write_facts, write_json
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--out", required=True, metavar="DIR", help="The model folder to make.")
-@click.option("--dev", metavar="FILE", help="Trees on which to choose the best epoch.")
+@click.option(
+    "--dev", metavar="FILE", multiple=True, help="A file or folder to choose the best epoch on."
+)
 @click.option("--size", type=options.one_of(choices.Size), help="[default: base]")
 @click.option("--arch", type=options.one_of(choices.Architecture), help="[default: stack-only]")
 @click.option("--transitions", type=options.one_of(choices.Transitions))
@@ -36,7 +38,12 @@ def train(files: tuple[str, ...], **settings: Any) -> None:
     """Train a model on treebank files or folders."""
     from rnng.api.train import train_into
 
-    for flag in "tags", "drop_traces", "strip_lemmas":  # when not given, they override nothing
+    for flag in (
+        "dev",
+        "tags",
+        "drop_traces",
+        "strip_lemmas",
+    ):  # when not given, they override nothing
         settings[flag] = settings[flag] or None
     train_into(treebank=files, **settings)
 

@@ -5,26 +5,27 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, TextIO
+
+import click
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, list_files
-
-Item = TypeVar("Item")
+from rnng.files import PathLike, check_writable, list_files, started
 
 
 def check_destination(path: str | None, inputs: Iterable[PathLike | None]) -> None:
     """Refuse, before any work, an output file that cannot be made or would destroy an input."""
     if path is None or path == "-":
         return
-    target = Path(path)
-    if target.is_dir() or not target.parent.is_dir():
-        raise RnngError(f"{path}: cannot be written. Give --output a file in a folder that exists.")
-    for source in map(Path, list_files(filter(None, inputs))):
+    check_writable(path)
+    target, given = Path(path), click.get_current_context().params
+    if target.suffix.lower() == ".gz":
+        raise RnngError(f"{path}: output is not compressed. Leave out the .gz, or pipe it to gzip.")
+    models = given.get("model"), given.get("proposal")
+    for source in map(Path, list_files(filter(None, [*inputs, *models]))):
         if source.exists() and target.exists() and source.samefile(target):
-            raise RnngError(f"{path} is also an input. Give --output another name.")
+            raise RnngError(f"{path} is also an input. Give the output another name.")
 
 
 def check_destinations(paths: Iterable[str | None], inputs: Iterable[PathLike | None]) -> None:
@@ -33,12 +34,6 @@ def check_destinations(paths: Iterable[str | None], inputs: Iterable[PathLike | 
         check_destination(path, inputs)
     if len({Path(path).resolve() for path in given}) < len(given):
         raise RnngError("Two outputs have the same name. Give each its own file.")
-
-
-def started(items: Iterable[Item]) -> Iterator[Item]:
-    """Fetch the first item now, so that bad input is met before an old output file is emptied."""
-    supply = iter(items)
-    return chain(list(islice(supply, 1)), supply)
 
 
 @contextmanager
@@ -52,6 +47,8 @@ def destination(path: str | None) -> Iterator[TextIO]:
 
 
 def write_lines(path: str | None, lines: Iterable[str]) -> None:
+    if path and Path(path).suffix.lower() == ".xlsx":
+        raise RnngError(f"{path}: this output is not a table. Give it another extension.")
     lines = started(lines)
     with destination(path) as stream:
         for line in lines:

@@ -1,8 +1,10 @@
 """The text that a command is given."""
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +16,13 @@ from rnng.trees.treebank import Treebank
 if TYPE_CHECKING:
     from rnng.api.model import Model
     from rnng.text.sentences import Sentence
+
+logger = logging.getLogger(__name__)
+
+_INPUT_OF_SUFFIX = {
+    **dict.fromkeys([".csv", ".tsv", ".xlsx"], "table"),
+    **dict.fromkeys([".mrg", ".psd", ".penn", ".ptb"], "trees"),
+}
 
 
 @dataclass
@@ -38,6 +47,9 @@ class Source:
             raise click.UsageError("Give a FILE, or --text, or text on standard input.")
         if not source.text and source.file in (None, STANDARD_INPUT) and launched().size > 1:
             raise click.UsageError("Processes cannot share standard input. Give a FILE.")
+        likely = _INPUT_OF_SUFFIX.get(Path(source.file or "").suffix.lower())
+        if likely and source.input == "lines":
+            logger.warning(f"{source.file} is read as a sentence a line. Is it --input {likely}?")
         return source
 
     def sentences(self, model: "Model", max_tokens: int) -> Iterator["Sentence"]:
@@ -51,7 +63,8 @@ class Source:
             return
         lines = read_lines(path, self.encoding)
         if self.text:
-            path, lines = "--text", enumerate("\n".join(self.text).split("\n"), 1)
+            gap = "\n\n" if self.input == "prose" else "\n"
+            path, lines = "--text", enumerate(gap.join(self.text).split("\n"), 1)
         tokeniser = model._tokeniser(self.input)
         if self.input == "prose":
             yield from from_prose(lines, path, tokeniser, max_tokens)

@@ -1,7 +1,8 @@
 """`rnng surprisal`."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from itertools import tee
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -65,7 +66,7 @@ def surprisal(
     eos: bool, offsets: bool, plot: str | None, output: str | None, as_json: bool, **rest: Any
 ) -> None:
     """Print each token's surprisal, or add it to each row of your table."""
-    from rnng.api.plot import check_plot
+    from rnng.api.plot import check_plot, plot_surprisal
     from rnng.api.surprisal import Scorer
     from rnng.tables.table import json_value
     from rnng.tables.writing import write_table
@@ -79,6 +80,8 @@ def surprisal(
     if source.input != "table" and layout:
         raise click.UsageError(f"--{next(iter(layout))} is for --input table.")
     check_destinations([output, rest["states"], plot], [source.file])
+    if as_json and Path(output or "").suffix.lower() in (".xlsx", ".csv", ".tsv"):
+        raise click.UsageError(f"--json would not be what the name {output} says.")
     if plot:
         check_plot(plot)
 
@@ -92,7 +95,7 @@ def surprisal(
         else:
             records = scorer.token_rows(counted(source.sentences(model, limit)), eos, offsets)
             if plot:
-                records = _plotted(records, plot, scorer.unit)
+                records, drawn = tee(records)
             header, rows = scorer.token_header(offsets), ([*row.values()] for row in records)
         if as_json:
             names = list(map(str, header))
@@ -104,6 +107,8 @@ def surprisal(
             write_json(output, result | {"unknown": scorer.unknown, "stability": stability})
         else:
             write_table(output, header, rows)
+    if plot:  # last, so that a plot that is too large costs no result
+        plot_surprisal(_curves(drawn), plot, scorer.unit)
     click.get_current_context().exit(1 if scorer.failures else 0)
 
 
@@ -121,19 +126,12 @@ def _users_table(
     return alignment.fill(values, scorer.combine)
 
 
-def _plotted(
-    records: Iterator[dict[str, Any]], path: str, unit: choices.Unit
-) -> Iterator[dict[str, Any]]:
-    """Pass the records on, and draw them once the table is complete."""
-    from rnng.api.plot import plot_surprisal
-
+def _curves(records: Iterable[dict[str, Any]]) -> list[list[tuple[str, float | None]]]:
     curves: list[list[tuple[str, float | None]]] = []
-    for number, rows in groupby(records, key=lambda record: record["sentence_id"]):
-        curves += [[] for _ in range(number - len(curves))]
-        for record in rows:
-            curves[-1].append((record["token"], record["surprisal"]))
-            yield record
-    plot_surprisal(curves, path, unit)
+    for record in records:
+        curves += [[] for _ in range(record["sentence_id"] - len(curves))]
+        curves[-1].append((record["token"], record["surprisal"]))
+    return curves
 
 
 COMMANDS = [surprisal]

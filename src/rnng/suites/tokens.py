@@ -11,7 +11,7 @@ from rnng.text.sentences import Sentence, from_line, from_words
 from rnng.text.tokens import Token, split_at_spaces
 
 _PLACEHOLDER = re.compile(r"<\w+>|-[LR][RSC]B-|[A-Z]+\$")  # <unk>, -LRB-, PRP$
-# A vocabulary spells curly quotes as its own treebank does.
+# Every kind of vocabulary spells these as its own treebank does.
 _PENN_QUOTES = {"``": "“", "''": "”"}
 
 

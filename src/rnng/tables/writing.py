@@ -3,15 +3,15 @@
 import csv
 import sys
 from collections.abc import Iterable
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
 from rnng.errors import RnngError
-from rnng.files import PathLike
+from rnng.files import PathLike, started
 from rnng.tables.table import Row, text_of
 
-_UNWRITABLE = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers", ".gz", ".zip", ".parquet")
+_UNWRITABLE = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers", ".gz", ".json", ".zip", ".parquet")
 
 
 def check_table_name(path: PathLike | None) -> None:
@@ -27,9 +27,7 @@ def write_table(path: PathLike | None, header: Row, rows: Iterable[Row]) -> None
     target = None if path is None or path == "-" else Path(path)
     suffix = target.suffix.lower() if target else ""
     check_table_name(path)
-    # Fetch a row now, so that bad input is met before an old file is emptied.
-    supply = iter(rows)
-    rows = chain(list(islice(supply, 1)), supply)
+    rows = started(rows)
     if target is None:
         _write_text(sys.stdout, "\t", header, rows)
     elif suffix == ".xlsx":

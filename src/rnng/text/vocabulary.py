@@ -11,6 +11,8 @@ from rnng.text.unknown import UNKNOWN, unknown_class
 
 _PLAIN = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\u2060\ufeff")
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+# For a model that lacks the first spelling.
+_STAND_INS = {"``": '"', "''": '"', "`": "'", "…": "...", "—": "--"}
 
 
 def plain(word: str) -> str:
@@ -64,7 +66,8 @@ class Vocabulary:
         """Each word's number, which depends on no later word."""
         numbers = []
         for spelling, in_penn in with_penn_quotes(words):
-            number = self._numbers.get(spelling, self._numbers.get(in_penn))
+            other = _STAND_INS.get(spelling, in_penn)
+            number = self._numbers.get(spelling, self._numbers.get(other))
             numbers.append(self.encode_unknown(spelling) if number is None else number)
         return numbers
 

@@ -63,6 +63,9 @@ def _begin(
     encoding: str,
 ) -> tuple[Checkpoint | None, Corpus]:
     """The point to train from, if any training is left to do."""
+    for source in [train] if isinstance(train, str | os.PathLike) else train:
+        if out.resolve().is_relative_to(Path(source).resolve()):
+            raise RnngError(f"{out} is inside {source}, all of which is read. Give another --out.")
     checkpoint, earlier = _earlier_run(out, resume, overwrite)
     config = configure(settings, earlier)
     check_pairings(config)
@@ -90,7 +93,8 @@ def _begin(
         data=(*names[:5], f"and {len(names) - 5} more") if len(names) > 6 else tuple(names),
         fingerprint=corpus.fingerprint(),
     )
-    logger.info(f"Training {config.model.arch} on {len(corpus.train):,} trees.")
+    sources = ", ".join(bundle.config.about.data)
+    logger.info(f"Training {config.model.arch} on {len(corpus.train):,} trees of {sources}.")
     if config.model.arch != "ngram":
         return Checkpoint(bundle, Progress(), {}), corpus
     # An n-gram model is ready once it is counted, and that stands as its one epoch.
@@ -107,16 +111,23 @@ def _earlier_run(
     """The checkpoint and the settings to go on from. A finished run has only the settings."""
     if resume and overwrite:
         raise RnngError("--resume goes on and --overwrite starts again. Give one of them.")
+    if resume and (out / CHECKPOINT).exists():
+        checkpoint = Checkpoint.load(out)
+        return checkpoint, checkpoint.bundle.config
+    if resume and (out / folder.WEIGHTS).exists():
+        return None, folder.load_config(out)
+    check_room(out, overwrite)
+    return None, None
+
+
+def check_room(out: Path, overwrite: bool) -> None:
+    """A new model may replace an old one if asked to, and never a file of the user's own."""
     if out.exists() and not out.is_dir():
         raise RnngError(f"{out} is a file. Give a folder as --out.")
     present = [name for name in (CHECKPOINT, *folder.FILES) if (out / name).exists()]
-    if overwrite or not present:
-        return None, None
-    if resume and CHECKPOINT in present:
-        checkpoint = Checkpoint.load(out)
-        return checkpoint, checkpoint.bundle.config
-    if resume and folder.CONFIG in present:
-        return None, folder.load_config(out)
-    if CHECKPOINT in present:
+    if present and CHECKPOINT not in present and folder.LEXICON not in present:
+        raise RnngError(f"{out} already holds {present[0]}, and is no model. Give another --out.")
+    if CHECKPOINT in present and not overwrite:
         raise RnngError(f"{out} holds an unfinished run. Add --resume, or --overwrite to restart.")
-    raise RnngError(f"{out} already holds {present[0]}. Give another --out, or add --overwrite.")
+    if present and not overwrite:
+        raise RnngError(f"{out} already holds a model. Give another --out, or add --overwrite.")

@@ -64,6 +64,8 @@ def configure(settings: Mapping[str, Any], base: Config | None = None) -> Config
         if name not in _SECTIONS:
             near = difflib.get_close_matches(name, [*_SECTIONS, "size"], n=1)
             remedy = f"Did you mean {near[0]}?" if near else "docs/training.md lists them."
+            if isinstance(value, dict):
+                remedy = "Settings go under no [section]."
             raise _SettingError(f"there is no setting {name!r}. {remedy}")
         plain = os.fspath(value) if isinstance(value, os.PathLike) else value
         sections[_SECTIONS[name]][name] = plain

@@ -59,7 +59,7 @@ def parse_brackets(
                 raise error(
                     number,
                     f"{token[:40]!r} is outside any tree. "
-                    "Give bracketed trees, such as (S (NP (PRP It)) (VP (VBZ works))).",
+                    "Give only files of bracketed trees; in a folder, pick them as in DIR/*.mrg.",
                 )
             elif token != ")":
                 top = stack[-1]

@@ -1,34 +1,40 @@
 """N-best lists from any parser."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from rnng.errors import RnngError
 from rnng.files import PathLike, locate, read_lines
 from rnng.trees.brackets import parse_brackets
 from rnng.trees.normalise import normalise
-from rnng.trees.tree import Tree
+from rnng.trees.tree import NO_TAG, Leaf, Tree, without_spaces
+from rnng.trees.treebank import Treebank
 
-# Sentence numbers and scores, before a tree or on lines of their own.
-_NUMBERS = re.compile(r"^[-+.\deE\s|]+(?=\(|$)")
+# Sentence numbers and scores before a tree, or a line of its own that starts with a number.
+_HEADING = re.compile(r"^[-+.\deE\s|]+(?=\()|^\s*[-+]?\d[^()]*$")
 
 
-def read_candidates(
-    path: PathLike, sentences: Iterable[tuple[str, ...]], encoding: str
-) -> dict[tuple[str, ...], list[Tree]]:
-    """The distinct trees of each sentence. Trees are matched to sentences by their words."""
-    candidates: dict[tuple[str, ...], dict[Tree, None]] = {words: {} for words in sentences}
-    lines = ((number, _NUMBERS.sub("", line)) for number, line in read_lines(path, encoding))
+def read_candidates(path: PathLike, gold: Sequence[Tree], like: Treebank) -> list[list[Tree]]:
+    """The distinct trees for each gold tree, matched by their words and read as `like` reads."""
+    found: dict[tuple[str, ...], dict[Tree, None]] = {_words(tree): {} for tree in gold}
+    lines = ((number, _HEADING.sub("", line)) for number, line in read_lines(path, like.encoding))
     for line, raw in parse_brackets(lines, path):
-        if tree := normalise(raw):
-            words = tuple(tree.words())
-            if words not in candidates:
-                raise RnngError(
-                    f"{locate(path, line)}: no gold tree has this tree's words. "
-                    "Parse the output of `rnng trees GOLD --format tokens`."
-                )
-            # Trees that differ only in their tags are one derivation.
-            candidates[words][tree.untagged()] = None
-    if not any(candidates.values()):
+        if isinstance(raw, Tree) and raw.label == "S1":  # the Charniak parser's outer bracket
+            raw = Tree("", raw.children)
+        tree = normalise(raw)
+        if tree and _words(tree) not in found:  # it may be in the treebank's own notation
+            tree = normalise(raw, drop_traces=like.drop_traces, strip_lemmas=like.strip_lemmas)
+        if tree and _words(tree) not in found:
+            raise RnngError(
+                f"{locate(path, line)}: no gold tree has this tree's words. "
+                "Parse the output of `rnng trees GOLD --format tokens`."
+            )
+        if tree:  # trees that differ only in their tags are one derivation
+            found[_words(tree)][tree.with_leaves(Leaf(NO_TAG, w) for w in _words(tree))] = None
+    if not any(found.values()):
         raise RnngError(f"{path}: no tree in this file. Give one candidate a line.")
-    return {words: list(trees) for words, trees in candidates.items()}
+    return [[tree.with_leaves(one.leaves()) for tree in found[_words(one)]] for one in gold]
+
+
+def _words(tree: Tree) -> tuple[str, ...]:
+    return tuple(map(without_spaces, tree.words()))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from rnng.trees.drawing import pretty
-from rnng.trees.svg import svg, svg_page
+from rnng.trees.svg import svg_page
 from rnng.trees.tree import Leaf, Tree, escape, without_spaces
 
 
@@ -14,8 +14,6 @@ def write_tree(tree: Tree, notation: str, width: int | None = None) -> str:
             return tree.to_json()
         case "pretty":
             return pretty(tree, width) + "\n"
-        case "svg":
-            return svg(tree)
         case "tokens":
             return " ".join(map(without_spaces, tree.words()))
         case _:

@@ -97,9 +97,6 @@ class Tree:
 
         return rebuild(self)
 
-    def untagged(self) -> "Tree":
-        return self.with_leaves(Leaf(NO_TAG, word) for word in self.words())
-
     def to_dict(self) -> dict[str, Any]:
         """A phrase is `{"label", "children"}` and a leaf is `{"tag", "word"}`."""
         children = [

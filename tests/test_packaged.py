@@ -1,0 +1,37 @@
+"""The English model inside the package."""
+
+import random
+
+import pytest
+
+import rnng
+from rnng.api.model import PACKAGED
+
+
+@pytest.fixture(scope="module")
+def model():
+    return rnng.load()
+
+
+def test_it_is_small_and_credits_its_corpus():
+    assert sum(path.stat().st_size for path in PACKAGED.iterdir()) < 16_000_000
+    assert "Nancy Ide" in (PACKAGED / "README.md").read_text(encoding="utf-8")
+
+
+def test_it_parses_raw_text(model):
+    assert str(model.parse("She didn’t read the report.")) == (
+        "(S (NP (PRP She)) (VP (VBD did) (RB n’t) (VP (VB read) (NP (DT the) (NN report)))) (. .))"
+    )
+
+
+def test_it_is_surprised_by_scrambled_words(model):
+    rows = model.surprisal(["We will meet in the morning.", "We meet will the in morning."])
+    plain, scrambled = (sum(r["surprisal"] for r in rows if r["sentence_id"] == n) for n in (1, 2))
+    assert scrambled > plain + 10
+
+
+def test_it_parses_a_sample_of_masc_dev(model, data, tmp_path):
+    trees = random.Random(0).sample(rnng.read_trees(data / "masc" / "dev.mrg"), 60)
+    (tmp_path / "gold.mrg").write_text("\n".join(map(str, trees)), encoding="utf-8")
+    scores = model.evaluate(tmp_path / "gold.mrg", beam=20)
+    assert scores["f1"] > 75 and scores["tag_accuracy"] > 92
