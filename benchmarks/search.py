@@ -17,7 +17,7 @@ from rnng.models.bundle import Bundle
 
 CUSTOMARY = 100, 10, 1
 _PEER_LADDER = [(30, 5, 1), (10, 3, 1)]
-_LADDER = [(4, 2, 2), (6, 3, 3), (10, 4, 4), (15, 6, 6), (25, 10, 10), (50, 20, 20), (100, 40, 40)]
+_LADDER = [(4, 2, 2), (6, 3, 3), (10, 4, 4), (15, 6, 6), (25, 10, 10), (60, 40, 40)]
 _TOLERANCE = 1e-5  # nats a word: the rounding of equal beams
 
 
@@ -25,7 +25,7 @@ def measure(setup: Setup) -> Figures:
     bundle, model = folder.load(setup.model), rnng.load(setup.model, device="cpu")
     if (bundle.config.model.arch, bundle.config.model.softmax) != ("stack-only", "full"):
         sys.exit(f"{setup.model}: give a --model of --arch stack-only and --softmax full.")
-    many = words_of(setup.sample(setup.choose(200, 4), lengths=range(5, 26)))
+    many = words_of(setup.sample(setup.choose(100, 4), lengths=range(5, 26)))
     few = many[: setup.choose(12, 2)]
     model.parse(few, beam=10)  # to warm up
 

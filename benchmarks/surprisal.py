@@ -1,20 +1,21 @@
 """`rnng surprisal` at its defaults: its speed, and its distance from a beam ten times as wide."""
 
 import json
+import math
 
 import numpy as np
 from processes import Usage, watch
 from workload import Figures, Sentences, Setup, count_words, words_of
 
 from rnng.arrays import Floats
-from rnng.choices import BEAM
+from rnng.choices import BEAM, MARGIN
 
 
 def measure(setup: Setup) -> Figures:
     many = words_of(setup.sample(setup.choose(300, 4)))
-    few = many[: setup.choose(30, 1)]
+    few = many[: setup.choose(40, 1)]
     usage, default = _run(setup, many)
-    _, wide = _run(setup, few, "--beam", 10 * BEAM)
+    _, wide = _run(setup, few, "--beam", 10 * BEAM, "--margin", MARGIN + math.log(10))
     excess = default[: len(wide)] - wide
     return {
         "sentences": len(many),
