@@ -23,7 +23,6 @@ BUDGET = {"size": "base", "epochs": 4, "seed": 1}
 # The RNNGs keep the defaults. The LSTM is cheap, so it gets the best of these on dev.
 _LSTMS = {
     "lstm": {},
-    "lstm-dropout-0.15": {"dropout": 0.15},
     "lstm-rate-0.006": {"learning_rate": 0.006},
 }
 
