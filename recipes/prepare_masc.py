@@ -51,7 +51,7 @@ def repair(raw: Node) -> Tree | None:
         return None
     tree = normalise(restore_words(raw))
     assert tree is not None
-    tree = tree.with_leaves(restore_dashes([*tag_quotes(tree.leaves())]))
+    tree = tree.with_leaves(restore_dashes(tree.leaves()))
     return normalise(seat_brackets(tree))
 
 
@@ -89,20 +89,6 @@ def restore_dashes(leaves: list[Leaf]) -> Iterator[Leaf]:
         if leaf.word == "?" and leaf.tag in {",", ":"} and words[index + 1][:1].isalnum():
             after_speech = re.fullmatch(r'[,.?!]+"', "".join(words[:index][-2:]))
             leaf = Leaf("CODE" if after_speech else leaf.tag, "—")
-        yield leaf
-
-
-def tag_quotes(leaves: list[Leaf]) -> Iterator[Leaf]:
-    """Give the Penn tags, which scorers know as punctuation, to quotes that lack a direction."""
-    opened: set[str] = set()
-    for index, leaf in enumerate(leaves):
-        if leaf.tag in {'"', "'"}:
-            closes = leaf.word in opened or leaf.word == "”" or index == len(leaves) - 1
-            leaf = Leaf("''" if closes else "``", leaf.word)
-        if leaf.tag == "``":
-            opened.add(leaf.word)
-        elif leaf.tag == "''":
-            opened.discard(leaf.word)
         yield leaf
 
 

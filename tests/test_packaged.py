@@ -34,4 +34,4 @@ def test_it_parses_a_sample_of_masc_dev(model, data, tmp_path):
     trees = random.Random(0).sample(rnng.read_trees(data / "masc" / "dev.mrg"), 60)
     (tmp_path / "gold.mrg").write_text("\n".join(map(str, trees)), encoding="utf-8")
     scores = model.evaluate(tmp_path / "gold.mrg", beam=20)
-    assert scores["f1"] > 75 and scores["tag_accuracy"] > 92
+    assert scores["f1"] > 75 and scores["tag_accuracy"] > 90

@@ -30,7 +30,7 @@ def test_spellings(odd, usual):
         ("(NP (NN row) (CD (-NONE- 0)) (NP (-NONE- *)))", "(NP (NN row) (CD 0))"),
         ("(NP (NNS cats) (POS ?) (, ?) (NN tea))", "(NP (NNS cats) (POS ') (, —) (NN tea))"),
         ("(S (, !) ('' \") (, ?) (NN tea))", "(S (, !) ('' \") (NN tea))"),
-        ('(NP (" ") (NN tea) (" "))', "(NP (`` \") (NN tea) ('' \"))"),
+        ('(NP (" ") (NN tea) (" "))', '(NP (" ") (NN tea) (" "))'),
         (
             "(S (NP (NN tea) (CODE <bracket>) (PRN (NP (NN milk)))) (CODE <$$bracket>) (. .))",
             "(S (NP (NN tea) (PRN (-LRB- [) (NP (NN milk)) (-RRB- ]))) (. .))",
