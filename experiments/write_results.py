@@ -95,10 +95,10 @@ def natural_stories() -> str:
     return table(["Alignment", *models], ([name, *r.values()] for name, r in by_baseline.items()))
 
 
-def main() -> None:
+def page() -> str:
     found = [path.stem.partition("-")[2] for path in sorted(HERE.glob("results/dyer2016-*.json"))]
     softmax = read("softmax-masc")["rows"]
-    page = Template((HERE / "results.template.md").read_text(encoding="utf-8")).substitute(
+    return Template((HERE / "results.template.md").read_text(encoding="utf-8")).substitute(
         parsing="\n\n".join(map(parsing, found)),
         published=table(
             ["Model", "English F1", "English perplexity", "Chinese F1", "Chinese perplexity"],
@@ -111,8 +111,7 @@ def main() -> None:
         suites=suites(),
         natural_stories=natural_stories(),
     )
-    (HERE.parent / "docs" / "results.md").write_text(page, encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main()
+    (HERE.parent / "docs" / "results.md").write_text(page(), encoding="utf-8")
