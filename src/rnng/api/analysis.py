@@ -71,7 +71,10 @@ class Analyser:
         analyses = [Analysis(sentence, failure=sentence.refusal) for sentence in sentences]
         todo = [n for n, one in enumerate(sentences) if one.tokens and not one.refusal]
         if not self.keep_order:
+            # Like lengths go together, but each worker gets its share of the long sentences.
             todo.sort(key=lambda n: -len(sentences[n].tokens))
+            hands = self._workers() * self.team.size
+            todo = [n for hand in range(hands) for n in todo[hand::hands]]
         chosen = [sentences[n] for n in todo]
         with enough_memory("Lower --batch-size, or --beam or --samples."):
             done = in_batches(self._search, chosen, self._batch_size(), self._workers(), self.team)

@@ -1,0 +1,27 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+EXPERIMENTS = Path(__file__).parents[1] / "experiments"
+
+
+def test_the_page_of_results_is_what_the_committed_figures_give(monkeypatch):
+    monkeypatch.syspath_prepend(EXPERIMENTS)
+    import write_results
+
+    assert write_results.page() == (EXPERIMENTS.parent / "docs" / "results.md").read_text("utf-8")
+
+
+def test_the_papers_experiments_run_on_any_treebank(toy, tmp_path):
+    splits = toy / "dev.mrg", toy / "dev.mrg", toy / "train.mrg"
+    options = "--size", "tiny", "--epochs", "1", "--sample", "2", "--results", tmp_path
+    subprocess.run(
+        [sys.executable, EXPERIMENTS / "dyer2016.py", "toy", *splits, *options],
+        env=os.environ | {"RNNG_CACHE": str(tmp_path)},
+        check=True,
+    )
+    rows = json.loads((tmp_path / "dyer2016-toy.json").read_text())["rows"]
+    assert [row["sentences"] for row in rows.values()] == [2] * 5
+    assert [row["f1"] is None for row in rows.values()] == [True, True, False, False, False]
