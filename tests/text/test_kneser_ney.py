@@ -130,7 +130,7 @@ def test_refuses_arrays_of_another_model():
     with pytest.raises(RnngError, match="not one of 7 words"):
         KneserNey.from_arrays(arrays, 7)
     del arrays["keys_5"]
-    with pytest.raises(RnngError, match=r"lacks the array 'keys\.5'"):
+    with pytest.raises(RnngError, match=r"lacks the array 'keys_5'"):
         KneserNey.from_arrays(arrays, SIZE)
 
 
