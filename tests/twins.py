@@ -54,7 +54,7 @@ def tree_log_prob(network, tree):
             parts.append(read(encoder.output.layers, [guard, *tokens[:done]]))
         if parser:
             parts.append(read(network.buffer.layers, [network.guard[0], *tokens[done:][::-1]]))
-        state = encoder.activation.apply(encoder.mix(torch.cat(parts)))
+        state = encoder.activation.apply(encoder.mix.weight @ torch.cat(parts) + encoder.mix.bias)
 
         legal, viable = space.system.legal(counts), space.system.viable(counts, len(tokens) - done)
         allowed = [legal[a.kind] and (not parser or viable[a.kind]) for a in space.actions]

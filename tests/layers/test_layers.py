@@ -9,7 +9,7 @@ from rnng.layers.composition import Composition
 from rnng.layers.dropout import Dropout
 from rnng.layers.forest import grow
 from rnng.layers.lstm import LSTM
-from rnng.layers.products import mixed_precision
+from rnng.layers.products import fixed_weights
 from rnng.layers.softmax import WordSoftmax
 
 
@@ -55,8 +55,8 @@ def test_mixed_precision_is_close_to_full():
     inputs = torch.randn(41, 8)
     forest, _ = grow([-1, *(n // 3 for n in range(40))], range(41), inputs.device)
     results = []
-    for mixed in False, True:
-        with mixed_precision(mixed):
+    for precision in "float32", "bfloat16":
+        with fixed_weights(precision):
             loss = words(lstm(inputs, forest), np.arange(42) % 9).sum()
         gradients = torch.autograd.grad(loss, [*lstm.parameters(), words.vectors])
         results.append(torch.cat([gradient.flatten() for gradient in gradients]))

@@ -6,7 +6,7 @@ from tiny import TREE_MODELS, random_tree, tiny_network
 from toy import QUICK, SENTENCE, TREE
 
 import rnng
-from rnng.layers.products import mixed_precision
+from rnng.layers.products import fixed_weights
 
 ACCELERATORS = [
     pytest.param(name, marks=pytest.mark.skipif(not there, reason=f"no {name} device"))
@@ -18,7 +18,7 @@ ACCELERATORS = [
 def test_a_training_step_never_reads_from_the_device(arch):
     """The meta device holds no values, so any transfer to the host would fail."""
     network = tiny_network(arch, max_open=9, max_streak=9).float().to("meta").train()
-    with mixed_precision(True):
+    with fixed_weights("bfloat16"):
         network.log_prob([random_tree(random.Random(seed)) for seed in range(3)]).sum().backward()
     assert all(parameter.grad.is_meta for parameter in network.parameters())
 

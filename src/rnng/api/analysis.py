@@ -11,6 +11,7 @@ from rnng.api.batching import MAX_WORKERS, in_batches, windows
 from rnng.api.devices import enough_memory
 from rnng.api.options import Options
 from rnng.arrays import Floats
+from rnng.layers.products import fixed_weights
 from rnng.models.baselines import NGram, WordLSTM
 from rnng.models.bundle import Bundle
 from rnng.models.discriminative import Parser
@@ -77,7 +78,7 @@ class Analyser:
             todo = [n for hand in range(hands) for n in todo[hand::hands]]
         chosen = [sentences[n] for n in todo]
         with enough_memory("Lower --batch-size, or --beam or --samples."):
-            done = in_batches(self._search, chosen, self._batch_size(), self._workers(), self.team)
+            done = in_batches(self._batch, chosen, self._batch_size(), self._workers(), self.team)
         for n, analysis in zip(todo, done, strict=True):
             analyses[n] = analysis
         return analyses
@@ -92,16 +93,19 @@ class Analyser:
         width = widths.get(options.search or "", 1)
         return options.batch_size or min(max(1, _HYPOTHESES_AT_ONCE // width), _LARGEST_BATCH)
 
-    @torch.inference_mode()
-    def _search(self, sentences: list[Sentence]) -> list[Analysis]:
+    def _batch(self, sentences: list[Sentence]) -> list[Analysis]:
+        with torch.inference_mode(), fixed_weights(self.options.precision):
+            return list(self._search(sentences))
+
+    def _search(self, sentences: list[Sentence]) -> Iterator[Analysis]:
         network = self.bundle.network
         if isinstance(network, WordLSTM | NGram):
-            return list(self._directly(network, sentences))
+            return self._directly(network, sentences)
         if self.proposal:
-            return list(self._by_importance(network, self.proposal, sentences))
+            return self._by_importance(network, self.proposal, sentences)
         if self.options.search == "greedy":
-            return list(self._greedily(network, sentences))
-        return list(self._by_beam(network, sentences))
+            return self._greedily(network, sentences)
+        return self._by_beam(network, sentences)
 
     def _directly(self, network: WordLSTM | NGram, sentences: list[Sentence]) -> Iterator[Analysis]:
         scores = network.word_log_probs([sentence.words for sentence in sentences])

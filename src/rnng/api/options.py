@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from rnng import choices
-from rnng.choices import ABILITIES, DESIGNS, Architecture, Search, Task
+from rnng.choices import ABILITIES, DESIGNS, Architecture, Precision, Search, Task
 from rnng.errors import RnngError
 from rnng.models.config import Frozen, explain
 from rnng.search.beam import Beam
@@ -40,6 +40,7 @@ class Options(Frozen):
     seed: int = Field(default=1, ge=0)
     max_tokens: int = Field(default=choices.MAX_TOKENS, ge=1)
     batch_size: int | None = Field(default=None, ge=1)
+    precision: Precision = "float32"
 
     @property
     def sizes(self) -> Beam:

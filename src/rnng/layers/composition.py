@@ -11,8 +11,9 @@ from torch import Tensor, nn
 from rnng.arrays import Ints, ints
 from rnng.layers.activation import Activation
 from rnng.layers.dropout import Dropout
-from rnng.layers.forest import Forest, Trie
+from rnng.layers.forest import Forest, Trie, runs
 from rnng.layers.lstm import LSTMLayer
+from rnng.layers.products import operand
 from rnng.layers.sweep import BackSweep, Sweep
 
 Phrase = tuple[int, ...]
@@ -79,8 +80,7 @@ def _schedule(
     height = max(ready)
     forests, cell_rows = zip(*(trie.schedule(device, height, rows) for trie in tries), strict=True)
     end_rows = np.stack([cells[ints(e)[order]] for cells, e in zip(cell_rows, ends, strict=True)])
-    bounds = np.searchsorted(ints(ready)[order], np.arange(height + 2)).tolist()
-    made = [slice(*span) for span in pairwise(bounds)]
+    made = runs(np.searchsorted(ints(ready)[order], np.arange(height + 2)))
     return _Schedule(list(forests), torch.as_tensor(end_rows, device=device), made), rows
 
 
@@ -100,38 +100,43 @@ class _ByLevel(torch.autograd.Function):
             Sweep(forest, len(kept), *parameters)
             for forest, parameters in zip(schedule.forests, (lstms[:3], lstms[3:]), strict=True)
         ]
+        output = operand(weight.T)
         vectors, outputs = torch.zeros_like(kept), torch.zeros_like(kept)
         vectors[: len(given)] = given
         for level, (fresh, rows) in enumerate(pairwise(schedule.made)):
             for sweep in sweeps:
-                sweep.project(vectors, fresh)
+                sweep.project(vectors[fresh], fresh)
                 sweep.run(sweep.forest.levels[level])
-            finals = _final_states(sweeps, schedule.ends[:, rows])
-            outputs[rows] = activation.apply(torch.addmm(bias, finals, weight.T))
-            torch.mul(outputs[rows], kept[rows], out=vectors[rows])
-        ctx.schedule, ctx.activation, ctx.sweeps = schedule, activation, sweeps
-        ctx.save_for_backward(vectors, outputs, kept, weight)
+            if rows.start < rows.stop:
+                finals = _final_states(sweeps, schedule.ends[:, rows])
+                outputs[rows] = made = activation.apply(output(finals).add_(bias))
+                torch.mul(made, kept[rows], out=vectors[rows])
+        ctx.schedule, ctx.activation, ctx.sweeps, ctx.output = schedule, activation, sweeps, output
+        ctx.save_for_backward(vectors, outputs, kept)
         return vectors
 
     @staticmethod
     def backward(ctx: Any, d_vectors: Tensor) -> tuple[Tensor | None, ...]:
         schedule, sweeps = ctx.schedule, ctx.sweeps
-        vectors, outputs, kept, weight = ctx.saved_tensors
+        vectors, outputs, kept = ctx.saved_tensors
         backs = [BackSweep(sweep) for sweep in sweeps]
         slopes = ctx.activation.slope(outputs) * kept
         d_vectors = d_vectors.clone()  # a phrase's row turns into its gradient before activation
         for level, (fresh, rows) in reversed(list(enumerate(pairwise(schedule.made)))):
-            d_finals = (d_vectors[rows].mul_(slopes[rows]) @ weight).chunk(2, dim=1)
-            for back, ends, d_final in zip(backs, schedule.ends[:, rows], d_finals, strict=True):
-                back.hidden.index_add_(0, ends, d_final.contiguous())
+            if rows.start < rows.stop:
+                d_finals = ctx.output.transposed(d_vectors[rows].mul_(slopes[rows])).chunk(2, dim=1)
+                for back, ends, d_final in zip(backs, schedule.ends, d_finals, strict=True):
+                    back.hidden.index_add_(0, ends[rows], d_final.contiguous())
+            for back in backs:
                 back.run(back.sweep.forest.levels[level])
-                d_vectors[fresh] += back.inputs(fresh)
+                if fresh.start < fresh.stop:
+                    d_vectors[fresh].add_(back.inputs(fresh))
         given = schedule.made[0].stop
         finals = _final_states(sweeps, schedule.ends[:, given:])
         return (
             *(None, None, None),
             d_vectors[:given],
-            d_vectors[given:].T @ finals,
+            ctx.output.gradient(finals, d_vectors[given:]).T,
             d_vectors[given:].sum(0),
             *(gradient for back in backs for gradient in back.parameters(vectors)),
         )

@@ -19,8 +19,9 @@ class Level(NamedTuple):
     cells: slice  # their rows
     inputs: Tensor  # [cells] what each reads
     parents: Tensor  # [cells] the row that each continues
-    sources: slice  # the distinct parents, as a part of `Forest.sources`
-    fan: Tensor  # [cells] which of those is each cell's parent
+    fan: Tensor  # [cells] which of the sources that is
+    sources: Tensor  # the distinct parents
+    span: slice  # their place in `Forest.sources`
 
 
 class Forest(NamedTuple):
@@ -28,7 +29,13 @@ class Forest(NamedTuple):
 
     size: int
     levels: list[Level]
-    sources: Tensor  # each level's distinct parent rows, one level after another
+    parents: Tensor  # [size]
+    sources: Tensor  # those of each level, one level after another
+
+    def above(self) -> "Forest":
+        """The same forest for a higher layer, in which each cell reads its own row."""
+        rows = torch.arange(self.size, device=self.parents.device)
+        return self._replace(levels=[one._replace(inputs=rows[one.cells]) for one in self.levels])
 
 
 class Trie:
@@ -63,15 +70,21 @@ class Trie:
         sources, fan = np.unique(level * size + parents, return_inverse=True)
         numbers = np.arange(max(height, level[-1]) + 2)
         first_source = np.searchsorted(sources, numbers * size)
-        columns = torch.as_tensor(
-            np.stack([items, parents, fan - first_source[level]]), device=device
-        )
-        levels = []
-        cell_bounds = pairwise(np.searchsorted(level, numbers[1:]).tolist())
-        for (start, stop), span in zip(cell_bounds, pairwise(first_source[1:]), strict=True):
-            inputs, parent_rows, fans = columns[:, start:stop].unbind()
-            levels.append(Level(slice(start, stop), inputs, parent_rows, slice(*span), fans))
-        return Forest(size, levels, torch.as_tensor(sources % size, device=device)), rows
+        cells, spans = runs(np.searchsorted(level, numbers)), runs(first_source)
+        columns = np.stack([items, parents, fan - first_source[level]])
+        by_cell = torch.as_tensor(columns, device=device)
+        by_source = torch.as_tensor(sources % size, device=device)
+        parts = *(_cut(column, cells) for column in by_cell), _cut(by_source, spans)
+        levels = list(map(Level._make, zip(cells, *parts, spans, strict=True)))
+        return Forest(size, levels[1:], by_cell[1], by_source), rows
+
+
+def runs(bounds: Ints) -> list[slice]:
+    return [slice(*span) for span in pairwise(bounds.tolist())]
+
+
+def _cut(column: Tensor, parts: list[slice]) -> tuple[Tensor, ...]:
+    return column.split([part.stop - part.start for part in parts])
 
 
 def grow(parents: Iterable[int], items: Iterable[int], device: torch.device) -> tuple[Forest, Ints]:

@@ -8,8 +8,9 @@ from torch import Tensor, nn
 from rnng.arrays import Ints
 from rnng.layers.dropout import Dropout
 from rnng.layers.forest import Forest
+from rnng.layers.products import operand
 from rnng.layers.sweep import BackSweep, Sweep, lstm_cell
-from rnng.layers.tensors import as_index
+from rnng.layers.tensors import as_index, take
 
 
 class LSTMLayer(nn.Module):
@@ -41,10 +42,7 @@ class LSTM(nn.Module):
     def forward(self, inputs: Tensor, forest: Forest) -> Tensor:
         """Every cell's output, [forest.size, width], from the table of the items read."""
         hidden = _ByLevel.apply(forest, inputs, *self.layers[0].tensors())
-        own_rows = torch.arange(forest.size, device=inputs.device)
-        above = forest._replace(
-            levels=[level._replace(inputs=own_rows[level.cells]) for level in forest.levels]
-        )
+        above = forest.above()
         for layer in self.layers[1:]:
             hidden = _ByLevel.apply(above, self.dropout(hidden), *layer.tensors())
         return hidden
@@ -61,12 +59,12 @@ class LSTM(nn.Module):
         fan = as_index(parent_of, items)
         states = parents.index_select(0, fan)
         for number, layer in enumerate(self.layers):
-            gates = (parents[:, number, 0] @ layer.recurrent).index_select(0, fan)
+            gates = operand(layer.recurrent)(parents[:, number, 0]).add_(layer.bias)
+            gates = gates.index_select(0, fan)
             if number == 0:
-                projected = torch.addmm(layer.bias, items, layer.weight)
-                gates += projected.index_select(0, as_index(item_of, items))
+                gates += take(operand(layer.weight)(items), item_of)
             else:
-                gates.addmm_(states[:, number - 1, 0], layer.weight).add_(layer.bias)
+                gates += operand(layer.weight)(states[:, number - 1, 0])
             lstm_cell(gates, memory=states[:, number, 1], hidden=states[:, number, 0])
         return states
 

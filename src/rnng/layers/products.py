@@ -1,4 +1,4 @@
-"""The large matrix products of training, in full or in mixed precision.
+"""The large matrix products, in full or in mixed precision.
 
 Mixed precision rounds only the operands and results of these products to bfloat16. Weights,
 states and sums stay in single precision, so no loss scaling is needed.
@@ -7,45 +7,111 @@ states and sums stay in single precision, so no loss scaling is needed.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cached_property
+from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-_mixed = ContextVar("mixed", default=False)
+from rnng.choices import Precision
+
+_SMALLEST_PACKED = 1 << 16  # entries; below this, packing does not repay its kernels
+
+
+class Operand:
+    """A matrix made ready for many products. Calling it on `rows` gives `rows @ matrix`.
+
+    On a CPU it can be packed once into oneDNN's layout, which a plain product does at each call.
+    """
+
+    def __init__(self, matrix: Tensor, dtype: torch.dtype, pack: bool = False) -> None:
+        self.matrix, self.dtype = matrix.detach().to(dtype), dtype
+        self._packed = None
+        if pack and matrix.is_cpu and matrix.numel() >= _SMALLEST_PACKED and _can_pack(dtype):
+            self._packed = torch.ops.mkldnn._reorder_linear_weight(self.matrix.T.contiguous(), 64)
+
+    @cached_property
+    def transposed(self) -> "Operand":
+        return Operand(self.matrix.T, self.dtype, self._packed is not None)
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        count = rows.shape[0]
+        if not count or (self._packed is None and self.dtype == rows.dtype):
+            return rows @ self.matrix.to(rows.dtype)
+        padded = _padded(rows, self.dtype)
+        if self._packed is None:
+            result = padded @ self.matrix
+        else:
+            linear = torch.ops.mkldnn._linear_pointwise.default
+            result = linear(padded, self._packed, None, "none", [], "")
+        return (result if padded.shape[0] == count else result[:count]).to(rows.dtype)
+
+    def gradient(self, rows: Tensor, d_result: Tensor) -> Tensor:
+        """The matrix's gradient, `rows.T @ d_result`."""
+        if self.dtype == rows.dtype:
+            return rows.T @ d_result
+        return (_padded(rows, self.dtype).T @ _padded(d_result, self.dtype)).to(rows.dtype)
+
+
+def _can_pack(dtype: torch.dtype) -> bool:
+    return torch.backends.mkldnn.is_available() and (
+        dtype == torch.float32
+        or (dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    )
+
+
+def _padded(rows: Tensor, dtype: torch.dtype) -> Tensor:
+    """Convert, and pad with zeros to one of few heights: oneDNN compiles a kernel for each."""
+    count, width = rows.shape
+    step = 1 << max(count.bit_length() - 4, 2) if count > 8 else 1
+    if count % step == 0:
+        return rows.to(dtype)
+    padded = rows.new_empty(count + -count % step, width, dtype=dtype)
+    padded[:count] = rows
+    padded[count:].zero_()
+    return padded
+
+
+_block: ContextVar[tuple[Precision, dict[Any, tuple[Tensor, Operand]]]] = ContextVar("block")
 
 
 @contextmanager
-def mixed_precision(enabled: bool) -> Iterator[None]:
-    token = _mixed.set(enabled)
+def fixed_weights(precision: Precision) -> Iterator[None]:
+    """A block in which no weight changes, so that each is converted and packed only once."""
+    token = _block.set((precision, {}))
     try:
         yield
     finally:
-        _mixed.reset(token)
+        _block.reset(token)
 
 
-def operand(weight: Tensor) -> Tensor:
-    """A weight in the precision of its products: convert it once, and use it at every level."""
-    return weight.bfloat16() if _mixed.get() else weight
+def operand(matrix: Tensor) -> Operand:
+    """A weight or a view of one, as the present block wants it. Outside a block it is as it is."""
+    block = _block.get(None)
+    if block is None:
+        return Operand(matrix, matrix.dtype)
+    precision, ready = block
+    key = matrix.data_ptr(), matrix.shape, matrix.stride()
+    if key not in ready:  # the matrix is kept too, so that no other can take its address
+        dtype = torch.bfloat16 if precision == "bfloat16" else matrix.dtype
+        ready[key] = matrix, Operand(matrix, dtype, pack=True)
+    return ready[key][1]
 
 
-def product(rows: Tensor, weight: Tensor) -> Tensor:
-    """`rows @ weight`, in the weight's precision, as the type of `rows`."""
-    if weight.dtype == rows.dtype:
-        return rows @ weight
-    return (_rounded(rows, weight.dtype) @ weight)[: len(rows)].to(rows.dtype)
+class Linear(nn.Linear):
+    """`nn.Linear` for [rows, width], by way of `operand`."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return _Product.apply(input, self.weight.T) + self.bias
 
 
-def outer_sum(left: Tensor, right: Tensor, dtype: torch.dtype) -> Tensor:
-    """`left.T @ right`, the form of every weight's gradient, in the precision `dtype`."""
-    if dtype == left.dtype:
-        return left.T @ right
-    return (_rounded(left, dtype).T @ _rounded(right, dtype)).to(left.dtype)
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, rows: Tensor, matrix: Tensor) -> Tensor:
+        ctx.operand = operand(matrix)
+        ctx.save_for_backward(rows)
+        return ctx.operand(rows)
 
-
-def _rounded(rows: Tensor, dtype: torch.dtype) -> Tensor:
-    """Convert, and pad with zeros to one of few heights: a CPU compiles a kernel for each shape."""
-    step = 1 << max(len(rows).bit_length() - 4, 1)
-    padded = rows.new_empty(-(-len(rows) // step) * step, rows.shape[1], dtype=dtype)
-    padded[: len(rows)] = rows
-    padded[len(rows) :] = 0
-    return padded
+    @staticmethod
+    def backward(ctx: Any, d_result: Tensor) -> tuple[Tensor, Tensor]:
+        return ctx.operand.transposed(d_result), ctx.operand.gradient(*ctx.saved_tensors, d_result)

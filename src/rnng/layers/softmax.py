@@ -8,10 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Bools, Ints, ints
-from rnng.layers.products import operand, outer_sum, product
+from rnng.layers.products import Operand, operand
 from rnng.layers.tensors import as_index, take
 
 _BLOCK_SIZE = 1 << 22  # logits computed at a time: few enough to stay in the cache
+_FREQUENT = 1024
+_ROUNDING = 1e-3  # nats: more than single precision can lose
 
 Block = tuple[slice, slice]  # some rows, and the words of their class
 
@@ -53,6 +55,17 @@ class WordSoftmax(nn.Module):
         )
         return take((of_class + within)[:, 0], np.argsort(order))
 
+    def ceiling(self, states: Tensor, words: Ints) -> tuple[Tensor, bool]:
+        """An upper bound on `forward` that costs little, and whether it is exact.
+
+        The full softmax is normalised here over only its first words, which are the frequent ones.
+        """
+        if len(self.class_sizes) > 1 or len(self.bias) <= 2 * _FREQUENT:
+            return self(states, words), True
+        own = (take(self.vectors, words) * states).sum(1) + take(self.bias, words)
+        frequent = operand(self.vectors[:_FREQUENT].T)(states).add_(self.bias[:_FREQUENT])
+        return (own - frequent.logsumexp(1) + _ROUNDING).clamp(max=0), False
+
     def distribution(self, states: Tensor) -> Tensor:
         """log p(word | state) for every word: [rows, words]."""
         logits = torch.addmm(self.bias, states, self.vectors.T)
@@ -85,17 +98,18 @@ class _WithinClass(torch.autograd.Function):
         bias: Tensor,
     ) -> Tensor:
         result = states.new_empty(len(states), 1)
-        ctx.blocks, ctx.errors = blocks, []
-        # A class's products are too small and too various to gain from mixed precision.
-        whole = bool(blocks) and blocks[0][1] == slice(0, len(vectors))
-        ctx.vectors = operand(vectors) if whole else vectors
+        ctx.parts = []
         ctx.save_for_backward(states, vectors)
         for rows, words in blocks:
-            logits = product(states[rows], ctx.vectors[words].T).add_(bias[words])
+            # A class's products are too small and too various to gain from being made ready.
+            whole = words == slice(0, vectors.shape[0])
+            output = operand(vectors.T) if whole else Operand(vectors[words].T, vectors.dtype)
+            logits = output(states[rows]).add_(bias[words])
             log_probs = torch.log_softmax(logits, 1, out=logits)
             torch.gather(log_probs, 1, places[rows], out=result[rows])
             if differentiable:  # p - [word], which is minus the gradient of the logits
-                ctx.errors.append(log_probs.exp_().scatter_(1, places[rows], result[rows].expm1()))
+                errors = log_probs.exp_().scatter_(1, places[rows], result[rows].expm1())
+                ctx.parts.append((rows, words, output.transposed, errors))
         return result
 
     @staticmethod
@@ -105,8 +119,8 @@ class _WithinClass(torch.autograd.Function):
         scaled_states = states * scale
         d_states, d_vectors = torch.empty_like(states), torch.zeros_like(vectors)
         d_bias = vectors.new_zeros(len(vectors))
-        for (rows, words), errors in zip(ctx.blocks, ctx.errors, strict=True):
-            d_states[rows] = product(errors, ctx.vectors[words])
-            d_vectors[words] += outer_sum(errors, scaled_states[rows], ctx.vectors.dtype)
+        for rows, words, inward, errors in ctx.parts:
+            d_states[rows] = inward(errors)
+            d_vectors[words].add_(inward.gradient(errors, scaled_states[rows]))
             d_bias[words].addmv_(errors.T, scale[rows, 0])
         return None, None, None, d_states.mul_(scale), d_vectors, d_bias

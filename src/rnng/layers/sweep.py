@@ -2,33 +2,28 @@
 
 Autograd would make a whole weight gradient at every level, and copy a table at every write to it.
 Here the tables are written in place, and each weight's gradient is one product at the end.
+
+Every tanh(x) is taken as 2 sigmoid(2 x) - 1, which some CPUs compute three times as fast.
 """
 
 import torch
 from torch import Tensor
 
 from rnng.layers.forest import Forest, Level
-from rnng.layers.products import operand, outer_sum, product
-
-_sigmoid_backward = torch.ops.aten.sigmoid_backward.grad_input
-_tanh_backward = torch.ops.aten.tanh_backward.default
+from rnng.layers.products import operand
 
 
 def lstm_cell(gates: Tensor, memory: Tensor, hidden: Tensor) -> None:
-    """One step, in place: activate `gates`, update the parent's `memory`, and fill `hidden`.
+    """One step, in place: update the parent's `memory`, and fill `hidden`.
 
-    `gates` is [cells, 4 width], in the order input, forget, output, candidate.
+    `gates` is [cells, 4 width], in the order input, forget, output, candidate. It is left holding
+    their sigmoids, the last of them that of twice the candidate.
     """
     write, forget, show, candidate = gates.chunk(4, dim=1)
-    candidate.add_(candidate)  # its tanh is taken as in `_tanh`
+    candidate.add_(candidate)
     gates.sigmoid_()
-    memory.mul_(forget).addcmul_(write, candidate.add_(candidate).sub_(1))
-    torch.mul(_tanh(memory), show, out=hidden)
-
-
-def _tanh(values: Tensor) -> Tensor:
-    """tanh(x) = 2 sigmoid(2 x) - 1, which PyTorch computes three times as fast on some CPUs."""
-    return (values + values).sigmoid_().mul_(2).sub_(1)
+    memory.mul_(forget).sub_(write).addcmul_(write, candidate, value=2)
+    torch.neg(show, out=hidden).addcmul_(show, (memory + memory).sigmoid_(), value=2)
 
 
 class Sweep:
@@ -41,21 +36,24 @@ class Sweep:
         self.weight, self.recurrent = operand(weight), operand(recurrent)
         self.projected = bias.new_empty(inputs, len(bias))
         self.gates = bias.new_empty(forest.size, len(bias))
-        self.hidden, self.memory = bias.new_zeros(2, forest.size, len(recurrent))
+        self.hidden, self.memory = bias.new_empty(2, forest.size, len(recurrent))
+        self.gates[0] = self.hidden[0] = self.memory[0] = 0
 
     def project(self, inputs: Tensor, rows: slice) -> None:
-        if len(fresh := inputs[rows]):
-            torch.add(product(fresh, self.weight), self.bias, out=self.projected[rows])
+        """Take in the vectors of these rows of the table of inputs."""
+        if inputs.shape[0]:
+            torch.add(self.weight(inputs), self.bias, out=self.projected[rows])
 
     def run(self, level: Level) -> None:
-        if not len(level.inputs):
+        cells = level.cells
+        if cells.start == cells.stop:
             return
-        gates, memory = self.gates[level.cells], self.memory[level.cells]
-        sources = self.hidden.index_select(0, self.forest.sources[level.sources])
+        gates, memory = self.gates[cells], self.memory[cells]
+        from_parents = self.recurrent(self.hidden.index_select(0, level.sources))
         torch.index_select(self.projected, 0, level.inputs, out=gates)
-        gates += product(sources, self.recurrent).index_select(0, level.fan)
+        gates += from_parents.index_select(0, level.fan)
         memory.copy_(self.memory.index_select(0, level.parents))
-        lstm_cell(gates, memory, self.hidden[level.cells])
+        lstm_cell(gates, memory, self.hidden[cells])
 
 
 class BackSweep:
@@ -63,48 +61,41 @@ class BackSweep:
 
     def __init__(self, sweep: Sweep) -> None:
         self.sweep = sweep
-        self.weight, self.recurrent = sweep.weight.T.contiguous(), sweep.recurrent.T.contiguous()
         self.hidden = torch.zeros_like(sweep.hidden)
         self.memory = torch.zeros_like(sweep.memory)
         self.projected = torch.zeros_like(sweep.projected)
         self.sources = sweep.bias.new_zeros(len(sweep.forest.sources), len(sweep.bias))
 
-    def run(self, level: Level) -> None:
-        if not len(level.inputs):
-            return
-        sweep = self.sweep
-        gates, d_hidden = sweep.gates[level.cells], self.hidden[level.cells]
-        write, forget, show, candidate = gates.chunk(4, dim=1)
-        squashed = _tanh(sweep.memory[level.cells])
-        d_memory = _tanh_backward(d_hidden * show, squashed).add_(self.memory[level.cells])
-        d_gates = torch.cat(
-            [
-                d_memory * candidate,
-                d_memory * sweep.memory.index_select(0, level.parents),
-                d_hidden * squashed,
-                _tanh_backward(d_memory * write, candidate),
-            ],
-            dim=1,
-        )
-        d_sigmoids = d_gates[:, : 3 * squashed.shape[1]]
-        _sigmoid_backward(d_sigmoids, gates[:, : 3 * squashed.shape[1]], grad_input=d_sigmoids)
+        # The cells' own derivatives wait for no gradient, so they are taken for all levels at once.
+        write, self.forget, show, candidate = sweep.gates.chunk(4, dim=1)
+        squashed = (sweep.memory + sweep.memory).sigmoid_().mul_(2).sub_(1)
+        earlier = sweep.memory.index_select(0, sweep.forest.parents)
+        self.slopes = torch.cat([2 * candidate - 1, earlier, squashed, 4 * write], dim=1)
+        torch.ops.aten.sigmoid_backward.grad_input(self.slopes, sweep.gates, grad_input=self.slopes)
+        self.shown = torch.ops.aten.tanh_backward(show, squashed)  # of hidden, by memory
 
+    def run(self, level: Level) -> None:
+        cells = level.cells
+        if cells.start == cells.stop:
+            return
+        d_hidden = self.hidden[cells]
+        d_memory = torch.addcmul(self.memory[cells], d_hidden, self.shown[cells])
+        d_gates = torch.cat([d_memory, d_memory, d_hidden, d_memory], 1).mul_(self.slopes[cells])
         self.projected.index_add_(0, level.inputs, d_gates)
-        self.memory.index_add_(0, level.parents, d_memory.mul_(forget))
-        d_sources = self.sources[level.sources].index_add_(0, level.fan, d_gates)
-        d_parents = product(d_sources, self.recurrent)
-        self.hidden.index_add_(0, sweep.forest.sources[level.sources], d_parents)
+        self.memory.index_add_(0, level.parents, d_memory.mul_(self.forget[cells]))
+        d_sources = self.sources[level.span].index_add_(0, level.fan, d_gates)
+        self.hidden.index_add_(0, level.sources, self.sweep.recurrent.transposed(d_sources))
 
     def inputs(self, rows: slice) -> Tensor:
         """The gradient of these inputs, once every level that reads them has run."""
-        return product(self.projected[rows], self.weight)
+        return self.sweep.weight.transposed(self.projected[rows])
 
     def parameters(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The gradients of the weight, the recurrent weight and the bias."""
-        sources = self.sweep.hidden.index_select(0, self.sweep.forest.sources)
-        dtype = self.weight.dtype
+        sweep = self.sweep
+        sources = sweep.hidden.index_select(0, sweep.forest.sources)
         return (
-            outer_sum(inputs, self.projected, dtype),
-            outer_sum(sources, self.sources, dtype),
+            sweep.weight.gradient(inputs, self.projected),
+            sweep.recurrent.gradient(sources, self.sources),
             self.projected.sum(0),
         )

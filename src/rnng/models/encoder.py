@@ -12,6 +12,7 @@ from rnng.layers.composition import Composition, Phrase
 from rnng.layers.dropout import Dropout
 from rnng.layers.forest import SKIP, grow
 from rnng.layers.lstm import LSTM
+from rnng.layers.products import Linear
 from rnng.layers.tensors import as_index, take
 from rnng.models.config import ModelConfig
 from rnng.models.plan import NONE, Plan, as_phrase
@@ -51,7 +52,7 @@ class StateEncoder(nn.Module):
         if design.buffer and design.family == "generative":
             self.output = lstm(width)
         self.dropout = Dropout(config.dropout)
-        self.mix = nn.Linear((design.stack + design.history + design.buffer) * width, width)
+        self.mix = Linear((design.stack + design.history + design.buffer) * width, width)
 
     def forward(self, plan: Plan, tokens: Tensor, lookahead: Tensor | None = None) -> Tensor:
         """The vector of each state of the plan: [states, width]."""

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from rnng.layers.products import mixed_precision
+from rnng.layers.products import fixed_weights
 from rnng.models.bundle import Bundle
 from rnng.parallel import ALONE, Team
 from rnng.trees.tree import Tree
@@ -20,7 +20,7 @@ class Objective(nn.Module):
     def forward(self, trees: Sequence[Tree]) -> tuple[Tensor, Tensor]:
         """The loss; and the trees' negative log probability, to which tags add nothing."""
         bundle = self.bundle
-        with mixed_precision(bundle.config.training.precision == "bfloat16"):
+        with fixed_weights(bundle.config.training.precision):
             nats = -bundle.network.log_prob(trees).sum()
         return nats if bundle.tagger is None else nats + bundle.tagger.loss(trees), nats.detach()
 
