@@ -8,17 +8,33 @@ from rnng.choices import DESIGNS
 from rnng.models.bundle import Bundle
 from rnng.models.config import Config, ModelConfig
 from rnng.models.lexicon import Lexicon
-from rnng.transitions.system import Kind, trace
+from rnng.transitions.system import trace
 from rnng.trees.tree import Leaf, Tree
 
-GENERATORS = [arch for arch, design in DESIGNS.items() if design.family == "generative"]
-TREE_MODELS = [*GENERATORS, "discriminative"]
+# A variant is an architecture, and after a slash its transition system if that is not top-down.
+OTHER_SYSTEMS = "/in-order", "/bottom-up"
+ALL_GENERATORS = [
+    arch + system
+    for arch, design in DESIGNS.items()
+    for system in ("", *OTHER_SYSTEMS)
+    if design.family == "generative" and (design.stack or system != "/bottom-up")
+]
+# For slower tests: every architecture, and every system with every part.
+GENERATORS = [
+    variant
+    for variant in ALL_GENERATORS
+    if "/" not in variant or variant.startswith(("full", "gated-attention"))
+]
+PARSERS = ["discriminative" + system for system in ("", *OTHER_SYSTEMS)]
+TREE_MODELS = [*GENERATORS, *PARSERS]
 WORDS = ["a", "b", "UNK"]
 
 
 def tiny_bundle(arch="stack-only", labels="XY", classes=(2, 1), seed=0, **settings):
     """In double precision, with weights large enough that no two choices are alike."""
     defaults = {"width": 6, "layers": 2, "max_open": 3, "max_streak": 2, "tokeniser": "spaces"}
+    arch, _, system = arch.partition("/")
+    defaults |= {"transitions": system, "max_unary": 1} if system else {}
     config = ModelConfig(arch=arch, **defaults | settings)
     lexicon = Lexicon(
         words=dict.fromkeys(WORDS, 2),
@@ -32,7 +48,7 @@ def tiny_bundle(arch="stack-only", labels="XY", classes=(2, 1), seed=0, **settin
     with torch.no_grad():
         for parameter in bundle.parameters():
             parameter.normal_(0, 0.6)
-        if arch in GENERATORS:
+        if config.design.family == "generative":
             bundle.network.hints.normal_().clamp_(max=0)
     if arch == "ngram":
         rng = random.Random(seed)
@@ -48,22 +64,24 @@ def all_derivations(space, length):
     """Every action sequence that the parser's rules allow for a sentence of this length."""
     system = space.system
 
-    def extend(actions, kinds):
-        counts = trace(system, kinds)[-1]
-        left = length - kinds.count(Kind.SHIFT)
+    def extend(numbers):
+        counts = trace(system, map(space.action, numbers))[-1]
+        legal, viable = system.legal(counts), system.viable(counts, length - numbers.count(0))
+        fewest, most = system.extents(counts)
         moves = [
-            (number, action.kind)
-            for number, action in enumerate(space.actions)
-            if system.legal(counts)[action.kind] and system.viable(counts, left)[action.kind]
+            (number, kind)
+            for number in range(len(space) + length * len(space.labels) * space.sized)
+            for kind, _, size in [space.action(number)]
+            if legal[kind] and viable[kind] and (not size or fewest <= size <= most)
         ]
         assert moves, "a dead end"
         for number, kind in moves:
             if system.ends(counts)[kind]:
-                yield [*actions, number]
+                yield [*numbers, number]
             else:
-                yield from extend([*actions, number], [*kinds, kind])
+                yield from extend([*numbers, number])
 
-    return list(extend([], []))
+    return list(extend([]))
 
 
 def all_trees(space, words):

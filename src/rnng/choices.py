@@ -1,29 +1,43 @@
 """The values that options can take, and which go together. Quick to import, for `--help`."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 Architecture = Literal[
-    "stack-only", "full", "no-history", "no-buffer", "no-stack", "discriminative", "lstm", "ngram"
+    "stack-only",
+    "full",
+    "no-history",
+    "no-buffer",
+    "no-stack",
+    "gated-attention",
+    "discriminative",
+    "lstm",
+    "ngram",
 ]
 Size = Literal["tiny", "small", "base"]
-Transitions = Literal["top-down"]
+Transitions = Literal["top-down", "in-order", "bottom-up"]
 Softmax = Literal["full", "classes"]
 Precision = Literal["float32", "bfloat16"]
 VocabularyKind = Literal["words", "subwords"]
-Search = Literal["beam", "importance", "greedy"]
+Search = Literal["beam", "particles", "importance", "greedy"]
 Input = Literal["lines", "tokens", "prose", "trees"]
 Unit = Literal["bits", "nats"]
 Family = Literal["generative", "discriminative", "sequential"]
 
 NOTATIONS = ("ptb", "json", "pretty", "svg")
+TRANSITION_NAMES = (*get_args(Transitions), "left-corner")
 
 MAX_TOKENS = 500
 MAX_LENGTH = 100  # of a sample
 BEAM = 60
 WORD_BEAM_SHARE = 2 / 3
 MARGIN = 1.0
+PARTICLES = 2000
 SAMPLES = 100
 EXPONENT = 0.8
+
+
+def by_usual_name(transitions: Any) -> Any:
+    return "in-order" if transitions == "left-corner" else transitions
 
 
 class Design(NamedTuple):
@@ -33,6 +47,7 @@ class Design(NamedTuple):
     stack: bool = False
     buffer: bool = False
     history: bool = False
+    attention: bool = False  # how the stack's phrases are composed
 
 
 DESIGNS: dict[Architecture, Design] = {
@@ -41,6 +56,7 @@ DESIGNS: dict[Architecture, Design] = {
     "no-history": Design("generative", stack=True, buffer=True),
     "no-buffer": Design("generative", stack=True, history=True),
     "no-stack": Design("generative", buffer=True, history=True),
+    "gated-attention": Design("generative", stack=True, attention=True),
     "discriminative": Design("discriminative", stack=True, buffer=True, history=True),
     "lstm": Design("sequential"),
     "ngram": Design("sequential"),
@@ -50,11 +66,11 @@ Task = Literal["parse", "surprisal", "predict", "sample", "evaluate", "rescore",
 
 ABILITIES: dict[Family, dict[Task, tuple[Search, ...]]] = {
     "generative": {
-        "parse": ("beam", "importance"),
-        "evaluate": ("beam", "importance"),
-        "surprisal": ("beam",),
-        "predict": ("beam",),
-        "sample": ("beam",),
+        "parse": ("beam", "particles", "importance"),
+        "evaluate": ("beam", "particles", "importance"),
+        "surprisal": ("beam", "particles"),
+        "predict": ("beam", "particles"),
+        "sample": ("beam", "particles"),
         "rescore": (),
     },
     "discriminative": {
@@ -89,4 +105,5 @@ MEASURES = {
     "expected_closed": Measure("sum", "mean"),
     "expected_depth": Measure("last", "mean"),
     "unknown": Measure("any", "flag", syntactic=False),
+    "hypotheses": Measure("last", "count"),
 }

@@ -17,7 +17,7 @@ ACCELERATORS = [
 @pytest.mark.parametrize("arch", [*TREE_MODELS, "lstm"])
 def test_a_training_step_never_reads_from_the_device(arch):
     """The meta device holds no values, so any transfer to the host would fail."""
-    network = tiny_network(arch, max_open=9, max_streak=9).float().to("meta").train()
+    network = tiny_network(arch, max_open=9, max_streak=9, max_unary=9).float().to("meta").train()
     with fixed_weights("bfloat16"):
         network.log_prob([random_tree(random.Random(seed)) for seed in range(3)]).sum().backward()
     assert all(parameter.grad.is_meta for parameter in network.parameters())

@@ -5,21 +5,25 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
-from tiny import GENERATORS, WORDS, all_trees, tiny_network
+from tiny import ALL_GENERATORS, PARSERS, WORDS, all_trees, tiny_network
+
+from rnng.transitions.space import table
 
 
 def escaping_mass(network, length):
     """The probability of generating more than `length` words, by taking every action in turn."""
     states, _ = network.start([[]])
     mass, words, escaped = np.ones(1), np.zeros(1, int), 0.0
-    moves = [(0, token) for token in range(len(WORDS))]
-    moves += [(action, 0) for action in range(1, len(network.space))]
-    actions, tokens = np.array(moves).T
+    system = network.space.system
     while len(mass):
-        probs = mass[:, None] * np.exp(network.action_log_probs(states))[:, actions]
+        probs = mass[:, None] * np.exp(network.action_log_probs(states))
+        actions = np.append(np.zeros(len(WORDS), int), np.arange(1, probs.shape[1]))
+        tokens = np.pad(np.arange(len(WORDS)), (0, probs.shape[1] - 1))
+        probs = probs[:, actions]
         probs[:, : len(WORDS)] *= np.exp(network.token_distribution(states))
-        needs_word = (actions != 1) & (words[:, None] == length)  # so does a new phrase
-        ends = (actions == 1) & (states.counts.open[:, None] == 1)
+        counts, kinds = states.counts, network.space.kinds(actions)
+        needs_word = ~table(system.viable(counts, 0), counts)[:, kinds] & (words[:, None] == length)
+        ends = table(system.ends(counts), counts)[:, kinds]
         escaped += probs[needs_word].sum()
         rows, columns = np.nonzero((probs > 0) & ~needs_word & ~ends)
         mass, words = probs[rows, columns], words[rows] + (actions[columns] == 0)
@@ -29,21 +33,22 @@ def escaping_mass(network, length):
 
 
 @pytest.mark.parametrize("classes", [(3,), (2, 1)])
-@pytest.mark.parametrize("arch", GENERATORS)
+@pytest.mark.parametrize("arch", ALL_GENERATORS)
 def test_joint_probabilities_sum_to_one(arch, classes):
     """Sentences have no longest, so the derivations beyond two words are summed as prefixes."""
     network = tiny_network(arch, classes=classes)
     sentences = [words for length in (1, 2) for words in product(WORDS, repeat=length)]
     trees = [tree for words in sentences for tree in all_trees(network.space, words)]
     finished = network.log_prob(trees).exp().sum().item()
-    assert 0.01 < finished < 0.99
+    assert 1e-4 < finished < 0.99
     assert finished + escaping_mass(network, 2) == pytest.approx(1, abs=1e-10)
 
 
 @pytest.mark.parametrize("tags", [False, True])
 @pytest.mark.parametrize("words", [["a"], ["b", "zebra", "a"]])
-def test_a_parsers_probabilities_sum_to_one(words, tags):
-    network = tiny_network("discriminative", tags=tags)
+@pytest.mark.parametrize("arch", PARSERS)
+def test_a_parsers_probabilities_sum_to_one(arch, words, tags):
+    network = tiny_network(arch, tags=tags)
     total = network.log_prob(all_trees(network.space, words)).exp().sum()
     assert total.item() == pytest.approx(1, abs=1e-10)
 

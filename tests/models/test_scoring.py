@@ -10,17 +10,21 @@ from twins import tree_log_prob
 
 from rnng.trees.tree import Leaf, Tree
 
+WIDE_CAPS = {"max_open": 10, "max_streak": 10, "max_unary": 4}
 VARIANTS = [{"arch": arch} for arch in TREE_MODELS] + [
     {"activation": "tanh"},
     {"classes": (3,)},
     {"layers": 1},
+    {"arch": "no-stack/in-order"},
+    {"arch": "gated-attention", "layers": 1},
+    {"arch": "gated-attention/in-order", "attention_bilstm": True, "layers": 3},
     {"arch": "discriminative", "tags": True, "activation": "tanh"},
 ]
 
 
 @pytest.fixture(params=VARIANTS, ids=str)
 def network(request):
-    return tiny_network(max_open=10, max_streak=10, **request.param)
+    return tiny_network(**WIDE_CAPS, **request.param)
 
 
 @pytest.fixture
@@ -67,8 +71,9 @@ def test_batching_changes_no_score(network, trees):
     torch.testing.assert_close(network.log_prob(trees), alone, atol=1e-12, rtol=0)
 
 
-def test_gradients_are_right_under_dropout(trees):
-    network = tiny_network("full", max_open=10, max_streak=10, activation="tanh").train()
+@pytest.mark.parametrize("arch", ["full", "gated-attention/bottom-up"])
+def test_gradients_are_right_under_dropout(trees, arch):
+    network = tiny_network(arch, **WIDE_CAPS, activation="tanh").train()
 
     def loss():
         torch.manual_seed(0)

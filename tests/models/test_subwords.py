@@ -6,8 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from tiny import GENERATORS, all_trees, marginal, tiny_network
+from twins import tree_log_prob
 
-from rnng.search.beam import Beam, beam_search, read
+from rnng import Leaf, Tree
+from rnng.search.beam import Beam
+from rnng.search.synchronous import read, search
 from rnng.text.subwords import Subwords
 from rnng.text.vocabulary import Vocabulary, plain
 
@@ -39,8 +42,8 @@ class Letters(Vocabulary):
         return ["ab-".index(letter) for word in words for letter in word]
 
 
-def with_pieces(arch):
-    network = tiny_network(arch)
+def with_pieces(arch, **settings):
+    network = tiny_network(arch, **settings)
     network.vocabulary = Letters()
     return network
 
@@ -63,9 +66,17 @@ def test_probabilities_sum_to_one_over_piece_sequences(arch):
         steps = list(read(network, [["".join(letters)]], unpruned))
         total += np.exp(steps[2].arrived.origins.log_probs).sum()
     assert total == pytest.approx(1, abs=1e-10)
-    (found,) = beam_search(network, [["--a", "-b"]], unpruned)
+    (found,) = search(network, [["--a", "-b"]], unpruned)
     assert len(found.log_prefixes) == 4
     assert found.log_prefixes[-1] == pytest.approx(marginal(network, ["--a", "-b"]), abs=1e-10)
+
+
+@pytest.mark.parametrize("arch", GENERATORS)
+def test_a_word_in_pieces_is_one_child(arch):
+    network = with_pieces(arch, max_unary=2)
+    first, second = Leaf("XX", "--a"), Leaf("XX", "-b")
+    tree = Tree("X", [Tree("Y", [first]), second, Tree("X", [second, first])])
+    assert network.log_prob([tree]).item() == pytest.approx(tree_log_prob(network, tree).item())
 
 
 def test_an_lstm_cannot_end_inside_a_word():

@@ -10,14 +10,16 @@ from tiny import GENERATORS, TREE_MODELS, WORDS, all_trees, marginal, tiny_netwo
 
 from rnng import Leaf, Tree
 from rnng.arrays import log_sum
-from rnng.search.beam import Beam, beam_search
+from rnng.layers import softmax
+from rnng.search.beam import Beam
 from rnng.search.hypotheses import best, build_tree, unwind
 from rnng.search.prefixes import BeamPrefix
+from rnng.search.synchronous import search
 from rnng.transitions.system import Counts, Kind
 
 UNPRUNED = Beam(10**6, 10**6, 10**6, math.inf)
 BEAMS = [Beam(1, 1, 1, 0), Beam(4, 3, 1, math.inf), Beam(6, 4, 4, 0.1), Beam(3, 8, 2, 2)]
-Hypothesis = namedtuple("Hypothesis", "score actions state outlook", defaults=[0])
+Hypothesis = namedtuple("Hypothesis", "score actions state outlook paid", defaults=[0, None])
 
 
 def sentences(count, seed=0):
@@ -26,7 +28,7 @@ def sentences(count, seed=0):
 
 
 def slow_search(network, words, beam):
-    """The search as `seek` defines it, with one sentence and one hypothesis at a time."""
+    """The search as `Beam` defines it, with one sentence and one hypothesis at a time."""
     system = network.space.system
     start, (tokens,) = network.start([words])
     word_beam, sums = [Hypothesis(0.0, [], start)], [0.0]
@@ -44,21 +46,26 @@ def slow_search(network, words, beam):
             for h in current:
                 counts = Counts(*(int(count[0]) for count in h.state.counts))
                 for action, log_prob in enumerate(network.action_log_probs(h.state)[0]):
-                    kind, score = network.space.actions[action].kind, h.score + log_prob
+                    kind, score = network.space.kind(action), h.score + log_prob
                     if score <= bar or not system.viable(counts, token is not None)[kind]:
                         continue
-                    if kind == Kind.SHIFT:
-                        of_word = network.token_log_probs(h.state, token)[0]
-                        score, likeliest = score + of_word, max(likeliest, of_word)
+                    paid = (
+                        network.token_log_probs(h.state, token)[0] if kind == Kind.SHIFT else None
+                    )
+                    score += paid or 0
+                    if score <= bar:
+                        continue
                     arrives = kind == Kind.SHIFT or system.ends(counts)[kind]
-                    successor = Hypothesis(score, [*h.actions, action], h.state)
+                    successor = Hypothesis(score, [*h.actions, action], h.state, paid=paid)
                     if not arrives and token is not None:
                         (outlook,) = network.outlook(np.array([action]), token)
                         successor = successor._replace(outlook=outlook)
                     (there if arrives else elsewhere).append(successor)
             kept = [h.actions for h in top(there + elsewhere, beam.actions)]
             kept += [h.actions for h in top(there, beam.fast_track)]
-            word_beam = top(word_beam + [h for h in there if h.actions in kept], beam.words)
+            there = [h for h in there if h.actions in kept]
+            likeliest = max([likeliest, *(h.paid for h in there if h.paid is not None)])
+            word_beam = top(word_beam + there, beam.words)
             if len(word_beam) == beam.words:
                 bar = word_beam[-1].score
             allowance = beam.margin + (likeliest if likeliest > -math.inf else 0)
@@ -77,7 +84,7 @@ def slow_search(network, words, beam):
 @pytest.mark.parametrize("arch", TREE_MODELS)
 def test_an_unpruned_beam_finds_every_tree_and_the_exact_marginal(arch):
     network, words = tiny_network(arch), ["a", "b", "a"]
-    (found,) = beam_search(network, [words], UNPRUNED)
+    (found,) = search(network, [words], UNPRUNED)
     leaves = [Leaf("XX", word) for word in words]
     trees = [build_tree(network, trail, leaves) for trail, _ in found.derivations]
     scores = [score for _, score in found.derivations]
@@ -88,13 +95,24 @@ def test_an_unpruned_beam_finds_every_tree_and_the_exact_marginal(arch):
 
 
 @pytest.mark.parametrize("beam", BEAMS)
-@pytest.mark.parametrize("arch", ["stack-only", "full", "discriminative"])
+@pytest.mark.parametrize(
+    "arch", ["full", "stack-only/in-order", "stack-only/bottom-up", "discriminative"]
+)
 def test_the_batched_search_equals_its_definition(arch, beam):
     network, batch = tiny_network(arch, max_open=5, activation="tanh"), sentences(3)
-    for words, found in zip(batch, beam_search(network, batch, beam), strict=True):
+    for words, found in zip(batch, search(network, batch, beam), strict=True):
         sums, derivations = slow_search(network, words, beam)
         assert found.log_prefixes == pytest.approx(sums, abs=1e-10)
         assert [unwind(trail)[0] for trail, _ in found.derivations] == derivations
+
+
+@pytest.mark.parametrize("beam", BEAMS)
+def test_ceilings_in_place_of_word_probabilities_change_no_result(beam, monkeypatch):
+    monkeypatch.setattr(softmax, "_FREQUENT", 1)
+    network, batch = tiny_network(classes=(3,), max_open=5), sentences(3)
+    assert not network.token_ceilings(network.start([[]])[0], np.array([2]))[1]
+    for words, found in zip(batch, search(network, batch, beam), strict=True):
+        assert found.log_prefixes == pytest.approx(slow_search(network, words, beam)[0], abs=1e-10)
 
 
 @pytest.mark.parametrize("ties", [False, True])
@@ -102,10 +120,9 @@ def test_the_batched_search_equals_its_definition(arch, beam):
 def test_batching_changes_nothing(arch, ties):
     network, batch = tiny_network(arch, max_open=5), [*sentences(8), ["a"], ["a"], ["a", "b"]]
     if ties:
-        network.actions.weight.data.zero_()
-        network.actions.bias.data.zero_()
-    for words, found in zip(batch, beam_search(network, batch, BEAMS[2]), strict=True):
-        (alone,) = beam_search(network, [words], BEAMS[2])
+        network.actions.load_state_dict({n: 0 * p for n, p in network.actions.named_parameters()})
+    for words, found in zip(batch, search(network, batch, BEAMS[2]), strict=True):
+        (alone,) = search(network, [words], BEAMS[2])
         assert found.log_prefixes == pytest.approx(alone.log_prefixes, abs=1e-12)
         assert unwind(found.derivations[0][0])[0] == unwind(alone.derivations[0][0])[0]
 
@@ -114,11 +131,11 @@ def test_batching_changes_nothing(arch, ties):
 @pytest.mark.parametrize("arch", GENERATORS)
 def test_later_words_change_no_surprisal_and_feeding_gives_the_same(arch, beam):
     network, words = tiny_network(arch, max_open=5), ["b", "a", "UNK", "a", "b"]
-    whole = beam_search(network, [words], beam)[0].log_prefixes
+    whole = search(network, [words], beam)[0].log_prefixes
     assert (np.diff(whole) < 0).all()
     prefix = BeamPrefix.empty(network, beam)
     for length, word in enumerate(words, 1):
-        part = beam_search(network, [words[:length]], beam)[0].log_prefixes
+        part = search(network, [words[:length]], beam)[0].log_prefixes
         assert part[:-1] == pytest.approx(whole[: length + 1], abs=1e-12)
         prefix = prefix.feed(word)
         assert prefix.log_prob == pytest.approx(whole[length], abs=1e-12)

@@ -3,7 +3,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from tiny import GENERATORS, WORDS, all_trees, marginal, tiny_network
+from tiny import GENERATORS, PARSERS, WORDS, all_trees, marginal, tiny_network
 
 from rnng import Leaf
 from rnng.arrays import log_normalise
@@ -37,7 +37,7 @@ def generated(network, prefix=(), *, count, temperature=1.0, max_words=4, seed=0
 
 
 @pytest.mark.parametrize("prefix", [(), ("b",)])
-@pytest.mark.parametrize("arch", ["stack-only", "full"])
+@pytest.mark.parametrize("arch", ["full", "gated-attention/in-order", "stack-only/bottom-up"])
 def test_sample_frequencies_match_the_generators_probabilities(arch, prefix):
     network = tiny_network(arch)
     trees, truncated, of_prefix = generated(network, prefix, count=8000, max_words=2 - len(prefix))
@@ -77,8 +77,9 @@ def test_a_proposal_reports_the_distribution_that_it_draws_from(exponent):
     assert_frequencies(counts, {draw.tree: math.exp(draw.log_prob) for draw in draws}, 20_000)
 
 
-def test_batching_changes_no_draw():
-    parser, batch = tiny_network("discriminative"), [leaves("ab"), leaves("bbab"), leaves("a")]
+@pytest.mark.parametrize("arch", PARSERS)
+def test_batching_changes_no_draw(arch):
+    parser, batch = tiny_network(arch), [leaves("ab"), leaves("bbab"), leaves("a")]
     for sentence, draws in zip(batch, importance.propose(parser, batch, 30, 0.8, 5), strict=True):
         (alone,) = importance.propose(parser, [sentence], 30, 0.8, 5)
         assert [(d.tree, d.times) for d in draws] == [(d.tree, d.times) for d in alone]
@@ -94,7 +95,7 @@ def test_the_worked_estimate():
 
 @pytest.mark.parametrize("arch", GENERATORS)
 def test_importance_sampling_converges_on_the_marginal(arch):
-    """The proposal's caps are wider, so some of its trees have weight 0."""
+    """The proposal is always top-down. Its caps are wider, so some of its trees have weight 0."""
     network, words = tiny_network(arch), ["a", "b"]
     parser = tiny_network("discriminative", max_streak=3, seed=1)
     draws = importance.propose(parser, [leaves(words)], 50_000, 0.05, seed=0)
@@ -107,6 +108,15 @@ def test_importance_sampling_converges_on_the_marginal(arch):
     assert found.parses[0].tree == trees[network.log_prob(trees).argmax()]
 
 
+@pytest.mark.parametrize("proposal", PARSERS[1:])
+def test_a_proposal_of_another_system_serves_a_top_down_generator(proposal):
+    network, words = tiny_network(max_open=2), ["a", "b"]
+    draws = importance.propose(tiny_network(proposal), [leaves(words)], 20_000, 0.05, seed=0)
+    (found,) = importance.estimate(network, draws)
+    error = found.effective_samples**-0.5
+    assert found.log_prob == pytest.approx(marginal(network, words), abs=3 * error)
+
+
 def test_rescoring_in_batches_equals_scoring_each_tree(monkeypatch):
     monkeypatch.setattr(importance, "_WORDS_AT_ONCE", 9)
     network = tiny_network("full")
@@ -115,8 +125,9 @@ def test_rescoring_in_batches_equals_scoring_each_tree(monkeypatch):
         assert scores.tolist() == pytest.approx([network.log_prob([t]).item() for t in trees])
 
 
-def test_greedy_parsing_takes_the_likeliest_action_each_time():
-    parser, batch = tiny_network("discriminative"), [["a", "b", "b"], ["b"], ["a", "a"]]
+@pytest.mark.parametrize("arch", PARSERS)
+def test_greedy_parsing_takes_the_likeliest_action_each_time(arch):
+    parser, batch = tiny_network(arch), [["a", "b", "b"], ["b"], ["a", "a"]]
     for words, (trail, log_prob) in zip(batch, greedy(parser, batch), strict=True):
         actions = unwind(trail)[0]
         state, _ = parser.start([words])

@@ -18,11 +18,12 @@ from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
 from rnng.parallel import ALONE, Team
 from rnng.search import importance
-from rnng.search.beam import beam_search
 from rnng.search.hypotheses import Parse, build_tree
 from rnng.search.measures import Measures, measure, measure_without_beam
 from rnng.search.sampling import greedy
+from rnng.search.synchronous import search
 from rnng.text.sentences import Sentence
+from rnng.trees.tree import MAX_NESTING
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +43,14 @@ class Analysis:
     effective_samples: float | None = None
     measures: Measures = field(default_factory=dict)
     failure: str = ""
+
+
+def _within_limits(analysis: Analysis) -> Analysis:
+    """Only top-down derivations have a cap on nesting."""
+    if all(parse.tree.depth() <= MAX_NESTING for parse in analysis.parses):
+        return analysis
+    failure = f"its tree is nested more than {MAX_NESTING} levels deep. Split it."
+    return Analysis(analysis.sentence, failure=failure)
 
 
 @dataclass(frozen=True)
@@ -77,7 +86,7 @@ class Analyser:
             hands = self._workers() * self.team.size
             todo = [n for hand in range(hands) for n in todo[hand::hands]]
         chosen = [sentences[n] for n in todo]
-        with enough_memory("Lower --batch-size, or --beam or --samples."):
+        with enough_memory("Lower --batch-size, or --beam, --particles or --samples."):
             done = in_batches(self._batch, chosen, self._batch_size(), self._workers(), self.team)
         for n, analysis in zip(todo, done, strict=True):
             analyses[n] = analysis
@@ -88,14 +97,12 @@ class Analyser:
         return min(torch.get_num_threads(), MAX_WORKERS) if on_cpu else 1
 
     def _batch_size(self) -> int:
-        options = self.options
-        widths = {"beam": max(options.beam, options.sizes.words), "importance": options.samples}
-        width = widths.get(options.search or "", 1)
-        return options.batch_size or min(max(1, _HYPOTHESES_AT_ONCE // width), _LARGEST_BATCH)
+        fitting = max(1, _HYPOTHESES_AT_ONCE // self.options.width)
+        return self.options.batch_size or min(fitting, _LARGEST_BATCH)
 
     def _batch(self, sentences: list[Sentence]) -> list[Analysis]:
         with torch.inference_mode(), fixed_weights(self.options.precision):
-            return list(self._search(sentences))
+            return list(map(_within_limits, self._search(sentences)))
 
     def _search(self, sentences: list[Sentence]) -> Iterator[Analysis]:
         network = self.bundle.network
@@ -105,7 +112,7 @@ class Analyser:
             return self._by_importance(network, self.proposal, sentences)
         if self.options.search == "greedy":
             return self._greedily(network, sentences)
-        return self._by_beam(network, sentences)
+        return self._word_by_word(network, sentences)
 
     def _directly(self, network: WordLSTM | NGram, sentences: list[Sentence]) -> Iterator[Analysis]:
         scores = network.word_log_probs([sentence.words for sentence in sentences])
@@ -137,16 +144,17 @@ class Analyser:
         ):
             yield Analysis(sentence, [Parse(build_tree(network, trail, leaves), log_prob)])
 
-    def _by_beam(
+    def _word_by_word(
         self, network: Generator | Parser, sentences: list[Sentence]
     ) -> Iterator[Analysis]:
-        words, beam = [sentence.words for sentence in sentences], self.options.sizes
+        words, pruner = [sentence.words for sentence in sentences], self.options.pruner
         if self.measures and isinstance(network, Generator):
-            results = measure(network, words, beam, self.measures)
+            results = measure(network, words, pruner, self.measures)
         else:
-            results = [(found, {}) for found in beam_search(network, words, beam)]
+            results = [(found, {}) for found in search(network, words, pruner)]
+        tagged = self.bundle.tag(words) if self.parses else [[] for _ in words]
         for sentence, leaves, ((sums, ended), measures) in zip(
-            sentences, self.bundle.tag(words), results, strict=True
+            sentences, tagged, results, strict=True
         ):
             parses = [Parse(build_tree(network, t, leaves), p) for t, p in ended[: self.parses]]
             if not ended:

@@ -8,6 +8,7 @@ from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
+from rnng.analysis.phrases import Phrase, compose, composer
 from rnng.api import evaluation, generation
 from rnng.api.analysis import Analyser
 from rnng.api.devices import choose_device
@@ -140,6 +141,19 @@ class Model:
         )
         values = scorer.table_values(alignment, alignment.sentences)
         return fill_frame(text, alignment, values, scorer.combine)
+
+    def phrases(self, sentence: Tree | Text, **options: Any) -> list[Phrase]:
+        """The phrases of a tree, or of a sentence's best parse, in the order in which they close.
+
+        Each has its `tree`, `start`, `end` and `vector`; with gated attention, also `attention`.
+        """
+        network = composer(self._bundle)
+        tree = (
+            sentence if isinstance(sentence, Tree) else self.nbest(sentence, 1, **options)[0].tree
+        )
+        if network.space.derive(tree) is None:
+            raise RnngError(f"This tree {network.space.obstacle(tree)}.")
+        return next(compose(network, [tree]))
 
     def start(self, text: Text = "", *, input: TextInput = "lines", **options: Any) -> State:
         """The state at the start of a sentence, or after the fragment `text`."""
@@ -284,5 +298,5 @@ class Model:
         network = self._bundle.network
         assert not isinstance(network, Parser)
         if isinstance(network, Generator):
-            return BeamPrefix.empty(network, options.sizes)
+            return BeamPrefix.empty(network, options.pruner)
         return WordPrefix(network)

@@ -11,6 +11,8 @@ from rnng.choices import ABILITIES, DESIGNS, Architecture, Precision, Search, Ta
 from rnng.errors import RnngError
 from rnng.models.config import Frozen, explain
 from rnng.search.beam import Beam
+from rnng.search.particles import Particles
+from rnng.search.synchronous import Pruner
 
 _DOING: dict[Task, str] = {
     "parse": "parse",
@@ -23,9 +25,11 @@ _DOING: dict[Task, str] = {
 }
 _OPTIONS_OF: dict[Search, tuple[str, ...]] = {
     "beam": ("beam", "word_beam", "fast_track", "margin"),
+    "particles": ("particles",),
     "importance": ("proposal", "samples", "exponent"),
     "greedy": (),
 }
+_PARTICLES_A_HYPOTHESIS = 10
 
 
 class Options(Frozen):
@@ -34,6 +38,7 @@ class Options(Frozen):
     word_beam: int | None = Field(default=None, ge=1, le=100_000)
     fast_track: int | None = Field(default=None, ge=1)
     margin: float = Field(default=choices.MARGIN, ge=0, allow_inf_nan=True)
+    particles: int = Field(default=choices.PARTICLES, ge=1, le=10_000_000)
     proposal: Any = None  # a folder, or a loaded model
     samples: int = Field(default=choices.SAMPLES, ge=1, le=100_000)
     exponent: float = Field(default=choices.EXPONENT, gt=0)
@@ -47,27 +52,45 @@ class Options(Frozen):
         words = self.word_beam or max(1, round(self.beam * choices.WORD_BEAM_SHARE))
         return Beam(self.beam, words, self.fast_track or words, self.margin)
 
+    @property
+    def pruner(self) -> Pruner:
+        return Particles(self.particles) if self.search == "particles" else self.sizes
+
+    @property
+    def width(self) -> int:
+        """About how many hypotheses one sentence has at a time."""
+        widths = {
+            "beam": max(self.beam, self.sizes.words),
+            "particles": math.ceil(self.particles / _PARTICLES_A_HYPOTHESIS),
+            "importance": self.samples,
+        }
+        return widths.get(self.search or "", 1)
+
     def widened(self, factor: int) -> "Options":
-        """A beam so many times as wide, whose margin grows to match."""
+        """So many times the particles or the beam, whose margin grows to match."""
         beam = self.sizes
         wider = {
             "beam": beam.actions * factor,
             "word_beam": beam.words * factor,
             "fast_track": beam.fast_track * factor,
             "margin": beam.margin + math.log(factor),
+            "particles": self.particles * factor,
         }
         return self.model_copy(update=wider)
 
     def settings(self) -> dict[str, Any]:
         """Those that shape the results of this search."""
+        settings: dict[str, Any] = {"search": self.search}
         if self.search == "beam":
             beam = self.sizes
             margin = beam.margin if beam.margin < math.inf else None
             values = beam.actions, beam.words, beam.fast_track, margin
-            return {"search": "beam", **dict(zip(_OPTIONS_OF["beam"], values, strict=True))}
-        if self.search == "importance":
-            return self.model_dump(include={"search", "samples", "exponent", "seed"})
-        return {"search": self.search}
+            settings |= zip(_OPTIONS_OF["beam"], values, strict=True)
+        elif self.search == "particles":
+            settings["particles"] = self.particles
+        elif self.search == "importance":
+            settings |= self.model_dump(include={"samples", "exponent", "seed"})
+        return settings | {"precision": self.precision}
 
 
 def require(arch: Architecture, task: Task) -> tuple[Search, ...]:
@@ -99,6 +122,8 @@ def resolve(arch: Architecture, task: Task, given: Mapping[str, Any]) -> Options
     for other, names in implied.items():
         if names and other != search:
             raise RnngError(f"--{names[0].replace('_', '-')} is an option of --search {other}.")
+    if task in ("predict", "sample", "rescore") and options.precision != "float32":
+        raise RnngError(f"--precision is for searches of whole sentences, not to {_DOING[task]}.")
     if search == "importance" and options.proposal is None:
         raise RnngError("--search importance needs --proposal, a model of --arch discriminative.")
     return options

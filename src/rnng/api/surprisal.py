@@ -61,8 +61,8 @@ class Scorer:
         arch = analyser.bundle.config.model.arch
         self.unit, self._nats_per_unit = unit, nats_per(unit)
         self.columns = choose_measures(measures, arch)
-        if recheck is not None and (analyser.options.search != "beam" or recheck < 2):
-            raise RnngError("--recheck widens a generator's beam, by a factor of 2 or more.")
+        if recheck is not None and (analyser.options.search is None or recheck < 2):
+            raise RnngError("--recheck widens a generator's search, by a factor of 2 or more.")
         if states is not None and (arch == "ngram" or Path(states).suffix != ".npy"):
             raise RnngError("--states needs an RNNG or an LSTM, and a file name ending in .npy.")
         if states is not None:

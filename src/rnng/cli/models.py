@@ -18,7 +18,12 @@ from rnng.cli.output import check_destination, write_facts, write_json
 )
 @click.option("--size", type=options.one_of(choices.Size), help="[default: base]")
 @click.option("--arch", type=options.one_of(choices.Architecture), help="[default: stack-only]")
-@click.option("--transitions", type=options.one_of(choices.Transitions))
+@click.option(
+    "--transitions", type=click.Choice(choices.TRANSITION_NAMES), help="[default: top-down]"
+)
+@click.option(
+    "--unlabelled", is_flag=True, help="Learn the brackets, and give every phrase one label."
+)
 @click.option("--softmax", type=options.one_of(choices.Softmax), help="[default: classes]")
 @click.option("--vocabulary", type=options.one_of(choices.VocabularyKind), help="[default: words]")
 @click.option("--clusters", metavar="FILE", help="Brown clusters, in place of computing them.")
@@ -38,13 +43,8 @@ def train(files: tuple[str, ...], **settings: Any) -> None:
     """Train a model on treebank files or folders."""
     from rnng.api.train import train_into
 
-    for flag in (
-        "dev",
-        "tags",
-        "drop_traces",
-        "strip_lemmas",
-    ):  # when not given, they override nothing
-        settings[flag] = settings[flag] or None
+    for flag in "dev", "tags", "unlabelled", "drop_traces", "strip_lemmas":
+        settings[flag] = settings[flag] or None  # when not given, they override nothing
     train_into(treebank=files, **settings)
 
 

@@ -120,6 +120,9 @@ beam = together(
         type=float,
         help=f"Nats of doubt before a hypothesis is dropped early.  [default: {choices.MARGIN}]",
     ),
+    click.option(
+        "--particles", type=int, help=f"Of --search particles.  [default: {choices.PARTICLES}]"
+    ),
     click.option("--seed", type=int, help="For anything random.  [default: 1]"),
     click.option("--max-tokens", type=int, help=f"In a sentence.  [default: {choices.MAX_TOKENS}]"),
 )
@@ -135,6 +138,11 @@ search = together(
         "--exponent", type=float, help=f"Flattens the proposal.  [default: {choices.EXPONENT}]"
     ),
     click.option("--batch-size", type=int, help="Sentences at a time; 1 answers line by line."),
+    click.option(
+        "--precision",
+        type=one_of(choices.Precision),
+        help="bfloat16 is quicker on hardware that has it.  [default: float32]",
+    ),
 )
 
 

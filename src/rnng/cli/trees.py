@@ -23,7 +23,7 @@ from rnng.trees.treebank import Treebank
 )
 @click.option(
     "--transitions",
-    type=options.one_of(choices.Transitions),
+    type=click.Choice(choices.TRANSITION_NAMES),
     default="top-down",
     help="For --format actions.",
 )
@@ -40,7 +40,7 @@ def trees(
     **reading: Any,
 ) -> None:
     """Print a treebank's trees as models see them."""
-    from rnng.transitions import SYSTEMS
+    from rnng.transitions import make_system
     from rnng.trees.formats import write_trees
 
     check_destination(output, files)
@@ -48,7 +48,7 @@ def trees(
 
     def lines() -> Iterator[str]:
         if notation == "actions":
-            system = SYSTEMS[transitions]()
+            system = make_system(choices.by_usual_name(transitions))
             return (" ".join(map(str, system.oracle(tree))) for tree, _ in treebank)
         return write_trees((tree for tree, _ in treebank), notation, drawing_width(output))
 

@@ -15,6 +15,7 @@ from rnng.layers.forest import Forest, Trie, runs
 from rnng.layers.lstm import LSTMLayer
 from rnng.layers.products import operand
 from rnng.layers.sweep import BackSweep, Sweep
+from rnng.layers.tensors import take
 
 Phrase = tuple[int, ...]
 """A label and then the children, as items. Given vectors are numbered first, then phrases."""
@@ -37,8 +38,6 @@ class Composition(nn.Module):
 
     def forward(self, given: Tensor, phrases: Sequence[Phrase]) -> tuple[Tensor, Ints]:
         """The vectors of all items, and each item's row. A phrase may hold earlier phrases."""
-        if not phrases:
-            return given, np.arange(len(given))
         schedule, rows = _schedule(len(given), phrases, given.device)
         kept = self.dropout(given.new_ones(len(rows), given.shape[1]))
         vectors = _ByLevel.apply(
@@ -52,6 +51,15 @@ class Composition(nn.Module):
             *self.leftward.tensors(),
         )
         return vectors, rows
+
+    def step(self, table: Tensor, phrases: Sequence[Phrase], states: Tensor) -> tuple[Tensor, Ints]:
+        """The vectors of the distinct phrases, whatever their states, and which is each one's."""
+        used: dict[int, int] = {}
+        distinct: dict[Phrase, int] = {}
+        phrase_of = ints(distinct.setdefault(phrase, len(distinct)) for phrase in phrases)
+        short = [tuple([used.setdefault(item, len(used)) for item in one]) for one in distinct]
+        vectors, rows = self(take(table, list(used)), short)
+        return take(vectors, rows[len(used) :]), phrase_of
 
 
 class _Schedule(NamedTuple):

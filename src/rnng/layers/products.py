@@ -102,7 +102,8 @@ class Linear(nn.Linear):
     """`nn.Linear` for [rows, width], by way of `operand`."""
 
     def forward(self, input: Tensor) -> Tensor:
-        return _Product.apply(input, self.weight.T) + self.bias
+        result = _Product.apply(input, self.weight.T)
+        return result if self.bias is None else result + self.bias
 
 
 class _Product(torch.autograd.Function):

@@ -13,15 +13,16 @@ from rnng.models.lexicon import Lexicon
 from rnng.models.seams import Words
 from rnng.models.tagger import Tagger
 from rnng.text.vocabulary import Vocabulary
-from rnng.transitions import SYSTEMS
+from rnng.transitions import make_system
 from rnng.transitions.space import ActionSpace
-from rnng.trees.tree import NO_TAG, Leaf
+from rnng.trees.tree import MAX_NESTING, NO_TAG, Leaf
 
 Network = Generator | Parser | WordLSTM | NGram
 
 
 def action_space(config: ModelConfig, labels: Sequence[str]) -> ActionSpace:
-    return ActionSpace(SYSTEMS[config.transitions](config.max_open, config.max_streak), labels)
+    caps = config.max_open, config.max_streak, config.max_unary or MAX_NESTING
+    return ActionSpace(make_system(config.transitions, *caps), labels, config.unlabelled)
 
 
 class Bundle(nn.Module):

@@ -24,6 +24,7 @@ def describe(bundle: Bundle) -> dict[str, Any]:
         }
     if model.design.family != "sequential":
         shape |= {"transitions": model.transitions, "labels": len(bundle.lexicon.labels)}
+        shape |= {"unlabelled": True} if model.unlabelled else {}
     if model.design.family != "discriminative" and model.arch != "ngram":
         shape["softmax"] = model.softmax
     return {
@@ -48,7 +49,7 @@ def as_rows(description: dict[str, Any]) -> list[tuple[str, str]]:
     def show(value: Any) -> str:
         if isinstance(value, list):
             return ", ".join(value)
-        return f"{value:,}" if isinstance(value, int) else str(value)
+        return f"{value:,}" if type(value) is int else str(value)
 
     facts = {name: value for name, value in description.items() if name != "scores"}
     facts |= description["scores"]

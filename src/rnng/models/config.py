@@ -1,9 +1,9 @@
 """The typed settings of a model and of its training."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from rnng.choices import (
     DESIGNS,
@@ -13,6 +13,7 @@ from rnng.choices import (
     Softmax,
     Transitions,
     VocabularyKind,
+    by_usual_name,
 )
 from rnng.text.languages import Tokeniser
 
@@ -23,7 +24,8 @@ class Frozen(BaseModel):
 
 class ModelConfig(Frozen):
     arch: Architecture = "stack-only"
-    transitions: Transitions = "top-down"
+    transitions: Annotated[Transitions, BeforeValidator(by_usual_name)] = "top-down"
+    unlabelled: bool = False
     softmax: Softmax = "classes"
     vocabulary: VocabularyKind = "words"
     pieces: int = Field(default=8000, ge=512, le=1_000_000)
@@ -31,8 +33,10 @@ class ModelConfig(Frozen):
     layers: int = Field(default=2, ge=1, le=16)
     dropout: float = Field(default=0.3, ge=0, lt=1)
     activation: Literal["relu", "tanh"] = "relu"
+    attention_bilstm: bool = False
     max_open: int = Field(default=100, ge=1, le=200)
     max_streak: int = Field(default=20, ge=1)
+    max_unary: int | None = Field(default=None, ge=1, le=200)  # None: as in the training trees
     min_count: int = Field(default=2, ge=1)
     order: int = Field(default=5, ge=1, le=10)
     tags: bool = False

@@ -10,10 +10,10 @@ from rnng.arrays import Bools, Floats, Ints, ints
 from rnng.layers.dropout import Dropout
 from rnng.layers.forest import grow
 from rnng.layers.lstm import LSTM
-from rnng.layers.softmax import masked_log_softmax
 from rnng.layers.tensors import as_index, take, to_host
+from rnng.models.actions import Choosing, action_head
 from rnng.models.config import ModelConfig
-from rnng.models.encoder import StateEncoder
+from rnng.models.encoder import Encoded, StateEncoder
 from rnng.models.lexicon import Lexicon
 from rnng.models.plan import Derivation, Plan
 from rnng.models.seams import Words
@@ -80,7 +80,7 @@ class Parser(nn.Module):
         self.buffer = LSTM(config.width, config.width, config.layers, config.dropout)
         self.dropout = Dropout(config.dropout)
         self.encoder = StateEncoder(config, space)
-        self.actions = nn.Linear(config.width, len(space))
+        self.actions = action_head(config.width, space)
 
     def _read(self, sentences: Sequence[Words]) -> tuple[Tensor, Tensor, Ints, Ints]:
         """Lay the sentences end to end, each followed by the guard, and read them right to left.
@@ -98,7 +98,8 @@ class Parser(nn.Module):
         lookahead = take(self.buffer(self.dropout(tokens), forest), rows[::-1].copy())
         return tokens, lookahead, stops - lengths, stops
 
-    def log_prob(self, trees: Sequence[Tree]) -> Tensor:
+    def unfold(self, trees: Sequence[Tree], roots: bool = False) -> tuple[Plan, Encoded, Ints]:
+        """The states of these trees, their vectors, and how many words are left in each."""
         sentences: dict[Words, int] = {}
         numbers = [sentences.setdefault(tuple(tree.words()), len(sentences)) for tree in trees]
         tokens, lookahead, starts, stops = self._read(list(sentences))
@@ -106,21 +107,26 @@ class Parser(nn.Module):
             Derivation(self.space.derive(tree), range(starts[n], stops[n]), int(starts[n]))
             for tree, n in zip(trees, numbers, strict=True)
         ]
-        plan = Plan(self.space, derivations, len(tokens))
+        plan = Plan(self.space, derivations, np.zeros(len(tokens), dtype=bool), roots=roots)
         words_left = stops[stops.searchsorted(plan.cursor)] - plan.cursor
-        logits = self.actions(self.encoder(plan, tokens, lookahead))
-        return plan.total(masked_log_softmax(logits, self.space.allowed(plan.counts, words_left)))
+        return plan, self.encoder(plan, tokens, lookahead), words_left
+
+    def log_prob(self, trees: Sequence[Tree]) -> Tensor:
+        plan, (summaries, _, _), words_left = self.unfold(trees)
+        allowed = self.space.allowed(plan.counts, words_left)
+        return plan.total(self.actions.log_probs(Choosing.of_plan(plan, summaries), allowed))
 
     @torch.no_grad()
     def start(self, sentences: Sequence[Words]) -> tuple[States, list[list[int]]]:
         tokens, lookahead, starts, stops = self._read(sentences)
-        states = self.encoder.start(Store(tokens, lookahead), starts, stops)
+        store = Store(tokens, np.zeros(len(tokens), dtype=bool), lookahead)
+        states = self.encoder.start(store, starts, stops)
         return states, [list(range(*span)) for span in zip(starts, stops, strict=True)]
 
     @torch.no_grad()
     def action_log_probs(self, states: States) -> Floats:
         allowed = self.space.allowed(states.counts, states.get("stop") - states.get("cursor"))
-        return to_host(masked_log_softmax(self.actions(states.get("summary")), allowed))
+        return to_host(self.actions.log_probs(Choosing.of_states(states), allowed))
 
     def outlook(self, actions: Ints, tokens: Ints) -> Floats:
         return np.zeros(len(actions))  # it has seen the word already
@@ -130,6 +136,9 @@ class Parser(nn.Module):
 
     def token_log_probs(self, states: States, tokens: Ints) -> Floats:
         return np.zeros(len(states))
+
+    def token_ceilings(self, states: States, tokens: Ints) -> tuple[Floats, bool]:
+        return np.zeros(len(states)), True
 
     @torch.no_grad()
     def advance(self, states: States, actions: Ints, tokens: Ints) -> States:

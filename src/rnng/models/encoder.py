@@ -1,6 +1,6 @@
 """From a parser's or generator's state to the vector that predicts its next action."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -8,9 +8,11 @@ from torch import Tensor, nn
 
 from rnng.arrays import Ints, ints
 from rnng.layers.activation import ACTIVATIONS
-from rnng.layers.composition import Composition, Phrase
+from rnng.layers.attention import GatedAttention, Padded
+from rnng.layers.composition import Composition
 from rnng.layers.dropout import Dropout
 from rnng.layers.forest import SKIP, grow
+from rnng.layers.interleaved import Composer, Stacks, interleave
 from rnng.layers.lstm import LSTM
 from rnng.layers.products import Linear
 from rnng.layers.tensors import as_index, take
@@ -18,9 +20,15 @@ from rnng.models.config import ModelConfig
 from rnng.models.plan import NONE, Plan, as_phrase
 from rnng.models.store import Column, States, Store
 from rnng.transitions.space import ActionSpace
-from rnng.transitions.system import Counts, Kind
+from rnng.transitions.system import REDUCE, SHIFT, Counts, reach
 
 ACTION_WIDTH = 16
+
+
+class Encoded(NamedTuple):
+    summaries: Tensor  # [states, width]
+    vectors: Tensor  # of what the stack holds, if there is one
+    rows: Ints  # each item's row in `vectors`
 
 
 class StateEncoder(nn.Module):
@@ -31,6 +39,8 @@ class StateEncoder(nn.Module):
     give the same vectors step by step, without gradients.
     """
 
+    composition: Composition | GatedAttention
+
     def __init__(self, config: ModelConfig, space: ActionSpace) -> None:
         super().__init__()
         design, width = config.design, config.width
@@ -40,12 +50,17 @@ class StateEncoder(nn.Module):
 
         self.space = space
         self.guard = len(space.labels)
-        self.activation = ACTIVATIONS[config.activation]
+        self.contextual = design.attention  # whether a phrase's vector depends on the state
+        self.activation = activation = ACTIVATIONS[config.activation]
         self.markers = nn.Parameter(torch.randn(self.guard + 1, width) * 0.1)  # labels, guard
         self.stack = self.history = self.output = None
         if design.stack:
             self.stack = lstm(width)
-            self.composition = Composition(width, self.activation, config.dropout)
+            self.composition = (
+                GatedAttention(width, self.guard, activation, config.attention_bilstm)
+                if design.attention
+                else Composition(width, activation, config.dropout)
+            )
         if design.history:
             self.history = lstm(ACTION_WIDTH)
             self.actions = nn.Parameter(torch.randn(1 + len(space), ACTION_WIDTH))  # start first
@@ -54,29 +69,44 @@ class StateEncoder(nn.Module):
         self.dropout = Dropout(config.dropout)
         self.mix = Linear((design.stack + design.history + design.buffer) * width, width)
 
-    def forward(self, plan: Plan, tokens: Tensor, lookahead: Tensor | None = None) -> Tensor:
-        """The vector of each state of the plan: [states, width]."""
-        given = torch.cat([self.markers, self.dropout(tokens)])
-        parts = []
+    def forward(self, plan: Plan, tokens: Tensor, lookahead: Tensor | None = None) -> Encoded:
+        vectors = given = torch.cat([self.markers, self.dropout(tokens)])
+        rows, parts = np.arange(len(given)), []
 
         def read(lstm: LSTM, table: Tensor, parents: list[int], items: Ints) -> None:
-            forest, rows = grow(parents, items.tolist(), table.device)
-            parts.append(take(lstm(table, forest), rows))
+            forest, cells = grow(parents, items.tolist(), table.device)
+            parts.append(take(lstm(table, forest), cells))
 
-        if self.stack is not None:
-            vectors, rows = self.composition(given, list(plan.phrases))
+        if self.stack is not None and self.contextual and plan.phrases:
+            stacks = Stacks(plan.below, plan.item, plan.phrases, plan.contexts)
+            outputs, vectors, cells, rows = interleave(self.stack, self._composer(), given, stacks)
+            parts.append(take(outputs, cells))
+        elif self.stack is not None:
+            if plan.phrases:
+                vectors, rows = self.composition(given, plan.phrases)
             read(self.stack, vectors, plan.below, rows[plan.item])
         if self.history is not None:
-            read(self.history, self.actions, plan.previous, ints(plan.action) + 1)
+            read(self.history, self.actions, plan.previous, self.space.basic(ints(plan.action)) + 1)
         if self.output is not None:  # reads the guard, then each word
-            items = np.where(ints(plan.action) <= Kind.SHIFT, plan.item, SKIP)
+            items = np.where(ints(plan.action) <= SHIFT, plan.item, SKIP)
             read(self.output, given, plan.previous, items)
         if lookahead is not None:
             parts.append(take(lookahead, plan.cursor))
-        return self._summarise(parts)
+        return Encoded(self._summarise(parts), vectors, rows)
 
     def _summarise(self, parts: list[Tensor]) -> Tensor:
         return self.activation.apply(self.mix(self.dropout(torch.cat(parts, dim=1))))
+
+    def _composer(self) -> Composer:
+        attention = self.composition
+        assert isinstance(attention, GatedAttention)
+        terms = attention.label_terms(self.markers)
+
+        def compose(outputs: Tensor, children: Tensor, phrases: Padded) -> Tensor:
+            return attention(terms, self.activation.apply(self.mix(outputs)), children, phrases)[0]
+
+        parameters = terms, *self.mix.parameters(), *attention.phrase_parameters()
+        return Composer(compose, parameters, self.dropout)
 
     def start(self, store: Store, cursors: Ints, stops: Ints) -> States:
         """An empty stack for each sentence, whose tokens lie from its cursor to its stop."""
@@ -98,21 +128,23 @@ class StateEncoder(nn.Module):
 
     def advance(self, states: States, actions: Ints, tokens: Ints) -> States:
         """Each state after its action. `tokens` matters where the action is a SHIFT."""
-        store = states.store
-        kinds = self.space.kinds(actions)
-        shifts, reduces = kinds == Kind.SHIFT, kinds == Kind.REDUCE
+        store, counts, space = states.store, states.counts, self.space
+        kinds, (labels, sizes) = space.kinds(actions), space.parts(actions)
+        shifts, reduces = kinds == SHIFT, kinds == REDUCE
         first_phrase = self.guard + 1 + len(store.tokens)
 
-        below = states.rows.copy()
-        popped, below[reduces] = self._pop(states[reduces])
-        composed, phrase_of = self._compose(store, popped)
-        items = np.where(shifts, self.guard + 1 + tokens, actions - Kind.OPEN)
+        reaches = reach(space.system, counts, kinds, sizes)
+        popped, below = _pop(states, counts.items - reaches)
+        composed, phrase_of = self._compose(states[reduces], popped[reduces], labels[reduces])
+        items = np.where(shifts, self.guard + 1 + tokens, labels)
         items[reduces] = first_phrase + store.phrases + phrase_of
         store.phrases += len(composed)
 
+        inside = shifts & store.continues[tokens * shifts]
+        after = counts.after(kinds, reaches, Counts(*store.get("counts", below).T), inside)
         columns: dict[str, Column] = {
             "below": below,
-            "counts": np.stack(Counts(*store.get("counts", below).T).pushed(kinds), axis=1),
+            "counts": np.stack(after, axis=1),
             "item": items,
             "cursor": states.get("cursor") + shifts,
             "stop": states.get("stop"),
@@ -124,14 +156,16 @@ class StateEncoder(nn.Module):
 
         if self.stack is not None:
             distinct, item_of = np.unique(items, return_inverse=True)
-            labels, words, _ = np.split(distinct, distinct.searchsorted([self.guard, first_phrase]))
+            opened, words, _ = np.split(distinct, distinct.searchsorted([self.guard, first_phrase]))
             vectors = torch.cat(
-                [take(self.markers, labels), take(store.tokens, words - self.guard - 1), composed]
+                [take(self.markers, opened), take(store.tokens, words - self.guard - 1), composed]
             )
             columns["stack"] = step("stack", vectors, item_of, below)
             columns["vector"] = take(vectors, item_of)
         if self.history is not None:
-            columns["history"] = step("history", self.actions, actions + 1, states.rows)
+            columns["history"] = step(
+                "history", self.actions, space.basic(actions) + 1, states.rows
+            )
         if self.output is not None:
             words, word_of = np.unique(tokens[shifts], return_inverse=True)
             read = step("output", take(store.tokens, words), word_of, states.rows[shifts])
@@ -139,38 +173,24 @@ class StateEncoder(nn.Module):
             columns["output"] = states.get("output").index_copy_(0, where, read)
         return self._append(store, columns)
 
-    def top_tokens(self, states: States) -> Ints:
-        """The token on top of each stack, or NONE where something else is."""
-        tokens = states.get("item") - self.guard - 1
-        return np.where((tokens >= 0) & (tokens < len(states.store.tokens)), tokens, NONE)
-
-    def _pop(self, states: States) -> tuple[Ints, Ints]:
-        """The rows that REDUCE pops, as [states, most popped] padded with NONE; and the rest."""
-        reach = self.space.system.reach(states.counts)
-        popped = np.full((len(states), reach.max(initial=0)), NONE)
-        top = states.rows.copy()
-        for depth in range(popped.shape[1]):
-            going = np.flatnonzero(reach > depth)
-            popped[going, depth] = top[going]
-            top[going] = states.store.get("below", top[going])
-        return popped, top
-
-    def _compose(self, store: Store, popped: Ints) -> tuple[Tensor, Ints]:
-        """The vectors of the distinct phrases among these, and which is each state's."""
-        if self.stack is None or not len(popped):
-            return self.markers[:0], np.zeros(len(popped), np.int64)
-        real = popped != NONE
+    def _compose(self, states: States, popped: Ints, labels: Ints) -> tuple[Tensor, Ints]:
+        """The vectors of the distinct phrases that these states make, and which is each one's."""
+        if self.stack is None or not len(states):
+            return self.markers[:0], np.zeros(len(states), np.int64)
+        store, real = states.store, popped != NONE
         rows = popped[real]
-        items, first, item_of = np.unique(store.get("item", rows), True, True)
-        labels, flat = int(items.searchsorted(self.guard)), item_of.tolist()
-        phrases: dict[Phrase, int] = {}
-        stops = real.sum(axis=1).cumsum().tolist()
-        phrase_of = ints(
-            phrases.setdefault(as_phrase(flat[start:stop], labels), len(phrases))
-            for start, stop in zip([0, *stops], stops, strict=False)
-        )
-        vectors, places = self.composition(store.get("vector", rows[first]), list(phrases))
-        return take(vectors, places[len(items) :]), phrase_of
+        items = store.get("item", rows)
+        # The children are numbered afresh, so that their table holds no others.
+        children = np.flatnonzero(items > self.guard)
+        _, first, child_of = np.unique(items[children], return_index=True, return_inverse=True)
+        items[children] = self.guard + 1 + child_of
+        table = torch.cat([self.markers, store.get("vector", rows[children[first]])])
+        flat, stops = items.tolist(), real.sum(axis=1).cumsum().tolist()
+        phrases = [
+            as_phrase(label, flat[start:stop], self.guard)
+            for label, start, stop in zip(labels.tolist(), [0, *stops], stops, strict=False)
+        ]
+        return self.composition.step(table, phrases, states.get("summary"))
 
     def _lstms(self) -> dict[str, LSTM]:
         lstms = {"stack": self.stack, "history": self.history, "output": self.output}
@@ -181,3 +201,20 @@ class StateEncoder(nn.Module):
         if store.lookahead is not None:
             parts.append(take(store.lookahead, columns["cursor"]))
         return store.append(**columns, summary=self._summarise(parts))
+
+
+def _pop(states: States, left: Ints) -> tuple[Ints, Ints]:
+    """Pop each stack until so many items are `left`.
+
+    Returns the rows popped, as [states, most popped] padded with NONE, and the new tops.
+    """
+    columns, top = states.store.columns, states.rows.copy()
+    items = Counts(*columns["counts"].T).items
+    popped = [np.full(len(top), NONE)]
+    going = np.flatnonzero(items[top] > left)
+    while len(going):
+        popped[-1][going] = top[going]
+        popped.append(np.full(len(top), NONE))
+        top[going] = columns["below"][top[going]]
+        going = going[items[top[going]] > left[going]]
+    return np.stack(popped, axis=1), top

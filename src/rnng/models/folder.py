@@ -18,7 +18,7 @@ from rnng.models.card import write_card
 from rnng.models.config import Config, explain
 from rnng.models.lexicon import Lexicon
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG, LEXICON, WEIGHTS = "config.json", "vocabulary.json", "model.safetensors"
 CARD, HISTORY = "README.md", "history.jsonl"
 FILES = (CONFIG, LEXICON, WEIGHTS, CARD, HISTORY)

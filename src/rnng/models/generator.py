@@ -7,16 +7,17 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Bools, Floats, Ints, ints
-from rnng.layers.softmax import WordSoftmax, masked_log_softmax
+from rnng.layers.softmax import WordSoftmax
 from rnng.layers.tensors import as_index, take, to_host
+from rnng.models.actions import Choosing, action_head
 from rnng.models.config import ModelConfig
-from rnng.models.encoder import StateEncoder
+from rnng.models.encoder import Encoded, StateEncoder
 from rnng.models.lexicon import Lexicon
 from rnng.models.plan import NONE, Derivation, Plan
 from rnng.models.seams import Words
 from rnng.models.store import States, Store
 from rnng.transitions.space import ActionSpace
-from rnng.transitions.system import Counts, Kind
+from rnng.transitions.system import SHIFT
 from rnng.trees.tree import Tree
 
 
@@ -26,18 +27,19 @@ class Generator(nn.Module):
     The action softmax is over the generator's legal actions, in training and in search alike.
     """
 
-    hints: Tensor  # [word classes, actions]; see `count_hints`
+    hints: Tensor  # [word classes, basic actions]; see `count_hints`
 
     def __init__(self, config: ModelConfig, lexicon: Lexicon, space: ActionSpace) -> None:
         super().__init__()
         self.space = space
         self.vocabulary = lexicon.vocabulary()
         self.encoder = StateEncoder(config, space)
-        self.actions = nn.Linear(config.width, len(space))
+        self.actions = action_head(config.width, space)
         self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
         self.register_buffer("hints", torch.zeros(len(lexicon.class_sizes), len(space)))
 
-    def log_prob(self, trees: Sequence[Tree]) -> Tensor:
+    def unfold(self, trees: Sequence[Tree], roots: bool = False) -> tuple[Plan, Encoded, Ints]:
+        """The states of these trees, their vectors, and the word of each of the plan's tokens."""
         rows: dict[int, int] = {}  # only the words of this batch are looked up, each once
         derivations = []
         for tree in trees:
@@ -47,12 +49,16 @@ class Generator(nn.Module):
                 Derivation(actions, [rows.setdefault(n, len(rows)) for n in numbers])
             )
         words = ints(rows)
-        plan = Plan(self.space, derivations, len(words))
-        summaries = self.encoder(plan, take(self.words.vectors, words))
-        tokens = ints(plan.token)
-        allowed = self._allowed(plan.counts, np.where(tokens == NONE, NONE, words[tokens]))
-        of_actions = masked_log_softmax(self.actions(summaries), allowed)
+        options = {"contextual": self.encoder.contextual, "roots": roots}
+        plan = Plan(self.space, derivations, self.continues(words), **options)
+        return plan, self.encoder(plan, take(self.words.vectors, words)), words
 
+    def log_prob(self, trees: Sequence[Tree]) -> Tensor:
+        plan, (summaries, _, _), words = self.unfold(trees)
+        allowed = self.space.allowed(plan.counts)
+        of_actions = self.actions.log_probs(Choosing.of_plan(plan, summaries), allowed)
+
+        tokens = ints(plan.token)
         shifted = np.flatnonzero(tokens != NONE)
         of_words = self.words(take(summaries, ints(plan.previous)[shifted]), words[tokens[shifted]])
         nothing = summaries.new_zeros(len(summaries))
@@ -60,17 +66,11 @@ class Generator(nn.Module):
 
     def _with_pieces(self, actions: list[int] | None, tokens: list[int]) -> list[int] | None:
         """Repeat each word's GEN for each of its pieces."""
-        if actions is None or actions.count(Kind.SHIFT) == len(tokens):
+        if actions is None or actions.count(SHIFT) == len(tokens):
             return actions
         times = np.ones(len(actions), np.int64)
-        times[ints(actions) == Kind.SHIFT] = np.diff(self.vocabulary.word_ends(tokens), prepend=-1)
+        times[ints(actions) == SHIFT] = np.diff(self.vocabulary.word_ends(tokens), prepend=-1)
         return np.repeat(actions, times).tolist()
-
-    def _allowed(self, counts: Counts, top_tokens: Ints) -> Bools:
-        """The legal actions. Inside a word there is only GEN, which so costs nothing."""
-        allowed = self.space.allowed(counts)
-        allowed[(top_tokens != NONE) & self.continues(top_tokens), Kind.SHIFT + 1 :] = False
-        return allowed
 
     def count_hints(self, trees: Iterable[Tree]) -> None:
         """Set the hints to log p(the next word's class | action) / p(that class), where below 0.
@@ -82,17 +82,17 @@ class Generator(nn.Module):
         for tree in trees:
             tokens = self.vocabulary.encode(tree.words())
             actions = ints(self._with_pieces(self.space.derive(tree), tokens) or ())
-            shifts = actions == Kind.SHIFT
+            shifts = actions == SHIFT
             following = shifts.cumsum()  # for another action, the place of the next token
             chosen = ~shifts & (following < len(tokens))
             classes = self.words.class_of[tokens]
-            np.add.at(counts, (classes[following[chosen]], actions[chosen]), 1)
+            np.add.at(counts, (classes[following[chosen]], self.space.basic(actions[chosen])), 1)
             np.add.at(totals, classes, 1)
         expected = np.outer(totals / totals.sum(), counts.sum(axis=0))
         self.hints.copy_(torch.tensor(np.log((counts + 0.5) / (expected + 0.5)).clip(max=0)))
 
     def outlook(self, actions: Ints, tokens: Ints) -> Floats:
-        return to_host(self.hints)[self.words.class_of[tokens], actions]
+        return to_host(self.hints)[self.words.class_of[tokens], self.space.basic(actions)]
 
     def continues(self, tokens: Ints) -> Bools:
         return self.vocabulary.continues[tokens]
@@ -100,18 +100,23 @@ class Generator(nn.Module):
     @torch.no_grad()
     def start(self, sentences: Sequence[Words]) -> tuple[States, list[list[int]]]:
         zeros = np.zeros(len(sentences), np.int64)  # a generator is not shown its sentence
-        states = self.encoder.start(Store(self.words.vectors), zeros, zeros)
+        store = Store(self.words.vectors, self.vocabulary.continues)
+        states = self.encoder.start(store, zeros, zeros)
         return states, [self.vocabulary.encode(words) for words in sentences]
 
     @torch.no_grad()
     def action_log_probs(self, states: States) -> Floats:
-        logits = self.actions(states.get("summary"))
-        allowed = self._allowed(states.counts, self.encoder.top_tokens(states))
-        return to_host(masked_log_softmax(logits, allowed))
+        choosing = Choosing.of_states(states)
+        return to_host(self.actions.log_probs(choosing, self.space.allowed(choosing.counts)))
 
     @torch.no_grad()
     def token_log_probs(self, states: States, tokens: Ints) -> Floats:
         return to_host(self.words(states.get("summary"), tokens))
+
+    @torch.no_grad()
+    def token_ceilings(self, states: States, tokens: Ints) -> tuple[Floats, bool]:
+        ceilings, exact = self.words.ceiling(states.get("summary"), tokens)
+        return to_host(ceilings), exact
 
     @torch.no_grad()
     def token_distribution(self, states: States) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rnng.arrays import ints
+from rnng.arrays import Bools, Ints, ints
 from rnng.layers.composition import Phrase
 from rnng.layers.tensors import as_index, take
-from rnng.transitions.space import ActionSpace
-from rnng.transitions.system import Counts, Kind
+from rnng.transitions.space import NO_LABEL, ActionSpace
+from rnng.transitions.system import FINISH, OPEN, SHIFT, Counts, reach
 
 NONE = -1
 
@@ -22,6 +22,15 @@ class Derivation(NamedTuple):
     cursor: int = 0  # where its sentence starts in a parser's buffer
 
 
+class Steps(NamedTuple):
+    """Every action of every derivation, in order."""
+
+    owner: Ints  # the derivation
+    state: Ints
+    action: Ints
+    following: Ints  # the state that it leads to, or 0 if that is not built
+
+
 class Plan:
     """The distinct states of a batch: equal prefixes and equal subtrees are kept once.
 
@@ -29,11 +38,19 @@ class Plan:
     the labels, the guard at the bottom of every stack, the tokens, then the phrases.
     """
 
-    def __init__(self, space: ActionSpace, derivations: Sequence[Derivation], tokens: int) -> None:
-        self.space = space
-        self.guard = len(space.labels)
-        self.first_phrase = self.guard + 1 + tokens
-        self.phrases: dict[Phrase, int] = {}
+    def __init__(
+        self,
+        space: ActionSpace,
+        derivations: Sequence[Derivation],
+        continues: Bools,  # for each token, whether it leaves its word unfinished
+        *,
+        contextual: bool = False,  # equal subtrees differ if their states do
+        roots: bool = False,  # build the whole tree, even if nothing is predicted after it
+    ) -> None:
+        self.space, self.guard = space, len(space.labels)
+        self.first_phrase = self.guard + 1 + len(continues)
+        self.phrases: list[Phrase] = []
+        self.contexts: list[int] = []  # for each phrase, the state that first reduced it
 
         self.previous: list[int] = []  # the state before
         self.action: list[int] = []  # the action taken there
@@ -43,12 +60,15 @@ class Plan:
         self.cursor: list[int] = []
         self._counts: list[Counts] = []
 
+        self._continues, self._contextual, self._roots = continues.tolist(), contextual, roots
         self._impossible = [derivation.actions is None for derivation in derivations]
-        self._steps: list[tuple[int, int, int, int]] = []  # derivation, state, action, next state
+        self._steps: list[tuple[int, int, int, int]] = []
         self._states: dict[tuple[int, int, int], int] = {}
+        self._items: dict[tuple[Phrase, int], int] = {}
         for number, derivation in enumerate(derivations):
             self._follow(number, derivation)
         self.counts = Counts(*np.array(self._counts).T)
+        self.steps = Steps(*np.array(self._steps, np.int64).reshape(-1, 4).T)
 
     def _follow(self, number: int, derivation: Derivation) -> None:
         state = self._states.setdefault((NONE, NONE, derivation.cursor), len(self.item))
@@ -56,32 +76,42 @@ class Plan:
             self._add(NONE, NONE, NONE, NONE, self.guard, derivation.cursor, Counts())
         if derivation.actions is None:
             return
-        tokens = iter(derivation.tokens)
-        for action in derivation.actions[:-1]:
+        tokens, last = iter(derivation.tokens), derivation.actions[-1]
+        builds_last = self._roots and self.space.kind(last) != FINISH
+        for action in derivation.actions if builds_last else derivation.actions[:-1]:
             token = NONE if action else next(tokens)
             following = self._states.setdefault((state, action, token), len(self.item))
             if following == len(self.item):
                 self._edit(state, action, token)
             self._steps.append((number, state, action, following))
             state = following
-        # Nothing is predicted after the last action, so its state, the whole tree, is not built.
-        self._steps.append((number, state, derivation.actions[-1], 0))
+        if not builds_last:
+            self._steps.append((number, state, last, 0))
 
     def _edit(self, state: int, action: int, token: int) -> None:
-        kind = self.space.actions[action].kind
-        below, cursor = state, self.cursor[state]
-        if kind is Kind.SHIFT:
-            item, cursor = self.guard + 1 + token, cursor + 1
-        elif kind is Kind.OPEN:
-            item = action - kind
+        kind, counts = self.space.kind(action), self._counts[state]
+        below, cursor, popped, inside = state, self.cursor[state], 0, False
+        if kind == SHIFT:
+            item, cursor, inside = self.guard + 1 + token, cursor + 1, self._continues[token]
+        elif kind == OPEN:
+            item = action - self.space.plain
         else:
-            popped = []
-            for _ in range(self.space.system.reach(self._counts[state])):
-                popped.append(self.item[below])
+            label, size = self.space.parts(action)
+            popped, items = reach(self.space.system, counts, kind, size), []
+            while self._counts[below].items > counts.items - popped:
+                items.append(self.item[below])
                 below = self.below[below]
-            phrase = as_phrase(popped, self.guard)
-            item = self.phrases.setdefault(phrase, self.first_phrase + len(self.phrases))
-        self._add(state, action, token, below, item, cursor, self._counts[below].pushed(kind))
+            item = self._phrase(as_phrase(label, items, self.guard), state)
+        after = counts.after(kind, popped, self._counts[below], inside)
+        self._add(state, action, token, below, item, cursor, after)
+
+    def _phrase(self, phrase: Phrase, state: int) -> int:
+        key = phrase, state if self._contextual else NONE
+        number = self._items.setdefault(key, len(self.phrases))
+        if number == len(self.phrases):
+            self.phrases.append(phrase)
+            self.contexts.append(state)
+        return self.first_phrase + number
 
     def _add(
         self, state: int, action: int, token: int, below: int, item: int, cursor: int, to: Counts
@@ -99,7 +129,7 @@ class Plan:
 
         `of_actions` is [states, actions]. `of_arriving`, [states], is paid on reaching a state.
         """
-        owner, state, action, following = np.array(self._steps, np.int64).reshape(-1, 4).T
+        owner, state, action, following = self.steps
         terms = take(of_actions.flatten(), state * of_actions.shape[1] + action)
         if of_arriving is not None:
             terms = terms + take(of_arriving, following)
@@ -107,6 +137,10 @@ class Plan:
         return start.index_add(0, as_index(owner, terms), terms)
 
 
-def as_phrase(popped: list[int], labels: int) -> Phrase:
-    """Label first, then children from left to right, from items in the order of their popping."""
-    return (min(popped), *[item for item in reversed(popped) if item >= labels])
+def as_phrase(label: int, popped: list[int], guard: int) -> Phrase:
+    """Label first, then children from left to right, from items in the order of their popping.
+
+    Unless the action names the label, it is the one popped item below the `guard`.
+    """
+    children = [item for item in reversed(popped) if item > guard]
+    return min(popped) if label == NO_LABEL else label, *children

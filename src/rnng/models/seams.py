@@ -28,6 +28,9 @@ class Incremental(Protocol):
     def token_log_probs(self, states: States, tokens: Ints) -> Floats:
         """log p(token | state, SHIFT). It is 0 for a parser, which is given the words."""
 
+    def token_ceilings(self, states: States, tokens: Ints) -> tuple[Floats, bool]:
+        """Upper bounds on `token_log_probs` that cost less, and whether they are exact."""
+
     def outlook(self, actions: Ints, tokens: Ints) -> Floats:
         """A guess, at most 0, at how much less likely each token is after such an action.
 

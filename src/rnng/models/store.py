@@ -21,8 +21,9 @@ class Store:
     When room runs short, the rows that no `States` object leads to are used again.
     """
 
-    def __init__(self, tokens: Tensor, lookahead: Tensor | None = None) -> None:
+    def __init__(self, tokens: Tensor, continues: Bools, lookahead: Tensor | None = None) -> None:
         self.tokens = tokens  # [tokens, width] what a SHIFT pushes
+        self.continues = continues  # [tokens] whether each leaves its word unfinished
         self.lookahead = lookahead  # [tokens, width] a parser's summary of the words to come
         self.phrases = 0  # how many have been numbered
         self.columns: dict[str, Any] = {}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rnng.arrays import Bools, Floats, Ints, ints
 from rnng.models.seams import Incremental
 from rnng.models.store import States
-from rnng.transitions.system import Kind
+from rnng.transitions.system import SHIFT
 from rnng.trees.tree import Leaf, Tree
 
 Trail = tuple["Trail", int, int] | None
@@ -39,7 +39,7 @@ class Parse(NamedTuple):
 def word_actions(model: Incremental, trail: Trail) -> list[int]:
     """A trail's actions with one SHIFT for each word, however many pieces it has."""
     actions, tokens = map(ints, unwind(trail))
-    shifts = np.flatnonzero(actions == Kind.SHIFT)
+    shifts = np.flatnonzero(actions == SHIFT)
     return np.delete(actions, shifts[model.continues(tokens[shifts])]).tolist()
 
 
@@ -71,6 +71,10 @@ class Hypotheses:
         after = Hypotheses(self.states[which], self.owners[which], log_probs, self.trails[which])
         return Moves(after, actions, tokens)
 
+    def no_moves(self) -> "Moves":
+        nothing = np.arange(0)
+        return self.moves(nothing, nothing, nothing, np.zeros(0))
+
 
 @dataclass(frozen=True)
 class Moves:
@@ -93,6 +97,13 @@ class Moves:
         )
         actions = np.concatenate([self.actions, other.actions])
         return Moves(origins, actions, np.concatenate([self.tokens, other.tokens]))
+
+    def ranked(self, size: float = np.inf) -> "Moves":
+        """Each owner's best, in order of owner and then from best to worst."""
+        owners = self.origins.owners
+        order = np.lexsort((-self.origins.log_probs, owners))
+        ranks = np.arange(len(order)) - owners[order].searchsorted(owners[order])
+        return self[order[ranks < size]]
 
     def trails(self) -> NDArray[Any]:
         return np.asarray(_link(self.origins.trails, self.actions, self.tokens))

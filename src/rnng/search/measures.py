@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from rnng.arrays import Floats, Ints, entropy, ints, log_normalise
+from rnng.arrays import Floats, entropy, ints, log_normalise
 from rnng.layers.tensors import to_host
 from rnng.models.baselines import NGram, WordLSTM
 from rnng.models.generator import Generator
 from rnng.models.seams import Words
-from rnng.search.beam import END, Beam, Found, Step, beam_search
 from rnng.search.hypotheses import Hypotheses, Trail, unwind
 from rnng.search.prefixes import BeamPrefix
-from rnng.transitions.system import Kind, trace
+from rnng.search.synchronous import END, Found, Pruner, Step, search
+from rnng.transitions.system import REDUCE, SHIFT, trace
 
 Measures = dict[str, Floats]
 """For each name, a value (or, for `state`, a vector) for each word and then for the end."""
@@ -22,13 +22,13 @@ Row = dict[str, float | Floats]
 
 
 def measure(
-    model: Generator, sentences: Sequence[Words], beam: Beam, names: Collection[str]
+    model: Generator, sentences: Sequence[Words], pruner: Pruner, names: Collection[str]
 ) -> list[tuple[Found, Measures]]:
     """Search, and take the measures. The costly ones are taken only if they are in `names`."""
-    observer = _Observer(model, beam, names, len(sentences))
+    observer = _Observer(model, pruner, names, len(sentences))
     results = []
     for found, rows in zip(
-        beam_search(model, sentences, beam, observer.watch), observer.rows, strict=True
+        search(model, sentences, pruner, observer.watch), observer.rows, strict=True
     ):
         measures: Measures = {}
         if found.derivations:
@@ -36,9 +36,8 @@ def measure(
             measures |= _of_one_derivation(model, found.derivations[0][0])
             measures["entropy_change"] = np.diff(measures["entropy"], prepend=0)
             if "lexical" in measures:
-                measures["structural"] = (-np.diff(found.log_prefixes) - measures["lexical"]).clip(
-                    0
-                )
+                surprisals = -np.diff(found.log_prefixes)
+                measures["structural"] = (surprisals - measures["lexical"]).clip(0)
         results.append((found, measures))
     return results
 
@@ -58,8 +57,10 @@ def measure_without_beam(model: WordLSTM | NGram, words: Words, names: Collectio
 
 
 class _Observer:
-    def __init__(self, model: Generator, beam: Beam, names: Collection[str], count: int) -> None:
-        self.model, self.beam, self.names = model, beam, names
+    def __init__(
+        self, model: Generator, pruner: Pruner, names: Collection[str], count: int
+    ) -> None:
+        self.model, self.pruner, self.names = model, pruner, names
         self.rows: list[list[Row]] = [[] for _ in range(count)]
         self._paid: dict[int, tuple[Trail, float]] = {}  # for a word's earlier pieces, by trail
 
@@ -78,6 +79,7 @@ class _Observer:
             ).T
             rows[owner] = {
                 "entropy": entropy(log_shares),
+                "hypotheses": len(shares),
                 "distance": length.max(),
                 "expected_opened": shares @ opened,
                 "expected_closed": shares @ closed,
@@ -103,40 +105,40 @@ class _Observer:
 
     def _since_last_word(self, trail: Trail) -> tuple[int, int, int]:
         """How many phrases were opened and closed, and how many actions taken, for this word."""
-        actions, continues = self.model.space.actions, self.model.vocabulary.continues
-        kinds: list[Kind] = []
+        space, continues = self.model.space, self.model.vocabulary.continues
+        kinds: list[int] = []
         while trail:
             trail, action, token = trail
-            kind = actions[action].kind
-            if kinds and kind == Kind.SHIFT and not continues[token]:
+            if kinds and action == SHIFT and not continues[token]:
                 break
-            kinds.append(kind)
-        return kinds.count(Kind.OPEN), kinds.count(Kind.REDUCE), len(kinds)
+            kinds.append(space.kind(action))
+        return kinds.count(space.system.labelled), kinds.count(REDUCE), len(kinds)
 
     def _of_states(self, beam: Hypotheses | None, shares: Floats) -> Row:
         """Measures of the states after the word. At the end, only the whole tree is left."""
         row: Row = {"expected_depth": shares @ beam.states.counts.depth if beam else 1.0}
         if "state" in self.names:
-            nothing = np.full(self.model.actions.in_features, np.nan)
+            nothing = np.full(self.model.encoder.mix.out_features, np.nan)
             row["state"] = shares @ to_host(beam.states.get("summary")) if beam else nothing
         if "next_entropy" in self.names:
             row["next_entropy"] = np.nan
             if beam:
                 alone = replace(beam, owners=np.zeros_like(beam.owners))
-                next_words = BeamPrefix(self.model, self.beam, alone).next_log_probs()
+                next_words = BeamPrefix(self.model, self.pruner, alone).next_log_probs()
                 row["next_entropy"] = entropy(next_words)
         return row
 
 
 def _of_one_derivation(model: Generator, trail: Trail) -> Measures:
-    actions, tokens = unwind(trail)
-    kinds = model.space.kinds(ints(actions))
-    shifts = np.flatnonzero(kinds == Kind.SHIFT)
-    last: Ints = shifts[model.vocabulary.word_ends(ints(tokens)[shifts].tolist())]
+    space, (actions, tokens) = model.space, unwind(trail)
+    kinds = space.kinds(ints(actions))
+    inside = (kinds == SHIFT) & model.continues(ints(tokens))
+    last = np.flatnonzero((kinds == SHIFT) & ~inside)
     starts = np.append(0, last + 1)
-    depths = np.array([counts.depth for counts in trace(model.space.system, kinds.tolist())], float)
+    states = trace(space.system, map(space.action, actions), inside.tolist())
+    depths = np.array([counts.depth for counts in states], float)
     return {
-        "opened": np.add.reduceat((kinds == Kind.OPEN).astype(float), starts),
-        "closed": np.add.reduceat((kinds == Kind.REDUCE).astype(float), starts),
+        "opened": np.add.reduceat((kinds == space.system.labelled).astype(float), starts),
+        "closed": np.add.reduceat((kinds == REDUCE).astype(float), starts),
         "depth": depths[np.append(last + 1, -1)],
     }

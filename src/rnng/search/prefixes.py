@@ -8,8 +8,8 @@ import numpy as np
 from rnng.arrays import Floats, ints, log_normalise, log_sum
 from rnng.models.generator import Generator
 from rnng.models.seams import Sequential
-from rnng.search.beam import ANY, END, Beam, seek
 from rnng.search.hypotheses import Hypotheses
+from rnng.search.synchronous import ANY, END, Pruner
 
 
 class Prefix(Protocol):
@@ -43,13 +43,13 @@ class WordPrefix:
 @dataclass(frozen=True)
 class BeamPrefix:
     model: Generator
-    beam: Beam
+    pruner: Pruner
     hypotheses: Hypotheses  # the word beam, best first
     words: tuple[str, ...] = ()
 
     @staticmethod
-    def empty(model: Generator, beam: Beam) -> "BeamPrefix":
-        return BeamPrefix(model, beam, Hypotheses.initial(model.start([()])[0]))
+    def empty(model: Generator, pruner: Pruner) -> "BeamPrefix":
+        return BeamPrefix(model, pruner, Hypotheses.initial(model.start([()])[0]))
 
     @property
     def log_prob(self) -> float:
@@ -59,19 +59,16 @@ class BeamPrefix:
         words = (*self.words, word)
         encode, current = self.model.vocabulary.encode, self.hypotheses
         for token in encode(words)[-len(encode([word])) :]:  # a quote depends on those before
-            current = seek(self.model, current, ints([token]), self.beam).carry_out(self.model)
+            current = self.pruner.seek(self.model, current, ints([token])).carry_out(self.model)
         return replace(self, hypotheses=current, words=words)
 
     def next_log_probs(self) -> Floats:
         """Mix the word distributions of the likeliest states that are about to generate one.
 
-        No word guides this search, so its word beam is widened. What it still misses is shared
-        out in proportion, so that the result sums to 1.
+        What the search misses is shared out in proportion, so that the result sums to 1.
         """
-        size = max(self.beam.actions, 4 * self.beam.words)
-        wide = Beam(size, size, size, self.beam.margin)
-        ready = seek(self.model, self.hypotheses, ints([ANY]), wide).origins
-        ended = seek(self.model, self.hypotheses, ints([END]), self.beam).origins
+        ready = self.pruner.unguided().seek(self.model, self.hypotheses, ints([ANY])).origins
+        ended = self.pruner.seek(self.model, self.hypotheses, ints([END])).origins
         top = ready.log_probs.max()
         mixed = np.exp(ready.log_probs - top) @ np.exp(self.model.token_distribution(ready.states))
         with np.errstate(divide="ignore"):

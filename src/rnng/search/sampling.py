@@ -13,7 +13,7 @@ from rnng.models.seams import Incremental, Words
 from rnng.models.store import States
 from rnng.search.hypotheses import Hypotheses, Trail, unwind, word_actions
 from rnng.transitions.space import table
-from rnng.transitions.system import Kind
+from rnng.transitions.system import SHIFT
 
 MAX_PIECES = 50  # of a sampled word, which at a low temperature might never end
 
@@ -34,7 +34,8 @@ def roll_out(
         key = (at * (actions.max() + 1) + actions) * (tokens.max() + 1) + tokens
         _, first, move_of = np.unique(key, return_index=True, return_inverse=True)
         moves = current.moves(at[first], actions[first], tokens[first], log_probs[live[first]])
-        ends = table(model.space.system.ends(moves.origins.states.counts))
+        counts = moves.origins.states.counts
+        ends = table(model.space.system.ends(counts), counts)
         going = ~ends[np.arange(len(first)), model.space.kinds(moves.actions)]
         done = ~going[move_of]
         if done.any():
@@ -126,13 +127,14 @@ def generate(
     def choose(states: States, at: Ints, live: Ints) -> tuple[Ints, Ints, Floats]:
         log_probs = model.action_log_probs(states)
         actions = pick(log_probs, at)
-        closing = space.allowed(states.counts, np.zeros(len(states), np.int64))[at]
+        closing = table(space.system.viable(states.counts, 0), states.counts)[at]
+        closing = closing[:, space.kinds(np.arange(log_probs.shape[1]))]
         cut = (lengths[live] >= max_words) & ~closing[np.arange(len(at)), actions]
         truncated[live[cut]] = True
         if cut.any():
             only_closing = np.where(closing[cut], log_probs[at[cut]], -np.inf)
             actions[cut] = pick(only_closing, np.arange(cut.sum()))
-        shifts = space.kinds(actions) == Kind.SHIFT
+        shifts = space.kinds(actions) == SHIFT
         tokens = np.zeros_like(at)
         if shifts.any():
             speakers = live[shifts]
@@ -151,6 +153,6 @@ def generate(
     samples = []
     for trail, cut in zip(roll_out(model, prefix, origins, choose)[0], truncated, strict=True):
         actions, tokens = unwind(trail)
-        shifted = ints(tokens)[space.kinds(ints(actions)) == Kind.SHIFT]
+        shifted = ints(tokens)[space.kinds(ints(actions)) == SHIFT]
         samples.append(Generated(word_actions(model, trail), shifted.tolist(), bool(cut)))
     return samples

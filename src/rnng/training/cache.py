@@ -7,17 +7,26 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from rnng.files import PathLike
+import numpy as np
+
+from rnng.arrays import Ints, ints
+from rnng.files import PathLike, write_atomically
 from rnng.training.packed import PackedTrees
 
 logger = logging.getLogger(__name__)
 
-Prepared = tuple[PackedTrees, list[tuple[int, str]]]
-"""Trees, and what was logged while reading them, as (level, message)."""
 
-_VERSION = 1  # raise it when reading or packing gives something else
+class Prepared(NamedTuple):
+    trees: PackedTrees
+    notes: list[tuple[int, str]]  # what was logged while reading them, as (level, message)
+    longest_chain: int
+
+
+_VERSION = 2  # raise it when reading or packing gives something else
 _SMALLEST = 1 << 20  # bytes; less is read again at once
 
 
@@ -25,7 +34,7 @@ def cached(files: Sequence[PathLike], settings: str, prepare: Callable[[], Prepa
     paths = [Path(file) for file in files]
     if not all(map(Path.is_file, paths)) or sum(p.stat().st_size for p in paths) < _SMALLEST:
         return prepare()
-    root = Path(os.environ.get("RNNG_CACHE") or "~/.cache/rnng").expanduser() / "corpora"
+    root = _root()
     source = _short([settings, *(str(path.resolve()) for path in paths)])
     folder = root / f"{source}-{_short([str(_VERSION), *map(_digest, paths)])}"
     try:
@@ -38,8 +47,8 @@ def cached(files: Sequence[PathLike], settings: str, prepare: Callable[[], Prepa
             shutil.rmtree(stale)
         with tempfile.TemporaryDirectory(dir=root) as scratch:
             (draft := Path(scratch, "draft")).mkdir()
-            prepared[0].save(draft)
-            (draft / "notes.json").write_text(json.dumps(prepared[1]))
+            prepared.trees.save(draft)
+            (draft / "notes.json").write_text(json.dumps(prepared[1:]))
             draft.rename(folder)
         return _open(folder)
     except OSError as error:
@@ -47,8 +56,25 @@ def cached(files: Sequence[PathLike], settings: str, prepare: Callable[[], Prepa
         return prepared
 
 
+def cached_classes(trees: PackedTrees, symbols: list[str], cluster: Callable[[], Ints]) -> Ints:
+    """The classes that `cluster` gives these symbols, kept if the trees themselves are."""
+    if not isinstance(trees.codes, np.memmap):
+        return cluster()
+    path = _root() / f"classes-{_short([str(_VERSION), trees.digest(), *symbols])}.json"
+    with suppress(OSError, ValueError):  # never made, or damaged
+        return ints(json.loads(path.read_bytes()))
+    classes = cluster()
+    with suppress(OSError):
+        write_atomically(path, json.dumps(classes.tolist()).encode())
+    return classes
+
+
+def _root() -> Path:
+    return Path(os.environ.get("RNNG_CACHE") or "~/.cache/rnng").expanduser() / "corpora"
+
+
 def _open(folder: Path) -> Prepared:
-    return PackedTrees.open(folder), json.loads((folder / "notes.json").read_text())
+    return Prepared(PackedTrees.open(folder), *json.loads((folder / "notes.json").read_text()))
 
 
 def _digest(path: Path) -> str:

@@ -12,7 +12,8 @@ from rnng.models.config import Config
 from rnng.progress import progress_bar
 from rnng.training.cache import Prepared, cached
 from rnng.training.packed import PackedTrees
-from rnng.transitions.space import ActionSpace
+from rnng.transitions.space import ANY_LABEL, ActionSpace
+from rnng.transitions.system import longest_chain
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Entry, Treebank
 
@@ -25,6 +26,8 @@ Paths = PathLike | Iterable[PathLike]
 class Corpus:
     train: PackedTrees
     dev: list[Tree]
+    labels: tuple[str, ...]  # those that the model will have
+    max_unary: int | None  # for a transition system that caps it
 
     def fingerprint(self) -> str:
         parts = self.train.digest(), *map(str, self.dev)
@@ -34,27 +37,32 @@ class Corpus:
 def read_corpus(train: Paths, dev: Paths | None, config: Config, encoding: str) -> Corpus:
     """Read the treebanks, and leave out, aloud, the trees that the model cannot derive."""
     reading = encoding, config.training.drop_traces, config.training.strip_lemmas
-    builds_trees = config.model.design.family != "sequential"
-    caps = action_space(config.model, ()) if builds_trees else None
+    model = config.model
+    builds_trees = model.design.family != "sequential"
+    caps = action_space(model, ()) if builds_trees else None
     held_out = [] if dev is None else list(Treebank(dev, *reading))
 
     settings = repr((reading, None if caps is None else caps.system))
-    trees, notes = cached(
+    trees, notes, chain = cached(
         list_files(train), settings, lambda: _prepare(Treebank(train, *reading, log=False), caps)
     )
     for level, message in notes:
         logger.log(level, message)
     if not trees:
         raise RnngError("No training tree is within the model's caps. Raise them with --config.")
+    labels = () if not builds_trees else (ANY_LABEL,) if model.unlabelled else trees.labels()
+    max_unary = None if model.transitions == "top-down" else model.max_unary or chain
     if builds_trees:
-        held_out = _derivable(held_out, action_space(config.model, trees.labels()))
-    return Corpus(trees, [entry.tree for entry in held_out])
+        capped = model.model_copy(update={"max_unary": max_unary})
+        held_out = _derivable(held_out, action_space(capped, labels))
+    return Corpus(trees, [entry.tree for entry in held_out], labels, max_unary)
 
 
 def _prepare(treebank: Treebank, caps: ActionSpace | None) -> Prepared:
-    notes = []
+    notes, chain = [], 1  # a sentence of one word needs a chain of one
 
     def within_caps() -> Iterator[Tree]:
+        nonlocal chain
         with progress_bar("reading") as bar:
             for tree, place in treebank:
                 bar.update()
@@ -62,9 +70,11 @@ def _prepare(treebank: Treebank, caps: ActionSpace | None) -> Prepared:
                     message = f"{place}: left out, as this tree {excess}. Raise it with --config."
                     notes.append((logging.WARNING, message))
                 else:
+                    chain = max(chain, longest_chain(tree))
                     yield tree
 
-    return PackedTrees.pack(within_caps()), notes + treebank.notes
+    trees = PackedTrees.pack(within_caps())
+    return Prepared(trees, notes + treebank.notes, chain)
 
 
 def _derivable(entries: list[Entry], space: ActionSpace) -> list[Entry]:

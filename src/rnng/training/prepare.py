@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import torch
 
-from rnng.arrays import ints
+from rnng.arrays import Ints, ints
 from rnng.errors import RnngError
 from rnng.models.baselines import NGram
 from rnng.models.bundle import Bundle
@@ -21,6 +21,7 @@ from rnng.text.languages import choose_tokeniser
 from rnng.text.subwords import Subwords
 from rnng.text.vocabulary import Vocabulary, plain
 from rnng.text.word_files import read_clusters, read_vectors
+from rnng.training.cache import cached_classes
 from rnng.training.corpus import Corpus
 
 logger = logging.getLogger(__name__)
@@ -50,14 +51,14 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
         words=counts,
         subword_model=vocabulary.model if isinstance(vocabulary, Subwords) else "",
         class_sizes=tuple(class_sizes),
-        labels=corpus.train.labels() if family != "sequential" else (),
+        labels=corpus.labels,
         tags=tuple(tags),
         tag_features=choose_features(words) if tags else (),
         vector_words=tuple(vector_words),
         vector_width=vectors.shape[1],
     )
     tokeniser = model.tokeniser or choose_tokeniser(leaves.elements())
-    model = model.model_copy(update={"tokeniser": tokeniser})
+    model = model.model_copy(update={"tokeniser": tokeniser, "max_unary": corpus.max_unary})
     about = config.about.model_copy(update={"trees": len(corpus.train), "words": words.total()})
 
     torch.manual_seed(training.seed)
@@ -82,10 +83,14 @@ def _classes(vocabulary: Vocabulary, corpus: Corpus, config: Config, encoding: s
         return _classes_from_file(vocabulary, config.training.clusters, encoding)
     if model.softmax == "full" or model.arch in ("discriminative", "ngram"):
         return [0] * len(vocabulary)
-    count = round(math.sqrt(len(vocabulary)))
-    logger.info(f"Clustering {len(vocabulary):,} words into {count} classes.")
-    numbered = map(vocabulary.encode, corpus.train.sentences())
-    return brown_clusters(numbered, len(vocabulary), count).tolist()
+
+    def cluster() -> Ints:
+        count = round(math.sqrt(len(vocabulary)))
+        logger.info(f"Clustering {len(vocabulary):,} words into {count} classes.")
+        numbered = map(vocabulary.encode, corpus.train.sentences())
+        return brown_clusters(numbered, len(vocabulary), count)
+
+    return cached_classes(corpus.train, vocabulary.symbols, cluster).tolist()
 
 
 def _classes_from_file(vocabulary: Vocabulary, path: str, encoding: str) -> list[int]:

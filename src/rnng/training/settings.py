@@ -81,6 +81,15 @@ def check_pairings(config: Config) -> None:
     parser = model.design.family == "discriminative"
     if (model.tags or training.vectors) and not parser:
         raise RnngError("--tags and --vectors are inputs of a parser. Add --arch discriminative.")
+    syntactic = model.design.family != "sequential"
+    if not syntactic and (model.unlabelled or model.transitions != "top-down"):
+        raise RnngError(f"--arch {model.arch} has no trees. Drop --transitions and --unlabelled.")
+    if model.transitions == "bottom-up" and not model.design.stack:
+        raise RnngError("--transitions bottom-up chooses from the stack. Use another --arch.")
+    if model.max_unary and model.transitions == "top-down":
+        raise RnngError("max_unary is a cap of --transitions in-order and bottom-up.")
+    if model.attention_bilstm and not model.design.attention:
+        raise RnngError("attention_bilstm is a setting of --arch gated-attention.")
     if model.vocabulary == "subwords" and (parser or training.clusters):
         raise RnngError("--arch discriminative and --clusters need --vocabulary words.")
     if training.clusters and (parser or model.arch == "ngram" or model.softmax != "classes"):

@@ -5,9 +5,10 @@ stack only through its `Counts`, and are written with `&` and `|` so that they w
 integers of one stack and on the arrays of many.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple, Protocol
+from itertools import repeat
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from rnng.trees.tree import Leaf, Tree, escape, without_spaces
 
@@ -16,47 +17,68 @@ class Kind(IntEnum):
     SHIFT = 0  # a parser's SHIFT, and a generator's GEN
     REDUCE = 1
     OPEN = 2
+    FINISH = 3
+
+
+SHIFT, REDUCE, OPEN, FINISH = map(int, Kind)  # NumPy and tight loops are quicker with these
 
 
 class Action(NamedTuple):
     kind: Kind
     symbol: str = ""  # the word or the label
+    size: int = 0  # how many children a REDUCE takes, where no open phrase settles that
 
     def __str__(self) -> str:
-        if self.kind == Kind.REDUCE:
-            return "REDUCE"
-        name = "NT" if self.kind == Kind.OPEN else "GEN"
-        return f"{name}({escape(without_spaces(self.symbol))})"
+        symbol = escape(without_spaces(self.symbol))
+        match self.kind:
+            case Kind.SHIFT:
+                return f"GEN({symbol})"
+            case Kind.OPEN:
+                return f"NT({symbol})"
+        return f"REDUCE({symbol},{self.size})" if self.size else self.kind.name
 
 
 class Counts(NamedTuple):
     """The shape of a stack: each field is an integer, or an array with one for each stack."""
 
-    depth: Any = 0  # items
+    depth: Any = 0  # pushes that are still on it, with one for each piece of a word
+    items: Any = 0  # words, finished phrases and open phrases
     open: Any = 0  # open phrases
     streak: Any = 0  # open phrases at the very top, that is, opened in a row
     run: Any = 0  # finished items above the nearest open phrase
+    chain: Any = 0  # phrases of one child, one inside another, that top the last finished item
+    closed: Any = 0  # 1 if a finished phrase is on top
+    inside: Any = 0  # 1 if the top is a piece that leaves its word unfinished
 
-    def pushed(self, kind: Any) -> "Counts":
-        """The counts once an action of this kind has pushed its item here."""
-        opens = kind == Kind.OPEN.value
+    def after(self, kind: Any, reach: Any, below: "Counts", inside: Any) -> "Counts":
+        """The counts once an action has popped `reach` items, down to `below`, and pushed one."""
+        opens, reduces, fresh = (kind == OPEN) * 1, (kind == REDUCE) * 1, 1 - self.inside
+        one_child = reach == 1 + (self.open > 0)
         return Counts(
-            self.depth + 1,
-            self.open + opens,
-            (self.streak + 1) * opens,
-            (self.run + 1) * (1 - opens),
+            below.depth + 1,
+            below.items + fresh,
+            below.open + opens,
+            (below.streak + 1) * opens,
+            (below.run + fresh) * (1 - opens),
+            self.chain * opens + (self.chain + 1) * reduces * one_child,
+            reduces,
+            inside * 1,
         )
 
 
 class Flags(NamedTuple):
     """A truth value, or an array of them, for each `Kind` in its order."""
 
-    shift: Any
-    reduce: Any
-    open: Any
+    shift: Any = False
+    reduce: Any = False
+    open: Any = False
+    finish: Any = False
 
 
 class TransitionSystem(Protocol):
+    plain: ClassVar[tuple[Kind, ...]]  # the kinds of action that name no label; SHIFT is first
+    labelled: ClassVar[Kind]  # the kind that names one
+
     def oracle(self, tree: Tree) -> list[Action]:
         """The one action sequence that builds this tree."""
 
@@ -73,37 +95,70 @@ class TransitionSystem(Protocol):
     def ends(self, counts: Counts) -> Flags:
         """What would end the derivation."""
 
-    def reach(self, counts: Counts) -> Any:
-        """How many items a REDUCE pops: the children, and the open phrase among them."""
+    def extents(self, counts: Counts) -> tuple[Any, Any]:
+        """The fewest and the most items that a REDUCE may pop, its open phrase among them."""
 
     def describe_limits(self) -> str:
         """The caps in words, for a message about a tree beyond them."""
 
 
-def trace(system: TransitionSystem, kinds: Iterable[int]) -> list[Counts]:
-    """The counts before each action of a derivation, and after the last."""
+def reach(system: TransitionSystem, counts: Counts, kind: Any, size: Any) -> Any:
+    """How many items an action pops."""
+    return (kind == REDUCE) * (size + (size == 0) * system.extents(counts)[1])
+
+
+def trace(
+    system: TransitionSystem, actions: Iterable[Action], inside: Iterable[bool] = repeat(False)
+) -> list[Counts]:
+    """The counts before each action, and after the last. `inside` marks unfinished words."""
     stack = [Counts()]
     states = [stack[-1]]
-    for kind in kinds:
-        if kind == Kind.REDUCE:
-            del stack[-system.reach(stack[-1]) :]
-        stack.append(stack[-1].pushed(kind))
+    for (kind, _, size), unfinished in zip(actions, inside, strict=False):
+        top = stack[-1]
+        if kind is not Kind.FINISH:
+            popped = reach(system, top, kind, size)
+            while stack[-1].items > top.items - popped:
+                stack.pop()
+            stack.append(top.after(kind, popped, stack[-1], unfinished))
         states.append(stack[-1])
     return states
 
 
-def replay(
+Stack = list[Tree | Leaf | str]
+"""An open phrase is on it as its label, which stands before all its children."""
+
+
+def stacks(
     system: TransitionSystem, actions: Sequence[Action], leaves: Iterable[Leaf]
-) -> list[Tree | Leaf | str]:
-    """The stack that these actions leave. An open phrase is on it as its label."""
+) -> Iterator[Stack]:
+    """The stack before each action and after the last, as one list that changes in between."""
     supply = iter(leaves)
-    stack: list[Tree | Leaf | str] = []
-    for action, counts in zip(actions, trace(system, [a.kind for a in actions]), strict=False):
-        if action.kind == Kind.REDUCE:
-            reach = system.reach(counts)
-            (label,) = (item for item in stack[-reach:] if isinstance(item, str))
-            children = tuple(item for item in stack[-reach:] if not isinstance(item, str))
-            stack[-reach:] = [Tree(label, children)]
-        else:
-            stack.append(action.symbol if action.kind == Kind.OPEN else next(supply))
+    stack: Stack = []
+    yield stack
+    states = trace(system, actions)
+    for (kind, symbol, size), before, after in zip(actions, states, states[1:], strict=False):
+        if kind is Kind.SHIFT:
+            stack.append(next(supply))
+        elif kind is Kind.OPEN:
+            stack.insert(len(stack) + 1 - system.extents(after)[1], symbol)
+        elif kind is Kind.REDUCE:
+            start = -reach(system, before, kind, size)
+            label, *children = [symbol, *stack[start:]] if size else stack[start:]
+            assert isinstance(label, str)
+            stack[start:] = [Tree(label, tuple(c for c in children if not isinstance(c, str)))]
+        yield stack
+
+
+def replay(system: TransitionSystem, actions: Sequence[Action], leaves: Iterable[Leaf]) -> Stack:
+    """The stack that these actions leave."""
+    *_, stack = stacks(system, actions, leaves)
     return stack
+
+
+def longest_chain(tree: Tree) -> int:
+    """The most phrases of one child that stand one inside another."""
+    longest = chain = 0
+    for node in tree.walk():
+        chain = chain + 1 if isinstance(node, Tree) and len(node.children) == 1 else 0
+        longest = max(longest, chain)
+    return longest

@@ -1,7 +1,7 @@
 """The top-down system of Dyer et al. (2016)."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from rnng.transitions.system import Action, Counts, Flags, Kind
 from rnng.trees.tree import Tree
@@ -17,8 +17,11 @@ class TopDown:
     NT(S) NT(NP) GEN(The) GEN(cat) REDUCE NT(VP) GEN(meows) REDUCE REDUCE
     """
 
-    max_open: int = 100
-    max_streak: int = 20
+    plain: ClassVar[tuple[Kind, ...]] = Kind.SHIFT, Kind.REDUCE
+    labelled: ClassVar[Kind] = Kind.OPEN
+
+    max_open: int
+    max_streak: int
 
     def oracle(self, tree: Tree) -> list[Action]:
         return [
@@ -45,10 +48,10 @@ class TopDown:
         )
 
     def ends(self, counts: Counts) -> Flags:
-        return Flags(shift=False, reduce=counts.open == 1, open=False)
+        return Flags(reduce=counts.open == 1)
 
-    def reach(self, counts: Counts) -> Any:
-        return counts.run + 1
+    def extents(self, counts: Counts) -> tuple[Any, Any]:
+        return counts.run + 1, counts.run + 1
 
     def describe_limits(self) -> str:
         return (

@@ -1,0 +1,97 @@
+"""The vectors that a model composes for the phrases of given trees, and its attention."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from rnng.arrays import ints
+from rnng.choices import DESIGNS
+from rnng.errors import RnngError
+from rnng.layers.attention import GatedAttention
+from rnng.layers.tensors import take, to_host
+from rnng.models.bundle import Bundle
+from rnng.models.discriminative import Parser
+from rnng.models.generator import Generator
+from rnng.transitions.system import REDUCE
+from rnng.trees.tree import Leaf, Tree
+
+NO_ATTENTION = "This model has no attention. Train one with --arch gated-attention."
+
+_BATCH = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Phrase:
+    """A phrase over the words from `start` up to but not including `end`, counted from 0."""
+
+    tree: Tree
+    start: int
+    end: int
+    vector: NDArray[np.float32] = field(repr=False)
+    _weights: tuple[float, ...] | None = field(repr=False)
+
+    @property
+    def attention(self) -> tuple[float, ...]:
+        """Each child's weight. They sum to 1; a word in pieces has the sum of theirs."""
+        if self._weights is None:
+            raise RnngError(NO_ATTENTION)
+        return self._weights
+
+
+def composer(bundle: Bundle, attention: bool = False) -> Generator | Parser:
+    """The network, if it composes phrases, and does so by attention if that is asked for."""
+    model = bundle.config.model
+    if attention and not model.design.attention:
+        raise RnngError(NO_ATTENTION)
+    if not model.design.stack:
+        able = ", ".join(name for name, design in DESIGNS.items() if design.stack)
+        raise RnngError(f"--arch {model.arch} composes no phrases. Use one of --arch {able}.")
+    assert isinstance(bundle.network, Generator | Parser)
+    return bundle.network
+
+
+def compose(network: Generator | Parser, trees: Sequence[Tree]) -> Iterator[list[Phrase]]:
+    """Each tree's phrases, in the order in which they close. The model must know their labels."""
+    for start in range(0, len(trees), _BATCH):
+        yield from _compose_batch(network, trees[start : start + _BATCH])
+
+
+@torch.no_grad()
+def _compose_batch(network: Generator | Parser, trees: Sequence[Tree]) -> list[list[Phrase]]:
+    plan, (summaries, table, rows), _ = network.unfold(trees, roots=True)
+    items = ints(plan.item)[plan.steps.following[network.space.kinds(plan.steps.action) == REDUCE]]
+    vectors = take(table, rows[items]).float().cpu().numpy()
+    weights = None
+    if isinstance(attention := network.encoder.composition, GatedAttention):
+        _, by_phrase = attention.attend(table, plan.phrases, take(summaries, plan.contexts), rows)
+        weights = to_host(by_phrase)[items - plan.first_phrase]
+
+    def by_child(phrase: Tree, number: int) -> tuple[float, ...] | None:
+        if weights is None:
+            return None
+        assert isinstance(network, Generator)
+        encode = network.vocabulary.encode
+        pieces = ints(len(encode([c.word])) if isinstance(c, Leaf) else 1 for c in phrase.children)
+        return tuple(np.add.reduceat(weights[number], pieces.cumsum() - pieces).tolist())
+
+    spans = [list(_spans(tree)) for tree in trees]
+    phrases = (
+        Phrase(phrase, start, end, vectors[number], by_child(phrase, number))
+        for number, (phrase, start, end) in enumerate(one for some in spans for one in some)
+    )
+    return [list(islice(phrases, len(some))) for some in spans]
+
+
+def _spans(tree: Tree) -> Iterator[tuple[Tree, int, int]]:
+    pending, position = [], 0
+    for node in tree.walk():
+        if isinstance(node, Tree):
+            pending.append((node, position))
+        elif node is None:
+            yield *pending.pop(), position
+        else:
+            position += 1

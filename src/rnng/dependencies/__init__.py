@@ -1,0 +1,1 @@
+"""Dependency trees from phrase-structure trees, by rule."""

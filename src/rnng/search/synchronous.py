@@ -1,0 +1,127 @@
+"""Word-synchronous search, over many sentences at once.
+
+Words cost far more than structure, so hypotheses are compared only between the same two words.
+A `Pruner` decides which of them live.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from rnng.arrays import Bools, Floats, Ints, ints
+from rnng.models.seams import Incremental, Words
+from rnng.search.hypotheses import Hypotheses, Moves, Trail, log_sums
+from rnng.transitions.space import table
+from rnng.transitions.system import SHIFT
+
+END = -1  # in place of a token: the action that ends the derivation
+ANY = -2  # in place of a token: a SHIFT, whatever its word
+
+
+class Pruner(Protocol):
+    def seek(self, model: Incremental, current: Hypotheses, targets: Ints) -> Moves:
+        """Moves that take each owner's hypotheses to its target: a token, END or ANY.
+
+        They are in order of owner, and then from best to worst.
+        """
+
+    def unguided(self) -> "Pruner":
+        """The pruner to use for ANY, where no word tells good hypotheses from bad."""
+
+
+class Successors(NamedTuple):
+    """Actions that some hypotheses might take, in order of owner."""
+
+    rows: Ints  # the hypothesis
+    actions: Ints
+    log_probs: Floats  # afterwards, but for the word
+    there: Bools  # whether it reaches the target
+
+    def only(self, which: Bools) -> "Successors":
+        return Successors(*(column[which] for column in self))  # type: ignore[arg-type]
+
+
+def successors(model: Incremental, current: Hypotheses, targets: Ints, bar: Floats) -> Successors:
+    """Those that can lead to the sentence, and are above their owner's bar."""
+    system, counts = model.space.system, current.states.counts
+    scores = current.log_probs[:, None] + model.action_log_probs(current.states)
+    rows, actions = np.nonzero(scores > bar[current.owners, None])
+    kinds = model.space.kinds(actions)
+    viable = table(system.viable(counts, targets[current.owners] != END), counts)[rows, kinds]
+    there = (kinds == SHIFT) | table(system.ends(counts), counts)[rows, kinds]
+    return Successors(rows, actions, scores[rows, actions], there).only(viable)
+
+
+class Step(NamedTuple):
+    """The word beams at one position. Sentences that are alike so far share one."""
+
+    sentences: Ints  # those that have a token, or their end, at this position
+    owners: Ints  # the owner of each one's hypotheses
+    targets: Ints  # each owner's token, or END
+    arrived: Moves
+    after: Hypotheses  # the result of those moves that do not end a sentence
+
+
+def read(model: Incremental, sentences: Sequence[Words], pruner: Pruner) -> Iterator[Step]:
+    """Search token by token, with a last step in which ending plays the part of the word.
+
+    All hypotheses spell a word with the same pieces, so they stay in step with its end.
+    """
+    states, tokens = model.start(sentences)
+    current = Hypotheses.initial(states)
+    owner_of = list(range(len(sentences)))
+    for position in range(max(map(len, tokens)) + 1):
+        active = [number for number, some in enumerate(tokens) if len(some) >= position]
+        sharing: dict[tuple[int, int], int] = {}
+        parents: list[int] = []
+        targets: list[int] = []
+        for number in active:
+            target = tokens[number][position] if position < len(tokens[number]) else END
+            owner = sharing.setdefault((owner_of[number] if position else 0, target), len(sharing))
+            if owner == len(parents):
+                parents.append(owner_of[number])
+                targets.append(target)
+            owner_of[number] = owner
+        arrived = pruner.seek(model, _inherit(current, ints(parents)), ints(targets))
+        current = arrived[arrived.tokens != END].carry_out(model)
+        yield Step(ints(active), ints(owner_of)[active], ints(targets), arrived, current)
+
+
+def _inherit(hypotheses: Hypotheses, parents: Ints) -> Hypotheses:
+    """Give each new owner the hypotheses of an old one."""
+    starts, stops = hypotheses.owners.searchsorted([parents, parents + 1])
+    rows = np.concatenate([np.arange(*span) for span in zip(starts, stops, strict=True)])
+    return replace(hypotheses[rows], owners=np.repeat(np.arange(len(parents)), stops - starts))
+
+
+class Found(NamedTuple):
+    """What the search found for one sentence."""
+
+    log_prefixes: Floats  # log Σ p over the word beam: at the start, after each word, at the end
+    derivations: list[tuple[Trail, float]]  # finished ones with their log probabilities, best first
+
+
+def search(
+    model: Incremental,
+    sentences: Sequence[Words],
+    pruner: Pruner,
+    watch: Callable[[Step], None] = lambda step: None,
+) -> list[Found]:
+    log_prefixes = [[0.0] for _ in sentences]
+    derivations: list[list[tuple[Trail, float]]] = [[] for _ in sentences]
+    for step in read(model, sentences, pruner):
+        watch(step)
+        beams = step.arrived.origins
+        sums = log_sums(beams.log_probs, beams.owners, len(step.targets))
+        inside = (step.targets != END) & model.continues(step.targets)
+        for number, owner in zip(step.sentences.tolist(), step.owners.tolist(), strict=True):
+            if not inside[owner]:
+                log_prefixes[number].append(sums[owner])
+            if step.targets[owner] == END:
+                ended = step.arrived[beams.owners == owner]
+                derivations[number] += zip(
+                    ended.trails(), ended.origins.log_probs.tolist(), strict=True
+                )
+    return list(map(Found, map(np.array, log_prefixes), derivations))

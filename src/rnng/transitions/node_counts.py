@@ -1,0 +1,22 @@
+"""How many phrases each way of building a tree names at each word (Brennan et al., 2016)."""
+
+from rnng.transitions import make_system
+from rnng.transitions.system import Kind
+from rnng.trees.tree import Tree
+
+COLUMNS = "top_down", "left_corner", "bottom_up"
+
+
+def node_counts(tree: Tree) -> list[tuple[int, int, int]]:
+    """For each word: the phrases that start with it, whose first child ends with it, and that end
+    with it. Each column sums to the number of phrases."""
+    gaps = []
+    for system in map(make_system, ("top-down", "in-order", "bottom-up")):
+        named = [0]  # before the first word, and then after each
+        for action in system.oracle(tree):
+            if action.kind is Kind.SHIFT:
+                named.append(0)
+            named[-1] += action.kind is system.labelled
+        gaps.append(named)
+    top_down, left_corner, bottom_up = gaps
+    return list(zip(top_down[:-1], left_corner[1:], bottom_up[1:], strict=True))
