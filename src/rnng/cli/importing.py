@@ -2,10 +2,12 @@
 
 import logging
 from pathlib import Path
+from typing import get_args
 
 import click
 
 from rnng.cli import options
+from rnng.text.languages import Tokeniser
 
 logger = logging.getLogger(__name__)
 
@@ -13,10 +15,19 @@ logger = logging.getLogger(__name__)
 @click.command("import")
 @click.argument("checkpoint", type=Path)
 @click.option("--out", required=True, type=Path, metavar="DIR", help="The model folder to make.")
+@click.option(
+    "--tokeniser",
+    type=click.Choice(get_args(Tokeniser)),
+    help="How the model splits raw text.  [default: guessed from its vocabulary]",
+)
 @click.option("--overwrite", is_flag=True, help="Replace the model in DIR.")
 @options.quiet
-def import_(checkpoint: Path, out: Path, overwrite: bool) -> None:
-    """Convert a checkpoint of rnng-pytorch into a model folder."""
+def import_(checkpoint: Path, out: Path, tokeniser: Tokeniser | None, overwrite: bool) -> None:
+    """Convert a checkpoint of rnng-pytorch into a model folder.
+
+    It may be top-down or in-order, with words or subwords, but must have LSTM composition.
+    No code from the file is run.
+    """
     from rnng.models import folder
     from rnng.models.importing import import_checkpoint
     from rnng.training.checkpoint import CHECKPOINT
@@ -24,7 +35,7 @@ def import_(checkpoint: Path, out: Path, overwrite: bool) -> None:
 
     out = out.expanduser()
     check_room(out, overwrite)
-    bundle = import_checkpoint(checkpoint.expanduser(), out.resolve().name)
+    bundle = import_checkpoint(checkpoint.expanduser(), out.resolve().name, tokeniser)
     folder.save(bundle, out)
     (out / CHECKPOINT).unlink(missing_ok=True)  # or --resume would bring the replaced model back
     logger.info(f"Imported {checkpoint} into {out}.")

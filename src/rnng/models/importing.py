@@ -1,11 +1,12 @@
 """Checkpoints of rnng-pytorch (Noji and Oseki, 2021), read as plain data."""
 
+import base64
 import pickle
 import re
 from collections.abc import Mapping
 from itertools import chain, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -15,18 +16,21 @@ from rnng.models.config import About, Config, ModelConfig, TrainingConfig
 from rnng.models.imported_weights import convert_weights
 from rnng.models.lexicon import Lexicon
 from rnng.text.imported import Conventions
-from rnng.text.languages import choose_tokeniser
+from rnng.text.imported_pieces import guess_tokeniser, marks_word_ends, open_model, usable_pieces
+from rnng.text.languages import Tokeniser, choose_tokeniser
 from rnng.trees.tree import NO_TAG, Leaf
 
 _CLASSES = (
     "data.Vocabulary",
     "action_dict.TopDownActionDict",
-    # These are read only so that their checkpoints can be refused for what they are.
     "action_dict.InOrderActionDict",
     "data.SentencePieceVocabulary",
     "sentencepiece.SentencePieceProcessor",
 )
 _REMEDY = "Give a file saved by rnng-pytorch's train.py."
+# A checkpoint does not record its trees' longest chain. rnng-pytorch's search stops at 3, but it
+# trains on longer ones, and a tree beyond the cap could not be scored here.
+_MAX_UNARY = 6
 
 
 class _StandIn:
@@ -36,18 +40,23 @@ class _StandIn:
         self.state = state
 
 
-def import_checkpoint(path: Path, name: str) -> Bundle:
+class _Words(NamedTuple):
+    lexicon: Lexicon
+    rows: list[int]  # of its words, in the checkpoint's weights
+    tokeniser: Tokeniser
+
+
+def import_checkpoint(path: Path, name: str, tokeniser: Tokeniser | None = None) -> Bundle:
     """The same network as a stack-only generator with a full softmax and no tagger."""
     checkpoint = _read(path)
     try:
         kind = _unsupported(checkpoint)
         if not kind:
-            return _convert(checkpoint, About(name=name, notes=_notes(path)))
+            return _convert(checkpoint, About(name=name, notes=_notes(path)), tokeniser)
     except (AttributeError, LookupError, RuntimeError, TypeError, ValueError):
         raise RnngError(f"{path}: not a whole rnng-pytorch checkpoint. {_REMEDY}") from None
     raise RnngError(
-        f"{path}: this model has {kind}. Only a top-down model with LSTM composition and "
-        "a word vocabulary can be imported; train others anew with `rnng train`."
+        f"{path}: this model has {kind}, which cannot be imported. Train anew with `rnng train`."
     )
 
 
@@ -69,40 +78,77 @@ def _read(path: Path) -> Any:
 
 
 def _unsupported(checkpoint: Mapping[str, Any]) -> str:
-    arguments = checkpoint["args"]
+    arguments, vocabulary = checkpoint["args"], checkpoint["vocab"].state
+    in_pieces = vocabulary["unkmethod"] == "subword"
+    older_in_order = arguments["strategy"] == "in_order" and not arguments.get("fixed_stack")
     kinds = {
-        "in-order transitions": arguments["strategy"] != "top_down",
         "attention composition": arguments["composition"] != "lstm",
-        "a subword vocabulary": checkpoint["vocab"].state["unkmethod"] == "subword",
+        # Its stack LSTM reads a label and then the first child again.
+        "a swapped in-order stack (neither --fixed_stack nor --not_swap_in_order_stack)": (
+            older_in_order and not arguments.get("not_swap_in_order_stack")
+        ),
+        # Its phrases adopt only the last piece of their first word.
+        "in-order subwords without --fixed_stack": older_in_order and in_pieces,
+        "a SentencePiece model that does not mark the ends of words": (
+            in_pieces and not marks_word_ends(open_model(vocabulary["sp"].state))
+        ),
     }
     return " and ".join(kind for kind, present in kinds.items() if present)
 
 
-def _convert(checkpoint: Mapping[str, Any], about: About) -> Bundle:
+def _convert(checkpoint: Mapping[str, Any], about: About, tokeniser: Tokeniser | None) -> Bundle:
     arguments, vocabulary = checkpoint["args"], checkpoint["vocab"].state
+    labels = checkpoint["action_dict"].state["nonterminals"]
+    in_pieces = vocabulary["unkmethod"] == "subword"
+    lexicon, rows, guessed = (
+        _pieces(vocabulary["sp"].state, labels)
+        if in_pieces
+        else _whole_words(vocabulary, checkpoint["prepro_args"], labels)
+    )
+    model = ModelConfig(
+        transitions=arguments["strategy"].replace("_", "-"),
+        max_unary=_MAX_UNARY if arguments["strategy"] == "in_order" else None,
+        softmax="full",
+        vocabulary="subwords" if in_pieces else "words",
+        width=max(arguments["w_dim"], arguments["h_dim"]),
+        layers=arguments["num_layers"],
+        dropout=arguments["dropout"],
+        tokeniser=tokeniser or guessed,
+    )
+    # The checkpoint holds the number of the epoch to come.
+    training = TrainingConfig(epochs=max(checkpoint.get("epoch", 1) - 1, 1))
+    bundle = Bundle(Config(model=model, training=training, about=about), lexicon)
+    weights = convert_weights(checkpoint["model_state_dict"], rows, model)
+    bundle.network.load_state_dict(weights | {"hints": bundle.network.hints})  # which stay 0
+    return bundle.eval()
+
+
+def _whole_words(
+    vocabulary: Mapping[str, Any], preparation: Mapping[str, Any], labels: tuple[str, ...]
+) -> _Words:
     # A symbol that is listed twice was only ever read through `w2i`. Row 0 is the padding.
     rows = {symbol: row for symbol, row in vocabulary["w2i"].items() if row}
     counts = {symbol: vocabulary["w2c"].get(symbol, 0) for symbol in rows}
     lexicon = Lexicon(
         words=counts,
         class_sizes=(len(counts),),
-        labels=checkpoint["action_dict"].state["nonterminals"],
-        imported=_conventions(vocabulary, checkpoint["prepro_args"]),
+        labels=labels,
+        imported=_conventions(vocabulary, preparation),
     )
     leaves = chain.from_iterable(repeat(Leaf(NO_TAG, word), n) for word, n in counts.items())
-    model = ModelConfig(
-        softmax="full",
-        width=max(arguments["w_dim"], arguments["h_dim"]),
-        layers=arguments["num_layers"],
-        dropout=arguments["dropout"],
-        tokeniser=choose_tokeniser(leaves),
+    return _Words(lexicon, list(rows.values()), choose_tokeniser(leaves))
+
+
+def _pieces(proto: bytes, labels: tuple[str, ...]) -> _Words:
+    """With subwords, rnng-pytorch keeps no counts, and ignores --lowercase and --replace_num."""
+    rows = usable_pieces(open_model(proto))
+    lexicon = Lexicon(
+        words=dict.fromkeys(rows, 0),
+        class_sizes=(len(rows),),
+        labels=labels,
+        imported_subword_model=base64.b64encode(proto).decode(),
     )
-    # The checkpoint holds the number of the epoch to come.
-    training = TrainingConfig(epochs=max(checkpoint.get("epoch", 1) - 1, 1))
-    bundle = Bundle(Config(model=model, training=training, about=about), lexicon)
-    weights = convert_weights(checkpoint["model_state_dict"], list(rows.values()), model)
-    bundle.network.load_state_dict(weights | {"hints": bundle.network.hints})  # which stay 0
-    return bundle.eval()
+    return _Words(lexicon, list(rows.values()), guess_tokeniser(list(rows)))
 
 
 def _conventions(vocabulary: Mapping[str, Any], preparation: Mapping[str, Any]) -> Conventions:

@@ -6,6 +6,7 @@ from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from rnng.models.config import Frozen
 from rnng.text.imported import Conventions, ImportedVocabulary
+from rnng.text.imported_pieces import ImportedPieces
 from rnng.text.subwords import Subwords
 from rnng.text.unknown import UNKNOWN
 from rnng.text.vocabulary import Vocabulary
@@ -21,10 +22,13 @@ class Lexicon(Frozen):
     vector_width: NonNegativeInt = 0
     imported: Conventions | None = None  # of a model that came from rnng-pytorch
     subword_model: str = ""  # with one, the words are pieces of words
+    imported_subword_model: str = ""  # the same, for a model that came from rnng-pytorch
 
     def vocabulary(self) -> Vocabulary:
         if self.subword_model:
             return Subwords(self.words, self.subword_model)
+        if self.imported_subword_model:
+            return ImportedPieces(self.words, self.imported_subword_model)
         if self.imported is None:
             return Vocabulary(self.words)
         return ImportedVocabulary(self.words, self.imported)
@@ -32,7 +36,7 @@ class Lexicon(Frozen):
     @model_validator(mode="after")
     def _check(self) -> Self:
         unknown = UNKNOWN if self.imported is None else self.imported.last_resort
-        is_open = self.subword_model or unknown in self.words
+        is_open = self.subword_model or self.imported_subword_model or unknown in self.words
         if not is_open or sum(self.class_sizes) != len(self.words):
             raise ValueError(f"the words must hold {unknown} and fill their classes")
         return self
