@@ -1,7 +1,7 @@
 """What the word beam says about each word, beside its surprisal. Information is in nats."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,9 +16,21 @@ from rnng.search.synchronous import END, Found, Pruner, Step, search
 from rnng.transitions.system import REDUCE, SHIFT, trace
 
 Measures = dict[str, Floats]
-"""For each name, a value (or, for `state`, a vector) for each word and then for the end."""
+"""For each name, a value for each word and then for the end.
 
-Row = dict[str, float | Floats]
+That of `state` is a vector, and that of `rivals` a `Rivals`.
+"""
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """The hypotheses that reach a word, best first, with their shares of its probability."""
+
+    trails: Sequence[Trail]
+    shares: Floats
+
+
+Row = dict[str, float | Floats | Rivals]
 
 
 def measure(
@@ -74,9 +86,8 @@ class _Observer:
                 continue
             log_shares = log_normalise(arrived.origins.log_probs[mine])
             shares = np.exp(log_shares)
-            opened, closed, length = np.array(
-                [self._since_last_word(trail) for trail in arrived[mine].trails()]
-            ).T
+            trails = list(arrived[mine].trails())
+            opened, closed, length = np.array(list(map(self._since_last_word, trails))).T
             rows[owner] = {
                 "entropy": entropy(log_shares),
                 "hypotheses": len(shares),
@@ -87,6 +98,8 @@ class _Observer:
             }
             if costs is not None:
                 rows[owner]["lexical"] = shares @ costs[mine]
+            if "rivals" in self.names:
+                rows[owner]["rivals"] = Rivals(trails, shares)
         for sentence, owner in zip(step.sentences, step.owners.tolist(), strict=True):
             if owner in rows:
                 self.rows[sentence].append(rows[owner])
