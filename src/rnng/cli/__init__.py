@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from rnng import __version__
-from rnng.cli import importing, models, suite, surprisal, text, trees
+from rnng.cli import importing, models, report, suite, surprisal, text, trees
 from rnng.errors import RnngError
 
 
@@ -50,6 +50,7 @@ for _command in (
     *text.COMMANDS,
     *surprisal.COMMANDS,
     *suite.COMMANDS,
+    *report.COMMANDS,
     *models.COMMANDS,
     *importing.COMMANDS,
     *trees.COMMANDS,
