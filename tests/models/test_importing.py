@@ -108,9 +108,10 @@ class Network(nn.Module):
             f"{cell}composition.output.1.": self.composer,
             "rnng.output.1." if fixed_stack else "stack_to_hidden.1.": self.summary,
         }
+        spare = torch.ones_like(self.markers[: self.in_order])  # a row that is never read
         weights = {
             "emb.0.weight": self.words.weight,
-            f"{cell}nt_emb.0.weight": self.markers[:-1],
+            f"{cell}nt_emb.0.weight": torch.cat([self.markers[:-1], spare]),
             f"{cell}initial_emb.0.weight": self.markers[-1:],
         }
         for prefix, module in modules.items():
@@ -281,6 +282,11 @@ def test_the_tokeniser_is_guessed_from_pieces(symbols, expected):
     assert guess_tokeniser(symbols.split()) == expected
 
 
+def test_a_sentencepiece_model_is_read_from_among_its_settings(path, pieces):
+    write_checkpoint(path, proto={"_return_type": int, "model_proto": piece_model()}, **SUBWORDS)
+    assert import_checkpoint(path, "model").vocabulary.symbols == pieces.symbols
+
+
 def test_the_tokeniser_can_be_named(path, out):
     write_checkpoint(path, **SUBWORDS)
     run("import", path, "--out", out, "--tokeniser", "spaces")
@@ -422,51 +428,61 @@ def test_a_model_is_replaced_only_when_asked_and_only_by_a_good_one(path, out):
     assert rnng.load(out).info()["width"] == 8
 
 
-@pytest.mark.skipif("RNNG_PEER" not in os.environ, reason="set RNNG_PEER to rnng-pytorch")
-@pytest.mark.parametrize(
-    ("preparation", "training"),
-    [
-        ("--unkmethod berkeleyrule", "--fixed_stack"),
-        ("--unkmethod berkeleyrule2 --lowercase", "--w_dim 24"),
-        ("--unkmethod unk", "--strategy in_order --fixed_stack"),
-        ("--unkmethod unk", "--strategy in_order --not_swap_in_order_stack"),
-        ("--unkmethod subword --keep_ptb_bracket --lowercase", "--fixed_stack"),
-        ("--unkmethod subword --subword_type unigram", "--strategy in_order --fixed_stack"),
-    ],
-    ids=["words", "older", "in-order", "older-in-order", "subwords", "in-order-subwords"],
-)
-def test_against_rnng_pytorch(data, path, tmp_path, preparation, training):
-    checkout = Path(os.environ["RNNG_PEER"]).resolve()
+IN_PIECES = "--unkmethod subword --vocabsize 300"
+PEER_RUNS = {
+    "words": ("--unkmethod berkeleyrule --vocabminfreq 2", "--fixed_stack"),
+    "older": ("--unkmethod berkeleyrule2 --vocabminfreq 2 --lowercase", "--w_dim 24"),
+    "in-order": ("--vocabminfreq 2", "--strategy in_order --fixed_stack"),
+    "older-in-order": ("--vocabminfreq 2", "--strategy in_order --not_swap_in_order_stack"),
+    "subwords": (
+        f"{IN_PIECES} --keep_ptb_bracket --lowercase",
+        "--fixed_stack --sp_model p-spm.model",
+    ),
+    "in-order-subwords": (
+        f"{IN_PIECES} --subword_type unigram",
+        "--strategy in_order --fixed_stack --sp_model p-spm.model",
+    ),
+}
 
-    def peer(script, arguments):
-        command = [os.environ.get("RNNG_PEER_PYTHON", sys.executable), script, *arguments.split()]
-        environment = os.environ | {"PYTHONPATH": str(checkout)}
-        subprocess.run(command, cwd=tmp_path, env=environment, check=True)
 
+@pytest.fixture(scope="module")
+def peer_runs(data, tmp_path_factory):
+    """A folder with a folder for each run, and the trees whose logits they hold."""
+    root = tmp_path_factory.mktemp("peer")
     trees = [t for t in rnng.read_trees(data / "gum" / "dev.mrg") if len(t.words()) <= 15][:120]
-    for name, some in ("train", trees), ("dev", trees[::4]):
-        (tmp_path / name).write_text("".join(f"{tree}\n" for tree in some), encoding="utf-8")
-    files = "--trainfile train --valfile dev --testfile dev --outputfile p --jobs 1"
-    in_pieces = "subword" in preparation
-    size = "--vocabsize 300" if in_pieces else "--vocabminfreq 2"
-    peer(checkout / "preprocess.py", f"{files} {size} {preparation}")
-    files = "--train_file p-train.json --val_file p-val.json --device cpu"
-    files += " --sp_model p-spm.model" * in_pieces
-    settings = "--num_epochs 2 --batch_size 32 --lr 0.02 --w_dim 32 --h_dim 32"
-    peer(checkout / "train.py", f"{files} {settings} {training}")
-    peer(Path(__file__).with_name("peer_logits.py"), "rnng.pt p-val.json logits.pt")
+    parts = {"train": trees, "dev": trees[::4]}
+    for name, (preparation, training) in PEER_RUNS.items():
+        (place := root / name).mkdir()
+        for part, some in parts.items():
+            (place / part).write_text("".join(f"{tree}\n" for tree in some), encoding="utf-8")
+        (place / "arguments").write_text(
+            f"--trainfile train --valfile dev --testfile dev --outputfile p --jobs 1 "
+            f"{preparation}\n"
+            "--train_file p-train.json --val_file p-val.json --device cpu --num_epochs 2 "
+            f"--batch_size 32 --lr 0.02 --w_dim 32 --h_dim 32 {training}\n"
+        )
+    python = os.environ.get("RNNG_PEER_PYTHON", sys.executable)
+    command = [python, Path(__file__).with_name("peer_logits.py"), *root.iterdir()]
+    environment = os.environ | {"PYTHONPATH": str(Path(os.environ["RNNG_PEER"]).resolve())}
+    subprocess.run(command, env=environment, check=True)
+    return root, parts["dev"]
 
-    expected = torch.load(tmp_path / "logits.pt")
-    imported = import_checkpoint(path, "model").network
+
+@pytest.mark.skipif("RNNG_PEER" not in os.environ, reason="set RNNG_PEER to rnng-pytorch")
+@pytest.mark.parametrize("name", PEER_RUNS)
+def test_against_rnng_pytorch(peer_runs, name):
+    root, trees = peer_runs
+    expected = torch.load(root / name / "logits.pt")
+    imported = import_checkpoint(root / name / "rnng.pt", "model").network
     vocabulary, gaps = imported.vocabulary, []
     kept = {
         "actions": slice(1, None),
         "words": [*map(expected["symbols"].index, vocabulary.symbols)],
     }
-    for number, tree in enumerate(trees[::4]):
+    for number, tree in enumerate(trees):
         symbols = [vocabulary.symbols[n] for n in vocabulary.encode(tree.words())]
         assert symbols == expected["tokens"][number]
-        for ours, name in zip(logits(imported, tree), kept, strict=True):
-            gaps.append((ours - expected[name][number][:, kept[name]]).abs().max().item())
+        for ours, kind in zip(logits(imported, tree), kept, strict=True):
+            gaps.append((ours - expected[kind][number][:, kept[kind]]).abs().max().item())
     print(f"largest differences: actions {max(gaps[::2]):.1e}, words {max(gaps[1::2]):.1e}")
     assert max(gaps) < 1e-4

@@ -28,7 +28,10 @@ def convert_weights(given: Weights, rows: list[int], config: ModelConfig) -> dic
         parts = tensor.movedim(axis, -1).unflatten(-1, (blocks, -1))
         return pad(parts, (0, config.width - parts.shape[-1])).flatten(-2).movedim(-1, axis)
 
-    markers = torch.cat([old["nt_emb.0.weight"], old["initial_emb.0.weight"]])
+    labels = old["nt_emb.0.weight"]
+    if config.transitions == "in-order":
+        labels = labels[:-1]  # FINISH was counted as a label, which left a row that is never read
+    markers = torch.cat([labels, old["initial_emb.0.weight"]])
     composer = widen(old["composition.output.1.weight"], 1, blocks=2)
     new = {
         "encoder.markers": widen(markers, 1),

@@ -26,6 +26,7 @@ _CLASSES = (
     "action_dict.InOrderActionDict",
     "data.SentencePieceVocabulary",
     "sentencepiece.SentencePieceProcessor",
+    "builtins.int",  # a SentencePieceProcessor keeps this type as a setting
 )
 _REMEDY = "Give a file saved by rnng-pytorch's train.py."
 # A checkpoint does not record its trees' longest chain. rnng-pytorch's search stops at 3, but it
@@ -90,7 +91,7 @@ def _unsupported(checkpoint: Mapping[str, Any]) -> str:
         # Its phrases adopt only the last piece of their first word.
         "in-order subwords without --fixed_stack": older_in_order and in_pieces,
         "a SentencePiece model that does not mark the ends of words": (
-            in_pieces and not marks_word_ends(open_model(vocabulary["sp"].state))
+            in_pieces and not marks_word_ends(open_model(_piece_model(vocabulary)))
         ),
     }
     return " and ".join(kind for kind, present in kinds.items() if present)
@@ -101,7 +102,7 @@ def _convert(checkpoint: Mapping[str, Any], about: About, tokeniser: Tokeniser |
     labels = checkpoint["action_dict"].state["nonterminals"]
     in_pieces = vocabulary["unkmethod"] == "subword"
     lexicon, rows, guessed = (
-        _pieces(vocabulary["sp"].state, labels)
+        _pieces(_piece_model(vocabulary), labels)
         if in_pieces
         else _whole_words(vocabulary, checkpoint["prepro_args"], labels)
     )
@@ -137,6 +138,13 @@ def _whole_words(
     )
     leaves = chain.from_iterable(repeat(Leaf(NO_TAG, word), n) for word, n in counts.items())
     return _Words(lexicon, list(rows.values()), choose_tokeniser(leaves))
+
+
+def _piece_model(vocabulary: Mapping[str, Any]) -> bytes:
+    """SentencePiece pickles its model alone or, in later versions, among its settings."""
+    state = vocabulary["sp"].state
+    proto: bytes = state["model_proto"] if isinstance(state, dict) else state
+    return proto
 
 
 def _pieces(proto: bytes, labels: tuple[str, ...]) -> _Words:
