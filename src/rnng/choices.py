@@ -18,19 +18,23 @@ Transitions = Literal["top-down", "in-order", "bottom-up"]
 Softmax = Literal["full", "classes"]
 Precision = Literal["float32", "bfloat16"]
 VocabularyKind = Literal["words", "subwords"]
+Tokeniser = Literal[
+    "english", "english-whole-hyphens", "chinese", "japanese", "punctuation", "spaces"
+]
 Search = Literal["beam", "particles", "importance", "greedy"]
 Input = Literal["lines", "tokens", "prose", "trees"]
 Unit = Literal["bits", "nats"]
 Family = Literal["generative", "discriminative", "sequential"]
 
-NOTATIONS = ("ptb", "json", "pretty", "svg")
+NOTATIONS = ("ptb", "json", "pretty", "svg", "conllu")
 TRANSITION_NAMES = (*get_args(Transitions), "left-corner")
 
 MAX_TOKENS = 500
 MAX_LENGTH = 100  # of a sample
-BEAM = 60
+BEAM = 120
 WORD_BEAM_SHARE = 2 / 3
 MARGIN = 1.0
+THRESHOLD = 7.0  # goes with the default sizes
 PARTICLES = 2000
 SAMPLES = 100
 EXPONENT = 0.8

@@ -11,14 +11,14 @@ from tiny import GENERATORS, TREE_MODELS, WORDS, all_trees, marginal, tiny_netwo
 from rnng import Leaf, Tree
 from rnng.arrays import log_sum
 from rnng.layers import softmax
-from rnng.search.beam import Beam
+from rnng.search.beam import LEEWAY, Beam
 from rnng.search.hypotheses import best, build_tree, unwind
 from rnng.search.prefixes import BeamPrefix
 from rnng.search.synchronous import search
 from rnng.transitions.system import Counts, Kind
 
 UNPRUNED = Beam(10**6, 10**6, 10**6, math.inf)
-BEAMS = [Beam(1, 1, 1, 0), Beam(4, 3, 1, math.inf), Beam(6, 4, 4, 0.1), Beam(3, 8, 2, 2)]
+BEAMS = [Beam(1, 1, 1, 0), Beam(4, 3, 1, math.inf), Beam(6, 4, 4, 0.1, 2), Beam(30, 8, 2, 2, 0.5)]
 Hypothesis = namedtuple("Hypothesis", "score actions state outlook paid", defaults=[0, None])
 
 
@@ -40,6 +40,7 @@ def slow_search(network, words, beam):
         return h._replace(state=network.advance(h.state, np.array(h.actions[-1:]), token))
 
     for token in [*(np.array([token]) for token in tokens), None]:
+        floor = sums[-1] - beam.threshold - LEEWAY if token is not None else -math.inf
         current, word_beam, bar, likeliest = word_beam, [], -math.inf, -math.inf
         while current:
             there, elsewhere = [], []
@@ -66,13 +67,15 @@ def slow_search(network, words, beam):
             there = [h for h in there if h.actions in kept]
             likeliest = max([likeliest, *(h.paid for h in there if h.paid is not None)])
             word_beam = top(word_beam + there, beam.words)
-            if len(word_beam) == beam.words:
-                bar = word_beam[-1].score
+            low = log_sum(np.array([h.score for h in word_beam])) - beam.threshold
+            bar = max(low, word_beam[-1].score) if len(word_beam) == beam.words else low
+            word_beam = word_beam[:1] + [h for h in word_beam[1:] if h.score > low]
             allowance = beam.margin + (likeliest if likeliest > -math.inf else 0)
             going = [
                 h
                 for h in elsewhere
                 if h.actions in kept and h.score + min(0, allowance + h.outlook) > bar
+                if h.score + h.outlook > floor or not word_beam
             ]
             current = [advance(h, np.array([0])) for h in going]
         sums.append(log_sum(np.array([h.score for h in word_beam])))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import astuple
 from typing import Any
 
 from pydantic import Field, ValidationError
@@ -24,12 +25,13 @@ _DOING: dict[Task, str] = {
     "propose": "be a proposal",
 }
 _OPTIONS_OF: dict[Search, tuple[str, ...]] = {
-    "beam": ("beam", "word_beam", "fast_track", "margin"),
+    "beam": ("beam", "word_beam", "fast_track", "margin", "threshold"),
     "particles": ("particles",),
     "importance": ("proposal", "samples", "exponent"),
     "greedy": (),
 }
-_PARTICLES_A_HYPOTHESIS = 10
+_PARTICLES_A_HYPOTHESIS = 30
+_FILLED = 0.5  # how much of a beam a threshold leaves in use
 
 
 class Options(Frozen):
@@ -38,6 +40,7 @@ class Options(Frozen):
     word_beam: int | None = Field(default=None, ge=1, le=100_000)
     fast_track: int | None = Field(default=None, ge=1)
     margin: float = Field(default=choices.MARGIN, ge=0, allow_inf_nan=True)
+    threshold: float = Field(default=math.inf, gt=0, allow_inf_nan=True)
     particles: int = Field(default=choices.PARTICLES, ge=1, le=10_000_000)
     proposal: Any = None  # a folder, or a loaded model
     samples: int = Field(default=choices.SAMPLES, ge=1, le=100_000)
@@ -50,7 +53,7 @@ class Options(Frozen):
     @property
     def sizes(self) -> Beam:
         words = self.word_beam or max(1, round(self.beam * choices.WORD_BEAM_SHARE))
-        return Beam(self.beam, words, self.fast_track or words, self.margin)
+        return Beam(self.beam, words, self.fast_track or words, self.margin, self.threshold)
 
     @property
     def pruner(self) -> Pruner:
@@ -59,21 +62,23 @@ class Options(Frozen):
     @property
     def width(self) -> int:
         """About how many hypotheses one sentence has at a time."""
+        filled = 1 if self.threshold == math.inf else _FILLED
         widths = {
-            "beam": max(self.beam, self.sizes.words),
+            "beam": math.ceil(filled * max(self.beam, self.sizes.words)),
             "particles": math.ceil(self.particles / _PARTICLES_A_HYPOTHESIS),
             "importance": self.samples,
         }
         return widths.get(self.search or "", 1)
 
     def widened(self, factor: int) -> "Options":
-        """So many times the particles or the beam, whose margin grows to match."""
+        """So many times the particles or the beam, whose margin and threshold grow to match."""
         beam = self.sizes
         wider = {
             "beam": beam.actions * factor,
             "word_beam": beam.words * factor,
             "fast_track": beam.fast_track * factor,
             "margin": beam.margin + math.log(factor),
+            "threshold": beam.threshold + math.log(factor),
             "particles": self.particles * factor,
         }
         return self.model_copy(update=wider)
@@ -82,9 +87,7 @@ class Options(Frozen):
         """Those that shape the results of this search."""
         settings: dict[str, Any] = {"search": self.search}
         if self.search == "beam":
-            beam = self.sizes
-            margin = beam.margin if beam.margin < math.inf else None
-            values = beam.actions, beam.words, beam.fast_track, margin
+            values = [value if value < math.inf else None for value in astuple(self.sizes)]
             settings |= zip(_OPTIONS_OF["beam"], values, strict=True)
         elif self.search == "particles":
             settings["particles"] = self.particles
@@ -112,6 +115,8 @@ def resolve(arch: Architecture, task: Task, given: Mapping[str, Any]) -> Options
     search = given.get("search") or next(
         (search for search, names in implied.items() if names), searches[0] if searches else None
     )
+    if not implied["beam"]:  # whoever sets a size should not find the search narrowed otherwise
+        given["threshold"] = choices.THRESHOLD
     try:
         options = Options(**{**given, "search": search})
     except ValidationError as error:

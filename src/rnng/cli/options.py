@@ -70,6 +70,7 @@ quiet = click.option(
     help="Show only warnings and errors.",
 )
 encoding = click.option("--encoding", default="utf-8", help="Of the input files.  [default: utf-8]")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 output = together(
     click.option(
         "--output",
@@ -78,13 +79,21 @@ output = together(
         callback=leader_only,
         help="Write here, not to standard output.",
     ),
-    click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
+    as_json,
     quiet,
 )
 treebank = together(
     click.option("--drop-traces", is_flag=True, help="Drop leaves that start with * or are 0."),
     click.option("--strip-lemmas", is_flag=True, help="Cut leaves of the form word-lemma."),
     encoding,
+)
+heads = click.option(
+    "--heads",
+    metavar="RULES",
+    help="For dependencies: content, collins, attention, or a file of rules.  [default: content]",
+)
+dependencies = click.option(
+    "--dependencies", metavar="FILE.conllu", help="Score dependencies against this file."
 )
 machine = together(
     click.option("--device", default="auto", help="auto, cpu, cuda or mps.  [default: auto]"),
@@ -119,6 +128,12 @@ beam = together(
         "--margin",
         type=float,
         help=f"Nats of doubt before a hypothesis is dropped early.  [default: {choices.MARGIN}]",
+    ),
+    click.option(
+        "--threshold",
+        type=float,
+        help="Drop hypotheses so many nats below the rest.  "
+        f"[default: {choices.THRESHOLD}, or none with any of the four options above]",
     ),
     click.option(
         "--particles", type=int, help=f"Of --search particles.  [default: {choices.PARTICLES}]"
@@ -162,6 +177,11 @@ def text(*more_inputs: str) -> Callable[[Command], Command]:
         ),
         treebank,
     )
+
+
+def check_heads(heads: str | None, dependencies: bool) -> None:
+    if heads and not dependencies:
+        raise click.UsageError("--heads is for dependencies, as in --format conllu.")
 
 
 def open_model(options: dict[str, Any]) -> "Model":
