@@ -1,7 +1,9 @@
 """Two counts of the matrix arithmetic in a training step. A multiply-add is two operations."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
+from unittest.mock import patch
 
 from torch.utils._python_dispatch import TorchDispatchMode
 
@@ -25,7 +27,8 @@ class _Counter(TorchDispatchMode):
 
 
 def executed(step: Callable[[], object]) -> int:
-    with _Counter() as counter:
+    """With no weight packed, since the counter cannot see oneDNN's products."""
+    with _Counter() as counter, patch("rnng.layers.products._SMALLEST_PACKED", math.inf):
         step()
     return counter.total
 

@@ -3,13 +3,16 @@
 import torch
 from workload import Figures, Setup, timed
 
+from rnng.layers.products import Operand
+
 
 def peak_gflops(setup: Setup) -> float:
-    """The best of several large products in single precision."""
+    """The best of several large products in single precision, by either back end."""
     rates = []
-    for size in setup.choose((1024, 2048, 3072), (256,)):
-        left, right, result = torch.randn(3, size, size)
-        seconds = min(timed(torch.mm, left, right, out=result) for _ in range(5))
+    for size in setup.choose((1024, 2048), (256,)):
+        left, right = torch.randn(2, size, size)
+        products = [Operand(right, right.dtype, pack) for pack in (False, True)]
+        seconds = min(timed(product, left) for product in products * 4)
         rates.append(2 * size**3 / seconds / 1e9)
     return max(rates)
 

@@ -15,8 +15,18 @@ from plot import plot_search
 from processes import watch
 from workload import HERE, Setup
 
-PARTS = ("matrix", "training", "search", "surprisal", "parsing", "startup", "growth", "corpus")
-_NEEDS = {"search": ("model",), "parsing": ("model", "parser")}
+PARTS = (
+    "matrix",
+    "training",
+    "search",
+    "surprisal",
+    "parsing",
+    "startup",
+    "growth",
+    "corpus",
+    "variants",
+)
+_NEEDS = {"search": ("model",), "parsing": ("model", "parser"), "variants": ("variants",)}
 
 
 def absolute(path: str) -> Path:
@@ -31,11 +41,13 @@ def read_arguments() -> argparse.Namespace:
     add("--model", type=absolute, help="a stack-only MASC model with a full softmax")
     add("--parser", type=absolute, help="a discriminative model of the same treebank")
     add("--packaged", type=absolute, help="a model to stand in for the packaged one")
+    add("--variants", type=absolute, nargs="+", help="MASC generators to compare with the first")
     add("--peer", type=absolute, help="a working checkout of rnng-pytorch")
     add("--peer-python", type=absolute, default=Path(sys.executable), help="that can run it")
-    add("--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS))
+    add("--only", nargs="+", choices=PARTS, metavar="PART", help=", ".join(PARTS))
     add("--quick", action="store_true", help="check that the parts run; keep no figures")
     arguments = parser.parse_args()
+    arguments.only = arguments.only or [p for p in PARTS if p != "variants" or arguments.variants]
     for part in arguments.only:
         for name in _NEEDS.get(part, ()):
             if getattr(arguments, name) is None:

@@ -1,5 +1,6 @@
 """Seconds from command to output, with the files in the system's cache."""
 
+import sys
 from statistics import median
 
 from processes import watch
@@ -10,6 +11,7 @@ _SENTENCE = "The horse raced past the barn fell."
 
 def measure(setup: Setup) -> Figures:
     commands = {
+        "import_torch": [sys.executable, "-c", "import torch"],
         "help": [*RNNG, "--help"],
         **{name: setup.command(name, "--text", _SENTENCE) for name in ("parse", "surprisal")},
     }

@@ -8,20 +8,35 @@ from processes import Usage, watch
 from workload import Figures, Sentences, Setup, count_words, words_of
 
 from rnng.arrays import Floats
-from rnng.choices import BEAM, MARGIN
+from rnng.choices import BEAM, MARGIN, THRESHOLD
 
 
 def measure(setup: Setup) -> Figures:
     many = words_of(setup.sample(setup.choose(300, 4)))
     few = many[: setup.choose(40, 1)]
     usage, default = _run(setup, many)
-    _, wide = _run(setup, few, "--beam", 10 * BEAM, "--margin", MARGIN + math.log(10))
+    wider = math.log(10)
+    _, wide = _run(
+        setup,
+        few,
+        "--beam",
+        10 * BEAM,
+        "--margin",
+        MARGIN + wider,
+        "--threshold",
+        THRESHOLD + wider,
+    )
+    mixed_usage, mixed = _run(setup, many, "--precision", "bfloat16")
     excess = default[: len(wide)] - wide
     return {
         "sentences": len(many),
         "words": count_words(many),
         **usage._asdict(),
         "words_per_second": count_words(many) / usage.seconds,  # start-up included
+        "bfloat16": {
+            "words_per_second": count_words(many) / mixed_usage.seconds,
+            "mean_absolute_difference": np.abs(mixed - default).mean(),
+        },
         "against_ten_times_the_beam": {
             "sentences": len(few),
             "words": len(wide),

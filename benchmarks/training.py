@@ -33,9 +33,9 @@ def measure(setup: Setup) -> Figures:
     peer = Peer(setup, masc_full) if setup.peer else None
 
     def ours(name: str, bundle: Bundle, corpus: Corpus) -> list[Figures]:
-        trials = setup.choose([(64, "float32"), (128, "float32")], [(8, "float32")])
+        trials = setup.choose([(64, "float32")], [(8, "float32")])
         if name == "masc":
-            trials.append((trials[0][0], "bfloat16"))
+            trials += [(setup.choose(256, 8), precision) for precision in ("float32", "bfloat16")]
         return [{"treebank": name, **_time(setup, bundle, corpus, *trial)} for trial in trials]
 
     # The two tools take turns, so that a drift in the machine's speed falls on both.
@@ -75,7 +75,9 @@ def _time(setup: Setup, bundle: Bundle, corpus: Corpus, size: int, precision: st
 
     counted = next(batches)  # counting is slow, so it is done on a step of the warm-up
     executed = flops.executed(lambda: learn(counted))
-    learn(next(batches))
+    started = time.perf_counter()
+    while time.perf_counter() - started < setup.choose(3, 0.1):  # oneDNN compiles its kernels
+        learn(next(batches))
 
     trees: list[Tree] = []
     started = time.perf_counter()

@@ -25,6 +25,7 @@ class Setup:
     model: Path | None
     parser: Path | None
     packaged: Path | None
+    variants: list[Path] | None
     peer: Path | None
     peer_python: Path
     quick: bool
@@ -46,11 +47,16 @@ class Setup:
         """An `rnng` command that uses the packaged model, or what stands in for it."""
         return [*RNNG, name, *arguments, *(["--model", self.packaged] if self.packaged else [])]
 
-    def surprisal_command(self, sentences: Sentences, *arguments: object) -> list[object]:
+    def write_sentences(self, sentences: Sentences) -> Path:
         path = self.scratch / "sentences.txt"
         lines = (" ".join(map(without_spaces, words)) + "\n" for words in sentences)
         path.write_text("".join(lines), encoding="utf-8")
-        return self.command("surprisal", path, "--input", "tokens", *arguments)
+        return path
+
+    def surprisal_command(self, sentences: Sentences, *arguments: object) -> list[object]:
+        return self.command(
+            "surprisal", self.write_sentences(sentences), "--input", "tokens", *arguments
+        )
 
 
 def words_of(trees: Sequence[rnng.Tree]) -> Sentences:
