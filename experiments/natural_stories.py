@@ -4,6 +4,7 @@ import csv
 import math
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from regression import CONTROLS, gains
@@ -36,12 +37,13 @@ def log_frequency(word: str, counts: Counter[str]) -> float:
     return math.log1p(min((counts[p] for p in parts if any(map(str.isalnum, p))), default=0))
 
 
-def surprisals(model: rnng.Model, folder: Path, words: pd.DataFrame) -> pd.Series:
+def surprisals(model: rnng.Model, folder: Path, words: pd.DataFrame, **search: Any) -> pd.Series:
     """The model's surprisals, kept beside its folder until it is trained again."""
     path = folder.with_name(f"{folder.name}.natural-stories.tsv")
     trained = (folder / "model.safetensors").stat().st_mtime
     if not path.exists() or path.stat().st_mtime < trained:
-        model.surprisal(words, column="word", group="item").to_csv(path, sep="\t", index=False)
+        scored = model.surprisal(words, column="word", group="item", **search)
+        scored.to_csv(path, sep="\t", index=False)
     return pd.read_csv(path, sep="\t")["surprisal"]
 
 
@@ -56,33 +58,43 @@ def summarise(gain: pd.Series, stories: pd.Series) -> dict[str, float]:
     }
 
 
+def reading_time_gains(
+    study: Study, name: str, model: rnng.Model, stories: Path
+) -> dict[str, dict[str, float]]:
+    """The model's gain under each alignment and baseline."""
+    words = read_table(stories / "all_stories.tok")
+    published = read_table(stories / "processed_wordinfo.tsv")
+    trees = rnng.read_trees(study.arguments.train, **study.reading)
+    counts = Counter(plain(word).lower() for tree in trees for word in tree.words())
+    predictors = words.assign(
+        length=words["word"].str.len(),
+        log_frequency=[log_frequency(word, counts) for word in words["word"]],
+        punctuated=[float(not word[-1].isalnum()) for word in words["word"]],
+        capitalised=[float(word != word.lower()) for word in words["word"]],
+        surprisal=surprisals(model, study.cache / name, words, **study.search(model)),
+    )
+    return {
+        alignment + baseline: summarise(
+            gains(predictors, reading_times(words, published, shift), columns), words["item"]
+        )
+        for alignment, shift in ALIGNMENTS.items()
+        for baseline, columns in BASELINES.items()
+    }
+
+
 def main() -> None:
     parser = treebank_arguments(__doc__)
     parser.add_argument("stories", type=Path, help="the folder of the Natural Stories corpus")
     arguments = parser.parse_args()
-    words = read_table(arguments.stories / "all_stories.tok")
-    published = read_table(arguments.stories / "processed_wordinfo.tsv")
     study = Study("natural_stories", arguments)
 
     models = study.language_models()
     if arguments.train_only:
         return
 
-    trees = rnng.read_trees(arguments.train, **study.reading)
-    counts = Counter(plain(word).lower() for tree in trees for word in tree.words())
-    controls = words.assign(
-        length=words["word"].str.len(),
-        log_frequency=[log_frequency(word, counts) for word in words["word"]],
-        punctuated=[float(not word[-1].isalnum()) for word in words["word"]],
-        capitalised=[float(word != word.lower()) for word in words["word"]],
-    )
     for row, (name, model) in models.items():
-        predictors = controls.assign(surprisal=surprisals(model, study.cache / name, words))
-        for alignment, shift in ALIGNMENTS.items():
-            times = reading_times(words, published, shift)
-            for baseline, columns in BASELINES.items():
-                gain = gains(predictors, times, columns)
-                study.record(f"{row}, {alignment}{baseline}", summarise(gain, words["item"]))
+        for setting, gain in reading_time_gains(study, name, model, arguments.stories).items():
+            study.record(f"{row}, {setting}", gain)
     study.save()
 
 

@@ -13,12 +13,17 @@ from typing import Any
 import torch
 
 import rnng
+from rnng.choices import DESIGNS
+
+Named = tuple[str, rnng.Model]
+"""A model, with its name in the cache."""
 
 RESULTS = Path(__file__).parent / "results"
 CACHE = Path(os.environ.get("RNNG_CACHE", "~/.cache/rnng")).expanduser() / "experiments"
 
 # On MASC this costs the stack-only model about 20 minutes of one core.
 BUDGET = {"size": "base", "epochs": 4, "seed": 1}
+BEAM = 60
 
 # The RNNGs keep the defaults. The LSTM is cheap, so it gets the best of these on dev.
 _LSTMS = {
@@ -45,6 +50,7 @@ def treebank_arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--drop-traces", action="store_true")
     parser.add_argument("--strip-lemmas", action="store_true")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--precision", default="float32", help="of new models and of searches")
     parser.add_argument("--results", type=Path, default=RESULTS, help="the folder to write to")
     parser.add_argument("--train-only", action="store_true", help="stop when the models exist")
     return parser
@@ -70,6 +76,8 @@ class Study:
         budget = BUDGET | {"size": arguments.size, "epochs": arguments.epochs}
         settings = budget | {name: True for name, on in self.reading.items() if on} | settings
         folder, clock = self.cache / name, self.cache / f"{name}.seconds"
+        if not folder.exists():  # a cached model keeps its own
+            settings.setdefault("precision", arguments.precision)
         # Resuming a finished run trains nothing, but checks its settings and its trees.
         done = (folder / "config.json").exists() and not any(folder.glob("checkpoint.*"))
         started = time.process_time() - (float(clock.read_text()) if clock.exists() else 0)
@@ -80,36 +88,59 @@ class Study:
         finally:
             if not done:
                 clock.write_text(str(time.process_time() - started))
+        config = json.loads((folder / "config.json").read_bytes())
         self.models[name] = {
-            "settings": settings,
+            "settings": settings | {"precision": config["training"]["precision"]},
             "parameters": model.info().get("parameters"),
             "core_minutes": round(float(clock.read_text()) / 60, 1),
             **model.info()["scores"],
         }
         return model
 
-    def language_models(self) -> dict[str, tuple[str, rnng.Model]]:
-        """The two baselines and the generator, each with its name in the cache."""
+    def lstm(self) -> Named:
         lstms = {name: self.train(name, arch="lstm", **more) for name, more in _LSTMS.items()}
-        best = min(lstms, key=lambda name: self.models[name]["dev_loss"])
-        return {
-            "5-gram": ("ngram", self.train("ngram", arch="ngram")),
-            "LSTM": (best, lstms[best]),
-            "RNNG": ("stack-only", self.train("stack-only")),
-        }
+        return min(lstms.items(), key=lambda named: self.models[named[0]]["dev_loss"])
+
+    def generator(self, transitions: str = "top-down") -> Named:
+        name = "stack-only" if transitions == "top-down" else transitions
+        return name, self.train(name, transitions=transitions)
+
+    def language_models(self) -> dict[str, Named]:
+        ngram = "ngram", self.train("ngram", arch="ngram")
+        return {"5-gram": ngram, "LSTM": self.lstm(), "RNNG": self.generator()}
+
+    def search(self, model: rnng.Model) -> dict[str, Any]:
+        """The options under which generators are compared. Other models need none."""
+        generative = DESIGNS[model.info()["arch"]].family == "generative"
+        return {"beam": BEAM, "precision": self.arguments.precision} if generative else {}
 
     def test_file(self) -> Path:
         """The test trees, or a sample of them that depends only on its size."""
         trees = rnng.read_trees(self.arguments.test, **self.reading)
-        size = min(self.arguments.sample or len(trees), len(trees))
-        chosen = sorted(random.Random(0).sample(range(len(trees)), size))
-        path = self.cache / f"test-{size}.mrg"
-        path.write_text("".join(f"{trees[number]}\n" for number in chosen), encoding="utf-8")
+        return self._write_sample("test", ".mrg", [f"{t}\n" for t in trees], self.arguments.sample)
+
+    def parallel_sample(self, trees: Path, conllu: Path, size: int) -> tuple[Path, Path]:
+        """The same sample of the sentences of a treebank and of its dependencies."""
+        lines = [f"{tree}\n" for tree in rnng.read_trees(trees)]
+        blocks = [f"{block}\n\n" for block in conllu.read_text("utf-8").strip().split("\n\n")]
+        return (
+            self._write_sample("parallel", ".mrg", lines, size),
+            self._write_sample("parallel", ".conllu", blocks, size),
+        )
+
+    def _write_sample(self, stem: str, suffix: str, texts: list[str], size: int | None) -> Path:
+        size = min(size or len(texts), len(texts))
+        chosen = sorted(random.Random(0).sample(range(len(texts)), size))
+        path = self.cache / f"{stem}-{size}{suffix}"
+        path.write_text("".join(texts[number] for number in chosen), encoding="utf-8")
         return path
 
-    def evaluate(self, row: str, model: rnng.Model, **options: Any) -> None:
+    def evaluate(
+        self, row: str, model: rnng.Model, gold: Path | None = None, **options: Any
+    ) -> None:
         started = time.process_time()
-        scores = model.evaluate(self.test_file(), **options)
+        search = {} if "proposal" in options else self.search(model)
+        scores = model.evaluate(gold or self.test_file(), **search, **options)
         self.record(row, scores | {"core_seconds": time.process_time() - started})
 
     def record(self, row: str, figures: dict[str, Any]) -> None:
@@ -117,10 +148,16 @@ class Study:
         logging.info("%s: %s", row, self.rows[row])
 
     def save(self) -> None:
+        """Add to the results file, so that an experiment can be run a few models at a time."""
+        earlier = json.loads(self.path.read_bytes()) if self.path.exists() else {}
         machine = {
             "processor": processor(),
             "threads": self.arguments.threads,
             "torch": torch.__version__,
         }
-        content = {"machine": machine, "models": self.models, "rows": self.rows}
+        content = {
+            "machine": machine,
+            "models": earlier.get("models", {}) | self.models,
+            "rows": earlier.get("rows", {}) | self.rows,
+        }
         self.path.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", "utf-8")

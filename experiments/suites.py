@@ -13,18 +13,21 @@ NOT_STANDARD = {"fgd-embed3", "fgd-embed4", "nn-nv-rpl"}  # left out by Hu et al
 BLIMP_PAIRS = 100
 
 
-def run(model: rnng.Model, paths: list[Path], limit: int | None = None) -> dict[str, Any]:
+def standard_suites(folder: Path) -> list[Path]:
+    return [file for file in sorted(folder.glob("*.json")) if file.stem not in NOT_STANDARD]
+
+
+def run(model: rnng.Model, paths: list[Path], **options: Any) -> dict[str, Any]:
     started, started_cpu = time.perf_counter(), time.process_time()
-    report = model.suite(paths, limit=limit)
+    report = model.suite(paths, **options)
     seconds, core_seconds = time.perf_counter() - started, time.process_time() - started_cpu
     return report | {"seconds": seconds, "core_seconds": core_seconds}
 
 
-def syntaxgym(model: rnng.Model, folder: Path) -> dict[str, Any]:
+def syntaxgym(model: rnng.Model, folder: Path, **options: Any) -> dict[str, Any]:
     """The score and the circuits cover the standard suites; the rest count only in `*_all`."""
-    files = sorted(folder.glob("*.json"))
-    standard = run(model, [file for file in files if file.stem not in NOT_STANDARD])
-    others = run(model, [file for file in files if file.stem in NOT_STANDARD])
+    standard = run(model, standard_suites(folder), **options)
+    others = run(model, [folder / f"{name}.json" for name in sorted(NOT_STANDARD)], **options)
     suites = standard["suites"] + others["suites"]
     first_predictions = [suite["predictions"][0]["accuracy"] for suite in standard["suites"]]
     return standard | {
@@ -47,8 +50,9 @@ def main() -> None:
         return
 
     for name, (_, model) in models.items():
-        study.record(f"SyntaxGym, {name}", syntaxgym(model, arguments.syntaxgym))
-        study.record(f"BLiMP, {name}", run(model, [arguments.blimp], BLIMP_PAIRS))
+        search = study.search(model)
+        study.record(f"SyntaxGym, {name}", syntaxgym(model, arguments.syntaxgym, **search))
+        study.record(f"BLiMP, {name}", run(model, [arguments.blimp], limit=BLIMP_PAIRS, **search))
     study.save()
 
 
