@@ -66,7 +66,7 @@ def break_stick(head, state, earlier, fewest, size, label):
     return total + logits[1:].log_softmax(0)[label]
 
 
-# A word has a vector for each piece. An open phrase has a label. `state` is from when it was on top.
+# A word has a vector for each piece. An open phrase has a label. `state` had it on top.
 Item = namedtuple("Item", "vectors label state", defaults=[None, None])
 
 

@@ -9,6 +9,7 @@ from toy import SENTENCE
 
 import rnng
 from rnng.api.model import Model
+from rnng.api.options import resolve
 
 UNPRUNED = {"beam": 100_000, "word_beam": 100_000, "margin": math.inf}
 
@@ -65,6 +66,37 @@ def test_measures_add_up_and_follow_the_best_parse(trained, settings):
     assert first.expected_opened.tolist() == pytest.approx(first.opened, abs=0.3)
     if not settings:
         assert first.depth.tolist() == [3, 4, 5, 4, 6, 7, 4, 1]
+
+
+@pytest.mark.parametrize("search", [{"beam": 20}, {"particles": 200}])
+@pytest.mark.parametrize(
+    ("transitions", "opened", "depth"),
+    [
+        ("in-order", [0, 1, 0, 1, 1, 1, 0, 0], [1, 3, 4, 3, 5, 7, 4, 1]),
+        ("bottom-up", [0, 0, 0, 1, 0, 0, 2, 1], [1, 2, 3, 2, 3, 4, 3, 1]),
+    ],
+)
+def test_measures_follow_each_systems_derivation(trained, transitions, opened, depth, search):
+    model = rnng.load(trained(transitions=transitions))
+    rows = table(model, SENTENCE, measures="all", eos=True, **search)
+    assert (rows.opened.tolist(), rows.depth.tolist()) == (opened, depth)
+    assert rows.closed.tolist() == [0, 0, 0, 1, 0, 0, 2, 1]
+    assert (rows.structural + rows.lexical).tolist() == pytest.approx(rows.surprisal, abs=1e-4)
+
+
+def test_hypotheses_counts_the_live_ones():
+    model = Model(tiny_bundle())
+    for search in {"beam": 6}, {"particles": 30}:
+        counts = table(model, "a b a", measures=["hypotheses"], **search).hypotheses.tolist()
+        starts = "a", "a b", "a b a"
+        assert counts == [len(model.start(text, **search).parses(None)) for text in starts]
+
+
+def test_only_the_default_beam_has_a_threshold():
+    def threshold(**given):
+        return resolve("stack-only", "surprisal", given).settings()["threshold"]
+
+    assert [threshold(), threshold(beam=60), threshold(beam=60, threshold=5)] == [7, None, 5]
 
 
 @pytest.mark.parametrize("arch", ["stack-only", "lstm", "ngram"])

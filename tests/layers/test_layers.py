@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 import torch
@@ -5,11 +7,12 @@ from twins import word_log_prob
 
 from rnng.layers import softmax
 from rnng.layers.activation import ACTIVATIONS
+from rnng.layers.attention import GatedAttention
 from rnng.layers.composition import Composition
 from rnng.layers.dropout import Dropout
 from rnng.layers.forest import grow
 from rnng.layers.lstm import LSTM
-from rnng.layers.products import fixed_weights
+from rnng.layers.products import Operand, fixed_weights
 from rnng.layers.softmax import WordSoftmax
 
 
@@ -48,6 +51,42 @@ def test_dropout_keeps_the_mean_at_every_place():
     assert (dropped == 0).float().mean(0).tolist() == pytest.approx([0.3] * 4, abs=0.015)
     assert dropped.mean().item() == pytest.approx(1, abs=0.01)
     assert Dropout(0.3).eval()(torch.ones(9)).eq(1).all()
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("count", [0, 3, 37])
+def test_a_packed_matrix_gives_the_plain_products(count, dtype):
+    matrix, rows, d_result = torch.randn(128, 512), torch.randn(count, 256), torch.randn(count, 512)
+    packed, rows = Operand(matrix, dtype, pack=True), rows[:, :128]
+    found = packed(rows), packed.transposed(d_result), packed.gradient(rows, d_result)
+    expected = rows @ matrix, d_result @ matrix.T, rows.T @ d_result
+    torch.testing.assert_close(found, expected, rtol=0, atol=1e-3 if dtype == rows.dtype else 0.5)
+
+
+def test_the_word_ceiling_is_above_the_probability(monkeypatch):
+    monkeypatch.setattr(softmax, "_FREQUENT", 3)
+    layer, states, words = WordSoftmax(range(9), [9], 5), torch.randn(45, 5), np.arange(45) % 9
+    ceilings, exact = layer.ceiling(states, words)
+    assert not exact and (ceilings > layer(states, words)).all() and (ceilings < 0).any()
+
+
+def test_gated_attention_worked_by_hand():
+    """The query V [u; o] is (log 3, 0), so the children (1, 0) and (0, 2) get 3/4 and 1/4, and
+    z = (3/4, 1/2). The gate's inputs are 2 z_1 - t_1 / 2 = 0 and log 4, so g = (1/2, 4/5)."""
+    layer = GatedAttention(2, 1, ACTIVATIONS["relu"], bilstm=False)
+    weights = {
+        "own": [[3, -1]],
+        "query_state.weight": [[math.log(6), 0], [0, 0]],
+        "query_label.weight": [[0, -math.log(2)], [0, 0]],
+        "gate_mixture.weight": [[2, 0], [0, 0]],
+        "gate_label.weight": [[-0.5, 0], [0, 0]],
+        "gate_mixture.bias": [0, math.log(4)],
+    }
+    layer.load_state_dict({name: torch.tensor(value).float() for name, value in weights.items()})
+    table = torch.tensor([[0.0, 1], [1, 0], [0, 2]])  # o, then the children
+    vectors, attention = layer.attend(table, [(0, 1, 2), (0, 2)], torch.tensor([[1.0, 0]] * 2))
+    torch.testing.assert_close(attention, torch.tensor([[0.75, 0.25], [1, 0]]))
+    assert vectors[0].tolist() == pytest.approx([3 / 2 + 3 / 8, -4 / 5 + 1 / 10])
 
 
 def test_mixed_precision_is_close_to_full():

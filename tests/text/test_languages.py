@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.text import segmenters
-from rnng.text.languages import Tokeniser, choose_tokeniser, tokenise
+from rnng.text.languages import choose_tokeniser, tokenise
 from rnng.text.tokens import with_plain_spaces
 from rnng.trees.tree import Leaf
 from rnng.trees.treebank import Treebank

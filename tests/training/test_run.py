@@ -120,6 +120,32 @@ def test_trees_beyond_the_caps_are_named_and_left_out(train, tmp_path, caplog):
     assert model.info()["training_trees"] == 1
 
 
+@pytest.mark.parametrize("transitions", ["left-corner", "bottom-up"])
+def test_the_cap_on_chains_comes_from_training_unless_it_is_set(
+    train, tmp_path, caplog, transitions
+):
+    path, dev = tmp_path / "chains.mrg", tmp_path / "dev.mrg"
+    path.write_text(f"{TREE}\n(S (S (S (NN cat))))\n")
+    dev.write_text(f"{TREE}\n(S (S (S (S (NN cat)))))\n")
+    settings = {"files": path, "dev": dev, "transitions": transitions}
+    assert train(**settings)._bundle.config.model.max_unary == 3
+    assert f"{dev}, line 2" in caplog.text
+    train(**settings, resume=True)
+    assert train(**settings, max_unary=2, overwrite=True).info()["training_trees"] == 1
+    assert f"{path}, line 2: left out" in caplog.text
+
+
+def test_word_classes_are_cached_with_the_corpus(train, toy, tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("RNNG_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(cache, "_SMALLEST", 0)
+    caplog.set_level("INFO", "rnng")
+    settings = {"files": toy / "dev.mrg", "epochs": 1, "softmax": "classes", "overwrite": True}
+    assert train(**settings)._bundle.lexicon == train(**settings)._bundle.lexicon
+    assert caplog.text.count("Clustering") == 1
+    train(**settings, min_count=5)
+    assert caplog.text.count("Clustering") == 2
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -128,6 +154,11 @@ def test_trees_beyond_the_caps_are_named_and_left_out(train, tmp_path, caplog):
         ({"arch": "gru"}, "arch.*stack-only"),
         ({"tags": True}, "--arch discriminative"),
         ({"arch": "discriminative", "vocabulary": "subwords"}, "--vocabulary words"),
+        ({"arch": "no-stack", "transitions": "bottom-up"}, "chooses from the stack"),
+        ({"arch": "lstm", "transitions": "in-order"}, "has no trees"),
+        ({"arch": "ngram", "unlabelled": True}, "has no trees"),
+        ({"attention_bilstm": True}, "--arch gated-attention"),
+        ({"max_unary": 2}, "in-order and bottom-up"),
         ({"learning_rate": 1e30}, "diverged"),
     ],
 )

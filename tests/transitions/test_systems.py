@@ -80,7 +80,8 @@ def test_real_trees_round_trip(data, path):
     [
         (
             "top-down",
-            "NT(S) NT(NP) GEN(The) GEN(hungry) GEN(cat) REDUCE NT(VP) GEN(meows) REDUCE GEN(.) REDUCE",
+            "NT(S) NT(NP) GEN(The) GEN(hungry) GEN(cat) REDUCE NT(VP) GEN(meows) REDUCE GEN(.) "
+            "REDUCE",
             "(S (NP The hungry cat)",
         ),
         (

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
@@ -47,6 +47,10 @@ def rerank(
                 yield Analysis(sentence, failure=failure)
 
 
+def best_trees(analyses: Iterable[Analysis]) -> list[Tree | None]:
+    return [analysis.parses[0].tree if analysis.parses else None for analysis in analyses]
+
+
 def summarise(
     bundle: Bundle, gold: Sequence[Tree], analyses: Sequence[Analysis], parameters: Parameters
 ) -> dict[str, Any]:
@@ -55,12 +59,15 @@ def summarise(
         "sentences": len(analyses),
         "words": sum(len(analysis.sentence.tokens) for analysis in analyses),
         "failed": sum(bool(analysis.failure) for analysis in analyses),
-        **dict.fromkeys(["precision", "recall", "f1", "tag_accuracy", "perplexity"]),
+        **dict.fromkeys(
+            ["precision", "recall", "f1", "unlabelled_f1", "tag_accuracy", "perplexity"]
+        ),
     }
     if bundle.config.model.design.family != "sequential":
-        parses = [analysis.parses[0].tree if analysis.parses else None for analysis in analyses]
+        parses = best_trees(analyses)
         summary = score_parses(gold, parses, parameters)
         scores |= {"precision": summary.precision, "recall": summary.recall, "f1": summary.f1}
+        scores["unlabelled_f1"] = score_parses(gold, parses, replace(parameters, labelled=False)).f1
     if bundle.tagger:
         scores["tag_accuracy"] = 100 * fmean(
             ours == theirs

@@ -4,6 +4,7 @@ import logging
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, overload
@@ -11,12 +12,13 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 from rnng.analysis.phrases import Phrase, compose, composer
 from rnng.api import evaluation, generation
 from rnng.api.analysis import Analyser
+from rnng.api.dependencies import attachment, converter
 from rnng.api.devices import choose_device
 from rnng.api.options import Options, require, resolve
 from rnng.api.state import State
 from rnng.api.suite import run_suites
 from rnng.api.surprisal import Scorer
-from rnng.choices import MAX_LENGTH, Task, Unit
+from rnng.choices import MAX_LENGTH, Task, Tokeniser, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.metrics.parameters import read_parameters
@@ -31,7 +33,7 @@ from rnng.search.hypotheses import Parse
 from rnng.search.prefixes import BeamPrefix, Prefix, WordPrefix
 from rnng.tables.alignment import align
 from rnng.tables.frames import fill_frame, from_frame, is_frame
-from rnng.text.languages import Tokeniser, tokenise
+from rnng.text.languages import tokenise
 from rnng.text.prose import from_prose
 from rnng.text.sentences import Sentence, from_line, from_words
 from rnng.text.tokens import Token
@@ -91,7 +93,7 @@ class Model:
             return self.nbest(text, 1, input=input, **options)[0].tree
         analyser = self._analyser("parse", options)
         analyses = analyser.stream(self._sentences(text, input, analyser.options))
-        return [analysis.parses[0].tree if analysis.parses else None for analysis in analyses]
+        return evaluation.best_trees(analyses)
 
     def nbest(
         self, text: Text, count: int, *, input: TextInput = "lines", **options: Any
@@ -195,17 +197,30 @@ class Model:
         *,
         candidates: PathLike | None = None,
         parameters: PathLike | None = None,
+        dependencies: PathLike | None = None,
+        heads: PathLike | None = None,
         encoding: str = "utf-8",
         drop_traces: bool = False,
         strip_lemmas: bool = False,
         **options: Any,
     ) -> dict[str, Any]:
-        """F1 and perplexity on a treebank, by a search or over a file of candidate trees."""
+        """F1 and perplexity on a treebank, by a search or over a file of candidate trees.
+
+        With `dependencies`, a CoNLL-U file of the same sentences, it gives UAS and LAS too.
+        """
+        if dependencies is not None:
+            require(self._bundle.config.model.arch, "parse")
+        elif heads is not None:
+            raise RnngError("--heads is for dependencies. Add --dependencies FILE.conllu.")
         analyser = self._analyser("evaluate" if candidates is None else "rescore", options)
         rules = None if parameters is None else read_parameters(parameters, encoding)
         treebank = Treebank(gold, encoding, drop_traces, strip_lemmas)
         entries = list(treebank)
         trees = [entry.tree for entry in entries]
+        to_arcs = converter(heads, self._bundle)
+        attach = (
+            None if dependencies is None else attachment(dependencies, encoding, trees, to_arcs)
+        )
         limit = analyser.options.max_tokens
         sentences = [from_words(tree.words(), place, limit) for tree, place in entries]
         settings = {"model": self._bundle.config.about.name, **analyser.options.settings()}
@@ -223,9 +238,15 @@ class Model:
                 analyses.append(analysis)
                 bar.update()
         rules = rules or evaluation.parameters_for(trees)
+        if self._bundle.config.model.unlabelled:
+            rules = replace(rules, labelled=False)
         if isinstance(network, Generator | Parser):
             settings |= {"labelled": rules.labelled, "ignored_labels": sorted(rules.deleted_labels)}
-        return {**evaluation.summarise(self._bundle, trees, analyses, rules), "settings": settings}
+        scores = evaluation.summarise(self._bundle, trees, analyses, rules)
+        if attach:
+            scores |= attach(evaluation.best_trees(analyses))
+            settings["heads"] = os.fspath(heads or "content")
+        return {**scores, "settings": settings}
 
     def suite(
         self,
@@ -274,6 +295,8 @@ class Model:
             if given.get("search"):
                 raise RnngError("--search greedy finds one tree. Use --search beam for --nbest.")
             options = options.model_copy(update={"search": "beam"})
+        if parses > 1 and given.get("threshold") is None:  # it would leave too few trees
+            options = options.model_copy(update={"threshold": math.inf})
         if options.search == "beam" and parses > options.sizes.words:
             if options.word_beam:
                 raise RnngError(f"The word beam limits --nbest. Raise --word-beam to {parses}.")

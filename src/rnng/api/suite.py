@@ -7,13 +7,13 @@ from typing import Any
 
 from rnng.api.analysis import Analyser
 from rnng.api.surprisal import nats_per
+from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.progress import progress_bar
 from rnng.suites import summary
 from rnng.suites.reading import read_suites
 from rnng.suites.scoring import Scores, score_suites
-from rnng.text.languages import Tokeniser
 from rnng.text.sentences import Sentence
 
 

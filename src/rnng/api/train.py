@@ -7,7 +7,7 @@ from rnng.api.devices import choose_device, enough_memory
 from rnng.api.model import Model, load
 from rnng.files import PathLike
 from rnng.training.corpus import Paths
-from rnng.training.run import run
+from rnng.training.run import Request, run
 from rnng.training.settings import read_settings
 
 
@@ -44,14 +44,7 @@ def train_into(
 ) -> None:
     """`train`, less opening the result, which on several machines only the first one has."""
     given = {name: value for name, value in settings.items() if value is not None}
+    given = ({} if config is None else read_settings(config)) | given
+    request = Request(treebank, dev, Path(out).expanduser(), given, resume, overwrite, encoding)
     with enough_memory("Lower --batch-size or --size. The last checkpoint is intact."):
-        run(
-            treebank,
-            dev,
-            Path(out).expanduser(),
-            ({} if config is None else read_settings(config)) | given,
-            resume=resume,
-            overwrite=overwrite,
-            encoding=encoding,
-            device=choose_device(str(device)),
-        )
+        run(request, choose_device(str(device)))

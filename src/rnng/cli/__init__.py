@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from rnng import __version__
-from rnng.cli import importing, models, report, suite, surprisal, text, trees
+from rnng.cli import analyze, importing, models, report, suite, surprisal, text, trees
 from rnng.errors import RnngError
 
 
@@ -52,6 +52,7 @@ for _command in (
     *suite.COMMANDS,
     *report.COMMANDS,
     *models.COMMANDS,
+    *analyze.COMMANDS,
     *importing.COMMANDS,
     *trees.COMMANDS,
 ):

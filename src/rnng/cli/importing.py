@@ -6,8 +6,8 @@ from typing import get_args
 
 import click
 
+from rnng.choices import Tokeniser
 from rnng.cli import options
-from rnng.text.languages import Tokeniser
 
 logger = logging.getLogger(__name__)
 

@@ -52,13 +52,17 @@ def train(files: tuple[str, ...], **settings: Any) -> None:
 @click.argument("gold", nargs=-1, required=True, metavar="GOLD")
 @click.option("--candidates", metavar="FILE", help="Rerank these trees instead of searching.")
 @click.option("--parameters", "-p", metavar="FILE.prm", help="[default: Collins's settings]")
+@options.dependencies
+@options.heads
 @options.treebank
 @options.model
 @options.search
 @options.output
 def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: Any) -> None:
     """Print a model's F1 and perplexity on a treebank."""
-    check_destination(output, [*gold, rest["candidates"], rest["parameters"]])
+    check_destination(
+        output, [*gold, *map(rest.get, ("candidates", "parameters", "dependencies", "heads"))]
+    )
     scores = options.open_model(rest).evaluate(gold, **rest)
     if as_json:
         write_json(output, scores)

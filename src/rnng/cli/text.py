@@ -15,6 +15,7 @@ from rnng.parallel import joined
 
 if TYPE_CHECKING:
     from rnng.api.analysis import Analysis
+    from rnng.api.dependencies import Converter
     from rnng.trees.tree import Tree
 
 
@@ -24,17 +25,28 @@ if TYPE_CHECKING:
     "--format", "notation", type=click.Choice(choices.NOTATIONS), default="ptb", show_default=True
 )
 @click.option("--nbest", type=options.POSITIVE, help="Print up to so many trees, with scores.")
+@options.heads
 @options.model
 @options.search
 @options.output
-def parse(notation: str, nbest: int | None, output: str | None, as_json: bool, **rest: Any) -> None:
+def parse(
+    notation: str,
+    nbest: int | None,
+    heads: str | None,
+    output: str | None,
+    as_json: bool,
+    **rest: Any,
+) -> None:
     """Print each sentence's tree."""
+    from rnng.api.dependencies import converter
     from rnng.trees.formats import write_tree
     from rnng.trees.svg import svg_page
 
     source = Source.take(rest)
-    check_destination(output, [source.file])
+    options.check_heads(heads, notation == "conllu")
+    check_destination(output, [source.file, heads])
     model = options.open_model(rest)
+    to_arcs = converter(heads, model._bundle)
     failures = 0
 
     def analyse() -> Iterator["Analysis"]:
@@ -53,6 +65,8 @@ def parse(notation: str, nbest: int | None, output: str | None, as_json: bool, *
         for number, analysis in enumerate(analyses, 1):
             if not analysis.parses:
                 yield ""
+            elif notation == "conllu":
+                yield from _conllu(analysis, number, to_arcs, scores=nbest is not None)
             elif nbest is None:
                 yield write_tree(analysis.parses[0].tree, notation, width)
             elif notation == "json":
@@ -70,6 +84,14 @@ def parse(notation: str, nbest: int | None, output: str | None, as_json: bool, *
     else:
         write_lines(output, lines())
     click.get_current_context().exit(1 if failures else 0)
+
+
+def _conllu(analysis: "Analysis", number: int, to_arcs: "Converter", scores: bool) -> Iterator[str]:
+    from rnng.dependencies.conllu import write_conllu
+
+    for rank, (tree, log_prob) in enumerate(analysis.parses, 1):
+        comments = {"rank": str(rank), "log_prob": f"{log_prob:.4f}"} if scores else {}
+        yield write_conllu(tree, to_arcs(tree), number, comments=comments)
 
 
 def _captioned(analyses: Iterator["Analysis"], scores: bool) -> Iterator["Tree | str"]:
@@ -141,23 +163,32 @@ def predict(top: int, output: str | None, as_json: bool, **rest: Any) -> None:
     type=click.Choice([*choices.NOTATIONS, "tokens"]),
     help="[default: ptb; tokens for a model with no syntax]",
 )
+@options.heads
 @options.model
 @options.beam
 @options.output
-def sample(notation: str | None, output: str | None, as_json: bool, **rest: Any) -> None:
+def sample(
+    notation: str | None, heads: str | None, output: str | None, as_json: bool, **rest: Any
+) -> None:
     """Generate sentences with their trees."""
+    from rnng.api.dependencies import as_conllu, converter
     from rnng.trees.formats import write_trees
 
-    check_destination(output, [])
+    options.check_heads(heads, notation == "conllu")
+    check_destination(output, [heads])
     model = options.open_model(rest)
+    to_arcs = converter(heads, model._bundle)
     about = model.info()
     if choices.DESIGNS[about["arch"]].family == "sequential" and notation not in (None, "tokens"):
         raise RnngError(f"A model of --arch {about['arch']} has no trees. Use --format tokens.")
     samples = model.sample(**rest)
+    trees = [tree for _, tree, _ in samples if tree]  # all have one, or none has
     if as_json:
         described = [{**s._asdict(), "tree": s.tree and s.tree.to_dict()} for s in samples]
         write_json(output, {"model": about["name"], "samples": described})
-    elif trees := [tree for _, tree, _ in samples if tree]:  # all have one, or none has
+    elif notation == "conllu":
+        write_lines(output, as_conllu(trees, to_arcs))
+    elif trees:
         write_lines(output, write_trees(trees, notation or "ptb", drawing_width(output)))
     else:
         write_lines(output, (" ".join(words) for words, _, _ in samples))

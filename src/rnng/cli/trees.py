@@ -1,6 +1,7 @@
 """The commands that need no model."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
@@ -9,7 +10,10 @@ from rnng import choices
 from rnng.cli import options
 from rnng.cli.output import check_destination, drawing_width, write_facts, write_json, write_lines
 from rnng.files import STANDARD_INPUT
+from rnng.trees.tree import Tree
 from rnng.trees.treebank import Treebank
+
+_COUNTS = "sentence_id", "token_id", "token", "top_down", "left_corner", "bottom_up"
 
 
 @click.command()
@@ -17,7 +21,7 @@ from rnng.trees.treebank import Treebank
 @click.option(
     "--format",
     "notation",
-    type=click.Choice([*choices.NOTATIONS, "tokens", "actions"]),
+    type=click.Choice([*choices.NOTATIONS, "tokens", "actions", "counts"]),
     default="ptb",
     show_default=True,
 )
@@ -28,6 +32,8 @@ from rnng.trees.treebank import Treebank
     help="For --format actions.",
 )
 @click.option("--stats", is_flag=True, help="Count trees and words instead.")
+@options.heads
+@options.dependencies
 @options.treebank
 @options.output
 def trees(
@@ -35,32 +41,57 @@ def trees(
     notation: str,
     transitions: str,
     stats: bool,
+    heads: str | None,
+    dependencies: str | None,
     output: str | None,
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """Print a treebank's trees as models see them."""
+    """Print a treebank's trees as models see them, or each word's node counts."""
+    from rnng.api.dependencies import as_conllu, attachment, converter
+    from rnng.tables.writing import write_table
     from rnng.transitions import make_system
     from rnng.trees.formats import write_trees
 
-    check_destination(output, files)
+    options.check_heads(heads, notation == "conllu" or dependencies is not None)
+    check_destination(output, [*files, heads, dependencies])
+    to_arcs = converter(heads)
     treebank = Treebank(files or STANDARD_INPUT, **reading)
+    found = (entry.tree for entry in treebank)
 
-    def lines() -> Iterator[str]:
-        if notation == "actions":
-            system = make_system(choices.by_usual_name(transitions))
-            return (" ".join(map(str, system.oracle(tree))) for tree, _ in treebank)
-        return write_trees((tree for tree, _ in treebank), notation, drawing_width(output))
-
-    if stats:
-        for _ in treebank:
-            pass
+    if stats or dependencies:
+        scores = {}
+        if dependencies:
+            gold = list(found)
+            scores = attachment(dependencies, reading["encoding"], gold, to_arcs)(gold)
+        deque(found, maxlen=0)  # reading counts them
         counts = {"trees": treebank.trees, "words": treebank.words, "skipped": treebank.skipped}
-        write_json(output, counts) if as_json else write_facts(output, counts.items())
+        facts = counts | scores
+        write_json(output, facts) if as_json else write_facts(output, facts.items())
+    elif notation == "counts" and as_json:
+        rows = [dict(zip(_COUNTS, row, strict=True)) for row in _count_rows(found)]
+        write_json(output, {"rows": rows})
+    elif notation == "counts":
+        write_table(output, _COUNTS, _count_rows(found))
     elif as_json:
-        write_json(output, {"trees": [entry.tree.to_dict() for entry in treebank]})
+        write_json(output, {"trees": [tree.to_dict() for tree in found]})
+    elif notation == "actions":
+        system = make_system(choices.by_usual_name(transitions))
+        write_lines(output, (" ".join(map(str, system.oracle(tree))) for tree in found))
+    elif notation == "conllu":
+        write_lines(output, as_conllu(found, to_arcs))
     else:
-        write_lines(output, lines())
+        write_lines(output, write_trees(found, notation, drawing_width(output)))
+
+
+def _count_rows(trees: Iterable[Tree]) -> Iterator[tuple[int | str, ...]]:
+    from rnng.transitions.node_counts import node_counts
+
+    for number, tree in enumerate(trees, 1):
+        for place, (word, counts) in enumerate(
+            zip(tree.words(), node_counts(tree), strict=True), 1
+        ):
+            yield number, place, word, *counts
 
 
 @click.command()

@@ -11,11 +11,11 @@ from rnng.choices import (
     Design,
     Precision,
     Softmax,
+    Tokeniser,
     Transitions,
     VocabularyKind,
     by_usual_name,
 )
-from rnng.text.languages import Tokeniser
 
 
 class Frozen(BaseModel):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
 from rnng.models.config import About, Config, ModelConfig, TrainingConfig
@@ -17,7 +18,7 @@ from rnng.models.imported_weights import convert_weights
 from rnng.models.lexicon import Lexicon
 from rnng.text.imported import Conventions
 from rnng.text.imported_pieces import guess_tokeniser, marks_word_ends, open_model, usable_pieces
-from rnng.text.languages import Tokeniser, choose_tokeniser
+from rnng.text.languages import choose_tokeniser
 from rnng.trees.tree import NO_TAG, Leaf
 
 _CLASSES = (

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rnng.choices import Tokeniser
 from rnng.suites.formula import Reference
 from rnng.suites.suite import METRICS, Item, Regions, Suite, sentence_text
 from rnng.suites.tokens import regions_of, to_sentence
-from rnng.text.languages import Tokeniser
 from rnng.text.sentences import Sentence
 
 

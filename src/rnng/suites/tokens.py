@@ -5,8 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from rnng.choices import Tokeniser
 from rnng.suites.suite import Regions
-from rnng.text.languages import Tokeniser, tokenise
+from rnng.text.languages import tokenise
 from rnng.text.sentences import Sentence, from_line, from_words
 from rnng.text.tokens import Token, split_at_spaces
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
+from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.tables.table import Row, Table, fold
 from rnng.tables.texts import Text, check_reading_order, find_texts, guess_rows
-from rnng.text.languages import Tokeniser, tokenise
+from rnng.text.languages import tokenise
 from rnng.text.prose import Word, split_sentences, to_sentence
 from rnng.text.sentences import Sentence
 from rnng.text.tokens import with_plain_spaces

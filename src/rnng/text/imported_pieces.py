@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 from sentencepiece import SentencePieceProcessor
 
-from rnng.text.languages import Tokeniser, choose_tokeniser
+from rnng.choices import Tokeniser
+from rnng.text.languages import choose_tokeniser
 from rnng.text.subwords import END_MARK
 from rnng.text.vocabulary import Vocabulary, with_penn_quotes
 from rnng.trees.tree import NO_TAG, Leaf, escape, unescape

@@ -2,18 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Literal, get_args
+from typing import get_args
 
 import regex
 
+from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.text import english, punctuation, segmenters
 from rnng.text.tokens import Token, split_at_spaces
 from rnng.trees.tree import Leaf
-
-Tokeniser = Literal[
-    "english", "english-whole-hyphens", "chinese", "japanese", "punctuation", "spaces"
-]
 
 # About a tenth of any English text, and rare in other languages.
 _ENGLISH_WORDS = "(?i)^(the|and|that|this|with|from|it|you|she|they)$"

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import regex
 
+from rnng.choices import Tokeniser
 from rnng.files import PathLike, locate
 from rnng.text import english
-from rnng.text.languages import Tokeniser
 from rnng.text.sentences import Sentence, from_line
 from rnng.text.tokens import Token, with_plain_spaces
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from rnng.choices import Tokeniser
 from rnng.errors import RnngError
-from rnng.text.languages import Tokeniser, tokenise
+from rnng.text.languages import tokenise
 from rnng.text.tokens import Token
 
 _CHARACTERS_PER_TOKEN = 200  # a line longer than the token limit times this is not even split

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -23,29 +23,28 @@ from rnng.training.settings import check_pairings, configure, differences
 logger = logging.getLogger(__name__)
 
 
-def run(
-    train: Paths,
-    dev: Paths | None,
-    out: Path,
-    settings: Mapping[str, Any],
-    *,
-    resume: bool,
-    overwrite: bool,
-    encoding: str,
-    device: torch.device,
-) -> None:
-    train, dev = _listed(train), None if dev is None else _listed(dev)
+class Request(NamedTuple):
+    train: Paths
+    dev: Paths | None
+    out: Path
+    settings: Mapping[str, Any]
+    resume: bool
+    overwrite: bool
+    encoding: str
+
+
+def run(request: Request, device: torch.device) -> None:
+    request = request._replace(train=_listed(request.train))
     with joined() as team:
-        checkpoint = corpus = None
-        if team.leads:
-            checkpoint, corpus = _begin(train, dev, out, settings, resume, overwrite, encoding)
+        checkpoint, corpus = _begin(request) if team.leads else (None, None)
         checkpoint = team.share(checkpoint)
         if checkpoint is not None:
-            corpus = corpus or read_corpus(train, None, checkpoint.bundle.config, encoding)
+            config = checkpoint.bundle.config
+            corpus = corpus or read_corpus(request.train, None, config, request.encoding)
             checkpoint.bundle.to(device)
-            fit(checkpoint, corpus, out, team)
+            fit(checkpoint, corpus, request.out, team)
             if team.leads:
-                (out / CHECKPOINT).unlink()
+                (request.out / CHECKPOINT).unlink()
         team.share(None)  # no process returns before the model is saved
 
 
@@ -53,16 +52,9 @@ def _listed(paths: Paths) -> Paths:
     return paths if isinstance(paths, str | os.PathLike) else list(paths)
 
 
-def _begin(
-    train: Paths,
-    dev: Paths | None,
-    out: Path,
-    settings: Mapping[str, Any],
-    resume: bool,
-    overwrite: bool,
-    encoding: str,
-) -> tuple[Checkpoint | None, Corpus]:
+def _begin(request: Request) -> tuple[Checkpoint | None, Corpus]:
     """The point to train from, if any training is left to do."""
+    train, dev, out, settings, resume, overwrite, encoding = request
     for source in [train] if isinstance(train, str | os.PathLike) else train:
         if out.resolve().is_relative_to(Path(source).resolve()):
             raise RnngError(f"{out} is inside {source}, all of which is read. Give another --out.")

@@ -4,8 +4,6 @@ from rnng.transitions import make_system
 from rnng.transitions.system import Kind
 from rnng.trees.tree import Tree
 
-COLUMNS = "top_down", "left_corner", "bottom_up"
-
 
 def node_counts(tree: Tree) -> list[tuple[int, int, int]]:
     """For each word: the phrases that start with it, whose first child ends with it, and that end

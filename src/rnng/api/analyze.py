@@ -1,0 +1,104 @@
+"""Write the tables and figures of what a model has learnt about a treebank's phrases."""
+
+import json
+import logging
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from rnng.analysis import attention
+from rnng.analysis.attention import Row
+from rnng.analysis.phrase_map import PhraseMap, map_phrases
+from rnng.analysis.phrases import NO_ATTENTION, compose, composer
+from rnng.dependencies.heads import HeadRules
+from rnng.errors import RnngError
+from rnng.files import write_atomically
+from rnng.models.bundle import Bundle
+from rnng.tables.writing import write_table
+from rnng.transitions.space import ActionSpace
+from rnng.trees.tree import Tree
+from rnng.trees.treebank import Treebank
+
+logger = logging.getLogger(__name__)
+
+MAX_WORDS = 500_000  # every phrase's vector is held at once
+
+
+def analyze(
+    bundle: Bundle,
+    treebank: Treebank,
+    out: Path,
+    *,
+    rules: Mapping[str, HeadRules],
+    examples: int,
+    points: int,
+    figures: str,
+    seed: int,
+) -> dict[str, Any]:
+    """Returns the headline figures, which are also written as `summary.json`."""
+    network = composer(bundle)
+    if not all(map(find_spec, ["matplotlib", "sklearn"])):
+        raise RnngError("This needs more packages. Install rnng with its `analysis` extra.")
+    if out.exists() and not out.is_dir():
+        raise RnngError(f"{out} is a file. Give a folder as --out.")
+    from rnng.analysis.figures import draw_heads, draw_map, draw_perplexities, render
+
+    trees, left_out = _usable(treebank, network.space)
+    phrases = list(chain.from_iterable(compose(network, trees)))
+    found = map_phrases(phrases, points, seed)
+    tables = {"phrase_map": _map_rows(found)}
+    pictures = {"phrase_map": render(draw_map, found, figures)}
+    summary = {
+        "model": bundle.config.about.name,
+        "trees": len(trees),
+        "left_out": left_out,
+        "phrases": len(phrases),
+        "label_recovery": found.recovery,
+        **dict.fromkeys(["attention", "heads"]),
+    }
+    if not bundle.config.model.design.attention:
+        stale = " The other files there are not its own." if (out / "heads.tsv").exists() else ""
+        logger.warning(f"{NO_ATTENTION} Only the phrase map is written.{stale}")
+    elif groups := attention.by_label(phrases):
+        spread, heads = attention.perplexities(groups), attention.head_agreement(groups, rules)
+        tables |= {"attention": spread, "heads": heads}
+        tables["examples"] = attention.extremes(groups, examples)
+        pictures["attention"] = render(draw_perplexities, spread, figures)
+        pictures["heads"] = render(draw_heads, heads, figures)
+        summary["attention"] = spread[0]
+        summary["heads"] = [row for row in heads if row["label"] == attention.ALL]
+
+    out.mkdir(parents=True, exist_ok=True)
+    for name, rows in tables.items():
+        write_table(out / f"{name}.tsv", list(rows[0]), (list(row.values()) for row in rows))
+    for name, content in pictures.items():
+        write_atomically(out / f"{name}.{figures}", content)
+    write_atomically(out / "summary.json", (json.dumps(summary, indent=1) + "\n").encode())
+    return summary
+
+
+def _usable(treebank: Treebank, space: ActionSpace) -> tuple[Sequence[Tree], int]:
+    """The trees whose labels the model knows, and the number of the others."""
+    trees, faults = [], []
+    for tree, place in treebank:
+        if treebank.words > MAX_WORDS:
+            raise RnngError(f"{place}: the limit is {MAX_WORDS:,} words. Give a part of the trees.")
+        if space.derive(tree) is None:
+            faults.append(f"The first ({place}) {space.obstacle(tree)}.")
+        else:
+            trees.append(tree)
+    if faults:
+        problem = f"{len(faults):,} of {treebank.trees:,} trees are left out. {faults[0]}"
+        if not trees:
+            raise RnngError(f"{problem} Give trees of the model's own treebank.")
+        logger.warning(problem)
+    return trees, len(faults)
+
+
+def _map_rows(found: PhraseMap) -> list[Row]:
+    return [
+        {"label": phrase.tree.label, "x": x, "y": y, "words": " ".join(phrase.tree.words())}
+        for phrase, (x, y) in zip(found.phrases, found.points.tolist(), strict=True)
+    ]

@@ -1,0 +1,73 @@
+"""`rnng analyze`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rnng.cli import options
+from rnng.cli.output import write_facts, write_json
+from rnng.trees.treebank import Treebank
+
+
+@click.command()
+@click.argument("gold", nargs=-1, required=True, metavar="GOLD")
+@click.option("--out", required=True, metavar="DIR", help="The folder for the tables and figures.")
+@click.option(
+    "--heads",
+    metavar="RULES",
+    multiple=True,
+    default=["collins", "content"],
+    help="collins, content, or a file of head rules. Repeatable.  [default: both]",
+)
+@click.option(
+    "--examples",
+    type=options.POSITIVE,
+    default=5,
+    show_default=True,
+    help="The sharpest and the flattest phrases to list for each label.",
+)
+@click.option(
+    "--points",
+    type=click.IntRange(5, 20_000),
+    default=2000,
+    show_default=True,
+    help="Phrases on the map.",
+)
+@click.option(
+    "--figures", type=click.Choice(["png", "svg", "pdf"]), default="png", show_default=True
+)
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=1, help="For the map.")
+@options.treebank
+@options.model
+@options.as_json
+@options.quiet
+def analyze(
+    gold: tuple[str, ...], out: str, heads: tuple[str, ...], as_json: bool, **rest: Any
+) -> None:
+    """Show what a model has learnt: attention, heads and a map of phrases."""
+    from rnng.api.analyze import analyze
+    from rnng.dependencies.heads import load_rules
+
+    reading = {name: rest.pop(name) for name in ("encoding", "drop_traces", "strip_lemmas")}
+    rules = {name: load_rules(name) for name in heads}
+    bundle = options.open_model(rest)._bundle
+    summary = analyze(
+        bundle, Treebank(gold, **reading), Path(out).expanduser(), rules=rules, **rest
+    )
+    if as_json:
+        write_json(None, summary)
+        return
+    recovery, spread = summary["label_recovery"], summary["attention"] or {}
+    facts = {
+        **{name: summary[name] for name in ("trees", "left_out", "phrases")},
+        "labels recovered": recovery["accuracy"],
+        "commonest label": recovery["majority"],
+        "attention perplexity": spread.get("perplexity"),
+        "if uniform": spread.get("uniform"),
+        **{f"heads by {row['rules']}": row["attention"] for row in summary["heads"] or ()},
+    }
+    write_facts(None, facts.items())
+
+
+COMMANDS = [analyze]
