@@ -17,7 +17,9 @@ ALL_GENERATORS = [
     arch + system
     for arch, design in DESIGNS.items()
     for system in ("", *OTHER_SYSTEMS)
-    if design.family == "generative" and (design.stack or system != "/bottom-up")
+    if design.family == "generative"
+    and (design.stack or system != "/bottom-up")
+    and not (system and (design.latent or design.transformer))
 ]
 # For slower tests: every architecture, and every system with every part.
 GENERATORS = [
@@ -25,6 +27,7 @@ GENERATORS = [
     for variant in ALL_GENERATORS
     if "/" not in variant or variant.startswith(("full", "gated-attention"))
 ]
+LABELLED_GENERATORS = [variant for variant in GENERATORS if variant != "urnng"]
 PARSERS = ["discriminative" + system for system in ("", *OTHER_SYSTEMS)]
 TREE_MODELS = [*GENERATORS, *PARSERS]
 WORDS = ["a", "b", "UNK"]
@@ -34,6 +37,8 @@ def tiny_bundle(arch="stack-only", labels="XY", classes=(2, 1), seed=0, **settin
     """In double precision, with weights large enough that no two choices are alike."""
     defaults = {"width": 6, "layers": 2, "max_open": 3, "max_streak": 2, "tokeniser": "spaces"}
     arch, _, system = arch.partition("/")
+    defaults |= {"attention_heads": 2} if DESIGNS[arch].transformer else {}
+    labels = "X" if DESIGNS[arch].latent else labels
     defaults |= {"transitions": system, "max_unary": 1} if system else {}
     config = ModelConfig(arch=arch, **defaults | settings)
     lexicon = Lexicon(
@@ -103,3 +108,15 @@ def random_tree(rng, depth=3, labels="XY"):
         for _ in range(rng.randint(1, 3))
     ]
     return Tree(rng.choice(labels), children)
+
+
+def all_bracketings(start, stop):
+    """Every binary tree over these words, as its spans."""
+    if stop - start == 1:
+        return [()]
+    return [
+        ((start, stop), *left, *right)
+        for middle in range(start + 1, stop)
+        for left in all_bracketings(start, middle)
+        for right in all_bracketings(middle, stop)
+    ]

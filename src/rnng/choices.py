@@ -10,6 +10,10 @@ Architecture = Literal[
     "no-stack",
     "gated-attention",
     "discriminative",
+    "urnng",
+    "transformer-grammar",
+    "transformer-trees",
+    "transformer-words",
     "lstm",
     "ngram",
 ]
@@ -23,6 +27,7 @@ Tokeniser = Literal[
 ]
 Search = Literal["beam", "particles", "importance", "greedy"]
 Input = Literal["lines", "tokens", "prose", "trees"]
+TrainingInput = Literal["trees", "lines", "tokens"]
 Unit = Literal["bits", "nats"]
 Family = Literal["generative", "discriminative", "sequential"]
 
@@ -38,6 +43,7 @@ THRESHOLD = 7.0  # goes with the default sizes
 PARTICLES = 2000
 SAMPLES = 100
 EXPONENT = 0.8
+SPAN_EXPONENT = 0.5  # for the trees of an inference network
 
 
 def by_usual_name(transitions: Any) -> Any:
@@ -52,6 +58,12 @@ class Design(NamedTuple):
     buffer: bool = False
     history: bool = False
     attention: bool = False  # how the stack's phrases are composed
+    latent: bool = False  # its trees are binary, and an inference network proposes them
+    transformer: Literal["", "causal", "grammar"] = ""  # in place of the LSTMs
+
+    @property
+    def abilities(self) -> "dict[Task, tuple[Search, ...]]":
+        return ABILITIES["latent" if self.latent else self.family]
 
 
 DESIGNS: dict[Architecture, Design] = {
@@ -62,13 +74,17 @@ DESIGNS: dict[Architecture, Design] = {
     "no-stack": Design("generative", buffer=True, history=True),
     "gated-attention": Design("generative", stack=True, attention=True),
     "discriminative": Design("discriminative", stack=True, buffer=True, history=True),
+    "urnng": Design("generative", stack=True, latent=True),
+    "transformer-grammar": Design("generative", transformer="grammar"),
+    "transformer-trees": Design("generative", transformer="causal"),
+    "transformer-words": Design("sequential", transformer="causal"),
     "lstm": Design("sequential"),
     "ngram": Design("sequential"),
 }
 
 Task = Literal["parse", "surprisal", "predict", "sample", "evaluate", "rescore", "propose"]
 
-ABILITIES: dict[Family, dict[Task, tuple[Search, ...]]] = {
+ABILITIES: dict[Family | Literal["latent"], dict[Task, tuple[Search, ...]]] = {
     "generative": {
         "parse": ("beam", "particles", "importance"),
         "evaluate": ("beam", "particles", "importance"),
@@ -76,6 +92,13 @@ ABILITIES: dict[Family, dict[Task, tuple[Search, ...]]] = {
         "predict": ("beam", "particles"),
         "sample": ("beam", "particles"),
         "rescore": (),
+    },
+    "latent": {
+        "parse": ("greedy", "beam", "particles"),
+        "evaluate": ("importance", "beam", "particles"),
+        "surprisal": ("beam", "particles"),
+        "predict": ("beam", "particles"),
+        "sample": ("beam", "particles"),
     },
     "discriminative": {
         "parse": ("greedy", "beam"),

@@ -51,7 +51,7 @@ def test_any_model_that_composes_has_vectors_but_no_attention(arch):
 
 
 def test_what_has_no_vectors_is_refused():
-    with pytest.raises(RnngError, match="composes no phrases"):
+    with pytest.raises(RnngError, match="gives no phrase vectors"):
         Model(tiny_bundle("no-stack")).phrases(TREES[0])
     with pytest.raises(RnngError, match="label Z"):
         Model(tiny_bundle()).phrases(Tree("Z", [Leaf("XX", "a")]))

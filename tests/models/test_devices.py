@@ -14,7 +14,7 @@ ACCELERATORS = [
 ]
 
 
-@pytest.mark.parametrize("arch", [*TREE_MODELS, "lstm"])
+@pytest.mark.parametrize("arch", [*TREE_MODELS, "lstm", "transformer-words"])
 def test_a_training_step_never_reads_from_the_device(arch):
     """The meta device holds no values, so any transfer to the host would fail."""
     network = tiny_network(arch, max_open=9, max_streak=9, max_unary=9).float().to("meta").train()
@@ -24,7 +24,7 @@ def test_a_training_step_never_reads_from_the_device(arch):
 
 
 @pytest.mark.parametrize("device", ACCELERATORS)
-@pytest.mark.parametrize("arch", ["stack-only", "full", "lstm"])
+@pytest.mark.parametrize("arch", ["stack-only", "full", "transformer-grammar", "lstm"])
 def test_an_accelerator_gives_the_cpus_surprisals(trained, device, arch):
     here, there = (rnng.load(trained(arch), device=d).surprisal(SENTENCE) for d in ("cpu", device))
     assert there == [pytest.approx(row, abs=1e-2) for row in here]

@@ -53,7 +53,7 @@ def test_a_parsers_probabilities_sum_to_one(arch, words, tags):
     assert total.item() == pytest.approx(1, abs=1e-10)
 
 
-@pytest.mark.parametrize("arch", ["lstm", "ngram"])
+@pytest.mark.parametrize("arch", ["lstm", "transformer-words", "ngram"])
 def test_a_baselines_next_words_sum_to_one_and_match_its_scores(arch):
     network = tiny_network(arch)
     words = ["b", "never-seen", "a", "a"]

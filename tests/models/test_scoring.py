@@ -5,8 +5,8 @@ import random
 import numpy as np
 import pytest
 import torch
+from successor_twins import tree_log_prob
 from tiny import TREE_MODELS, random_tree, tiny_network
-from twins import tree_log_prob
 
 from rnng.trees.tree import Leaf, Tree
 
@@ -71,7 +71,9 @@ def test_batching_changes_no_score(network, trees):
     torch.testing.assert_close(network.log_prob(trees), alone, atol=1e-12, rtol=0)
 
 
-@pytest.mark.parametrize("arch", ["full", "gated-attention/bottom-up"])
+@pytest.mark.parametrize(
+    "arch", ["full", "gated-attention/bottom-up", "urnng", "transformer-grammar"]
+)
 def test_gradients_are_right_under_dropout(trees, arch):
     network = tiny_network(arch, **WIDE_CAPS, activation="tanh").train()
 
@@ -92,7 +94,7 @@ def test_gradients_are_right_under_dropout(trees, arch):
             assert (above - below).item() / 2 == pytest.approx(expected, rel=1e-4, abs=1e-11)
 
 
-@pytest.mark.parametrize("arch", TREE_MODELS)
+@pytest.mark.parametrize("arch", [arch for arch in TREE_MODELS if arch != "urnng"])
 def test_a_tree_that_cannot_be_derived_has_probability_zero(arch):
     word = Leaf("XX", "a")
     good, foreign = Tree("X", [word]), Tree("Z", [word])

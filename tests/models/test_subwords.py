@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import GENERATORS, all_trees, marginal, tiny_network
-from twins import tree_log_prob
+from successor_twins import tree_log_prob
+from tiny import LABELLED_GENERATORS, all_trees, marginal, tiny_network
 
 from rnng import Leaf, Tree
 from rnng.search.beam import Beam
@@ -54,7 +54,7 @@ def sentences_of(pieces):
             yield "".join(letters).replace("a", "a ").replace("b", "b ").split()
 
 
-@pytest.mark.parametrize("arch", GENERATORS)
+@pytest.mark.parametrize("arch", LABELLED_GENERATORS)
 def test_probabilities_sum_to_one_over_piece_sequences(arch):
     """Sentences of up to two pieces, and all the ways to start on a third."""
     network, unpruned = with_pieces(arch), Beam(10**6, 10**6, 10**6, math.inf)
@@ -71,7 +71,7 @@ def test_probabilities_sum_to_one_over_piece_sequences(arch):
     assert found.log_prefixes[-1] == pytest.approx(marginal(network, ["--a", "-b"]), abs=1e-10)
 
 
-@pytest.mark.parametrize("arch", GENERATORS)
+@pytest.mark.parametrize("arch", LABELLED_GENERATORS)
 def test_a_word_in_pieces_is_one_child(arch):
     network = with_pieces(arch, max_unary=2)
     first, second = Leaf("XX", "--a"), Leaf("XX", "-b")

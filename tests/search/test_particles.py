@@ -78,7 +78,8 @@ def test_the_batched_filter_equals_its_definition(arch, count):
 
 @pytest.mark.parametrize("arch", GENERATORS)
 def test_more_particles_approach_the_exact_marginal(arch):
-    network, words = tiny_network(arch), ["b", "a"]
+    network = tiny_network(arch)
+    words = list("babab" if arch == "urnng" else "ba")  # two words have only one binary tree
     found = [search(network, [words], Particles(n))[0].log_prefixes[-1] for n in (3, 300, 10**9)]
     gaps = marginal(network, words) - np.array(found)
     assert gaps[0] > gaps[1] >= gaps[2] > -1e-10

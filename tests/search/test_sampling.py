@@ -3,7 +3,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from tiny import GENERATORS, PARSERS, WORDS, all_trees, marginal, tiny_network
+from tiny import GENERATORS, LABELLED_GENERATORS, PARSERS, WORDS, all_trees, marginal, tiny_network
 
 from rnng import Leaf
 from rnng.arrays import log_normalise
@@ -93,7 +93,7 @@ def test_the_worked_estimate():
     assert effective == pytest.approx(3, abs=1e-3)
 
 
-@pytest.mark.parametrize("arch", GENERATORS)
+@pytest.mark.parametrize("arch", LABELLED_GENERATORS)
 def test_importance_sampling_converges_on_the_marginal(arch):
     """The proposal is always top-down. Its caps are wider, so some of its trees have weight 0."""
     network, words = tiny_network(arch), ["a", "b"]

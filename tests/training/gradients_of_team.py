@@ -14,7 +14,7 @@ def gradients(model_folder, treebank, team):
     bundle = rnng.load(model_folder, device="cpu")._bundle.double().requires_grad_()
     learner, results = Learner(bundle, team), []
     for size in 7, 1:
-        nats = learner.differentiate(rnng.read_trees(treebank)[:size])
+        nats = learner.differentiate(rnng.read_trees(treebank)[:size])["nats"]
         results.append((nats, [parameter.grad.clone() for parameter in bundle.parameters()]))
     return results
 

@@ -75,7 +75,9 @@ def draw_map(found: PhraseMap) -> Figure:
     if (others := ~np.isin(labels, common)).any():
         groups["(others)"] = others
     dots = [
-        axes.scatter(*found.points[chosen].T, s=8, color=colour, linewidths=0)
+        axes.scatter(
+            found.points[chosen, 0], found.points[chosen, 1], s=8, color=colour, linewidths=0
+        )
         for chosen, colour in zip(groups.values(), (*_COLOURS, _GREYS[-1]), strict=False)
     ]
     figure.legend(dots, list(groups), loc="outside right center", markerscale=2.5)

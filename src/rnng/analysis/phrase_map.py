@@ -28,7 +28,7 @@ def map_phrases(phrases: Iterable[Phrase], size: int, seed: int) -> PhraseMap:
     if len(distinct) < FOLDS:
         raise RnngError(f"A map needs {FOLDS} distinct phrases or more. Give more trees.")
     chosen = random.Random(seed).sample(distinct, min(size, len(distinct)))
-    vectors = np.stack([phrase.vector for phrase in chosen])
+    vectors = np.stack([phrase.vector for phrase in chosen]).astype(float)
     tsne = TSNE(perplexity=min(30, (len(chosen) - 1) / 3), init="random", random_state=seed)
     return PhraseMap(chosen, tsne.fit_transform(vectors).astype(float), _recovery(chosen, vectors))
 
@@ -42,7 +42,7 @@ def _recovery(phrases: list[Phrase], vectors: Floats) -> dict[str, Any]:
 
     labels = np.array([phrase.tree.label for phrase in phrases])
     classifier = make_pipeline(StandardScaler(), RidgeClassifier(alpha=10))
-    guesses = cross_val_predict(classifier, vectors.astype(float), labels, cv=KFold(FOLDS))
+    guesses = cross_val_predict(classifier, vectors, labels, cv=KFold(FOLDS))
     return {
         "phrases": len(phrases),
         "accuracy": 100 * float(np.mean(guesses == labels)),

@@ -17,7 +17,7 @@ from rnng.models.bundle import Bundle
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
 from rnng.transitions.system import REDUCE
-from rnng.trees.tree import Leaf, Tree
+from rnng.trees.tree import Leaf, Tree, phrase_spans
 
 NO_ATTENTION = "This model has no attention. Train one with --arch gated-attention."
 
@@ -47,9 +47,11 @@ def composer(bundle: Bundle, attention: bool = False) -> Generator | Parser:
     model = bundle.config.model
     if attention and not model.design.attention:
         raise RnngError(NO_ATTENTION)
-    if not model.design.stack:
-        able = ", ".join(name for name, design in DESIGNS.items() if design.stack)
-        raise RnngError(f"--arch {model.arch} composes no phrases. Use one of --arch {able}.")
+    able = [name for name, design in DESIGNS.items() if design.stack and not design.latent]
+    if model.arch not in able:
+        raise RnngError(
+            f"--arch {model.arch} gives no phrase vectors. Use one of --arch {', '.join(able)}."
+        )
     assert isinstance(bundle.network, Generator | Parser)
     return bundle.network
 
@@ -78,20 +80,9 @@ def _compose_batch(network: Generator | Parser, trees: Sequence[Tree]) -> list[l
         pieces = ints(len(encode([c.word])) if isinstance(c, Leaf) else 1 for c in phrase.children)
         return tuple(np.add.reduceat(weights[number], pieces.cumsum() - pieces).tolist())
 
-    spans = [list(_spans(tree)) for tree in trees]
+    spans = [list(phrase_spans(tree)) for tree in trees]
     phrases = (
         Phrase(phrase, start, end, vectors[number], by_child(phrase, number))
         for number, (phrase, start, end) in enumerate(one for some in spans for one in some)
     )
     return [list(islice(phrases, len(some))) for some in spans]
-
-
-def _spans(tree: Tree) -> Iterator[tuple[Tree, int, int]]:
-    pending, position = [], 0
-    for node in tree.walk():
-        if isinstance(node, Tree):
-            pending.append((node, position))
-        elif node is None:
-            yield *pending.pop(), position
-        else:
-            position += 1

@@ -12,12 +12,12 @@ from rnng.api.devices import enough_memory
 from rnng.api.options import Options
 from rnng.arrays import Floats
 from rnng.layers.products import fixed_weights
-from rnng.models.baselines import NGram, WordLSTM
+from rnng.models.baselines import NGram, WordNetwork
 from rnng.models.bundle import Bundle
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
 from rnng.parallel import ALONE, Team
-from rnng.search import importance
+from rnng.search import importance, spans
 from rnng.search.hypotheses import Parse, build_tree
 from rnng.search.measures import Measures, measure, measure_without_beam
 from rnng.search.sampling import greedy
@@ -41,6 +41,7 @@ class Analysis:
     word_log_probs: Floats | None = None  # of each word, and then of the end
     log_prob: float | None = None  # of the whole sentence
     effective_samples: float | None = None
+    bound: float | None = None  # on `log_prob`, from the distinct samples
     measures: Measures = field(default_factory=dict)
     failure: str = ""
 
@@ -106,32 +107,37 @@ class Analyser:
 
     def _search(self, sentences: list[Sentence]) -> Iterator[Analysis]:
         network = self.bundle.network
-        if isinstance(network, WordLSTM | NGram):
+        if isinstance(network, WordNetwork | NGram):
             return self._directly(network, sentences)
-        if self.proposal:
-            return self._by_importance(network, self.proposal, sentences)
+        if self.options.search == "importance":
+            return self._by_importance(network, sentences)
         if self.options.search == "greedy":
             return self._greedily(network, sentences)
         return self._word_by_word(network, sentences)
 
-    def _directly(self, network: WordLSTM | NGram, sentences: list[Sentence]) -> Iterator[Analysis]:
+    def _directly(
+        self, network: WordNetwork | NGram, sentences: list[Sentence]
+    ) -> Iterator[Analysis]:
         scores = network.word_log_probs([sentence.words for sentence in sentences])
         for sentence, terms in zip(sentences, scores, strict=True):
             measures = measure_without_beam(network, sentence.words, self.measures)
             yield Analysis(sentence, [], terms, float(terms.sum()), measures=measures)
 
     def _by_importance(
-        self, network: Generator | Parser, proposal: Parser, sentences: list[Sentence]
+        self, network: Generator | Parser, sentences: list[Sentence]
     ) -> Iterator[Analysis]:
-        options = self.options
         leaves = self.bundle.tag([sentence.words for sentence in sentences])
-        draws = importance.propose(
-            proposal, leaves, options.samples, options.exponent, options.seed
-        )
-        for sentence, found in zip(sentences, importance.estimate(network, draws), strict=True):
-            if found.parses:
-                parses = found.parses[: self.parses]
-                yield Analysis(sentence, parses, None, found.log_prob, found.effective_samples)
+        drawing = leaves, self.options.samples, self.options.exponent, self.options.seed
+        if self.proposal:
+            estimates = importance.estimate(network, importance.propose(self.proposal, *drawing))
+            rankings = [found.parses[: self.parses] for found in estimates]
+        else:
+            estimates = importance.estimate(network, list(spans.draw_trees(self.bundle, *drawing)))
+            rankings = [[best] for best in spans.best_trees(self.bundle, leaves)]
+        for sentence, found, parses in zip(sentences, estimates, rankings, strict=True):
+            if parses:
+                figures = found.log_prob, found.effective_samples, found.bound
+                yield Analysis(sentence, parses, None, *figures)
             else:
                 yield Analysis(sentence, failure="no sample can be derived. Try --search beam.")
 
@@ -139,10 +145,15 @@ class Analyser:
         self, network: Generator | Parser, sentences: list[Sentence]
     ) -> Iterator[Analysis]:
         words = [sentence.words for sentence in sentences]
-        for sentence, leaves, (trail, log_prob) in zip(
-            sentences, self.bundle.tag(words), greedy(network, words), strict=True
-        ):
-            yield Analysis(sentence, [Parse(build_tree(network, trail, leaves), log_prob)])
+        tagged = self.bundle.tag(words)
+        if self.bundle.inference:
+            parses = spans.best_trees(self.bundle, tagged)
+        else:
+            parses = (
+                Parse(build_tree(network, trail, leaves), log_prob)
+                for leaves, (trail, log_prob) in zip(tagged, greedy(network, words), strict=True)
+            )
+        return (Analysis(one, [parse]) for one, parse in zip(sentences, parses, strict=True))
 
     def _word_by_word(
         self, network: Generator | Parser, sentences: list[Sentence]

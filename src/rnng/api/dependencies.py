@@ -40,4 +40,4 @@ def attachment(path: PathLike, encoding: str, gold: Sequence[Tree], to_arcs: Con
     """Check now that the file holds these sentences, and score their parses later."""
     sentences = read_conllu(path, encoding)
     check_alignment(sentences, [tree.words() for tree in gold], path)
-    return lambda trees: score_attachments(sentences, [tree and to_arcs(tree) for tree in trees])
+    return lambda trees: score_attachments(sentences, [to_arcs(t) if t else None for t in trees])

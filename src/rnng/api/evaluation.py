@@ -74,9 +74,11 @@ def summarise(
             for tree in gold
             for ours, theirs in zip(bundle.tag([tree.words()])[0], tree.leaves(), strict=True)
         )
-    if scored := [(a.log_prob, len(a.sentence.tokens)) for a in analyses if a.log_prob is not None]:
-        log_probs, lengths = zip(*scored, strict=True)
-        scores["perplexity"] = math.exp(-sum(log_probs) / sum(lengths))
+    words = sum(len(a.sentence.tokens) for a in analyses if a.log_prob is not None)
+    if log_probs := [a.log_prob for a in analyses if a.log_prob is not None]:
+        scores["perplexity"] = math.exp(-sum(log_probs) / words)
+    if bounds := [a.bound for a in analyses if a.bound is not None]:
+        scores["perplexity_bound"] = math.exp(-sum(bounds) / words)
     if sizes := [a.effective_samples for a in analyses if a.effective_samples is not None]:
         scores["effective_sample_size"] = fmean(sizes)
     return scores

@@ -22,6 +22,7 @@ from rnng.choices import MAX_LENGTH, Task, Tokeniser, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.metrics.parameters import read_parameters
+from rnng.metrics.spans import span_scores
 from rnng.models import folder
 from rnng.models.bundle import Bundle
 from rnng.models.card import describe
@@ -238,11 +239,14 @@ class Model:
                 analyses.append(analysis)
                 bar.update()
         rules = rules or evaluation.parameters_for(trees)
-        if self._bundle.config.model.unlabelled:
+        if not self._bundle.config.model.labelled:
             rules = replace(rules, labelled=False)
         if isinstance(network, Generator | Parser):
             settings |= {"labelled": rules.labelled, "ignored_labels": sorted(rules.deleted_labels)}
         scores = evaluation.summarise(self._bundle, trees, analyses, rules)
+        if self._bundle.inference:
+            parses, seed = evaluation.best_trees(analyses), analyser.options.seed
+            scores |= span_scores(trees, parses, rules.deleted_labels, seed)
         if attach:
             scores |= attach(evaluation.best_trees(analyses))
             settings["heads"] = os.fspath(heads or "content")

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from rnng import choices
-from rnng.choices import ABILITIES, DESIGNS, Architecture, Precision, Search, Task
+from rnng.choices import DESIGNS, Architecture, Precision, Search, Task
 from rnng.errors import RnngError
 from rnng.models.config import Frozen, explain
 from rnng.search.beam import Beam
@@ -98,9 +98,9 @@ class Options(Frozen):
 
 def require(arch: Architecture, task: Task) -> tuple[Search, ...]:
     """The searches with which this architecture does the task, if it can do it at all."""
-    searches = ABILITIES[DESIGNS[arch].family].get(task)
+    searches = DESIGNS[arch].abilities.get(task)
     if searches is None:
-        able = [name for name, design in DESIGNS.items() if task in ABILITIES[design.family]]
+        able = [name for name, design in DESIGNS.items() if task in design.abilities]
         raise RnngError(
             f"A model of --arch {arch} cannot {_DOING[task]}. Use one of --arch {', '.join(able)}."
         )
@@ -117,6 +117,11 @@ def resolve(arch: Architecture, task: Task, given: Mapping[str, Any]) -> Options
     )
     if not implied["beam"]:  # whoever sets a size should not find the search narrowed otherwise
         given["threshold"] = choices.THRESHOLD
+    own_proposal = DESIGNS[arch].latent
+    if own_proposal:
+        if "proposal" in given:
+            raise RnngError(f"--arch {arch} proposes its own trees. Drop --proposal.")
+        given.setdefault("exponent", choices.SPAN_EXPONENT)
     try:
         options = Options(**{**given, "search": search})
     except ValidationError as error:
@@ -129,6 +134,6 @@ def resolve(arch: Architecture, task: Task, given: Mapping[str, Any]) -> Options
             raise RnngError(f"--{names[0].replace('_', '-')} is an option of --search {other}.")
     if task in ("predict", "sample", "rescore") and options.precision != "float32":
         raise RnngError(f"--precision is for searches of whole sentences, not to {_DOING[task]}.")
-    if search == "importance" and options.proposal is None:
+    if search == "importance" and options.proposal is None and not own_proposal:
         raise RnngError("--search importance needs --proposal, a model of --arch discriminative.")
     return options

@@ -24,6 +24,13 @@ from rnng.cli.output import check_destination, write_facts, write_json
 @click.option(
     "--unlabelled", is_flag=True, help="Learn the brackets, and give every phrase one label."
 )
+@click.option(
+    "--input",
+    type=options.one_of(choices.TrainingInput),
+    help="What FILE and --dev hold.  [default: trees, or lines for --arch urnng]",
+)
+@click.option("--supervised", is_flag=True, help="Teach --arch urnng the binarised trees.")
+@click.option("--init", metavar="DIR", help="Fine-tune this model of --arch urnng.")
 @click.option("--softmax", type=options.one_of(choices.Softmax), help="[default: classes]")
 @click.option("--vocabulary", type=options.one_of(choices.VocabularyKind), help="[default: words]")
 @click.option("--clusters", metavar="FILE", help="Brown clusters, in place of computing them.")
@@ -40,10 +47,10 @@ from rnng.cli.output import check_destination, write_facts, write_json
 @options.machine
 @options.quiet
 def train(files: tuple[str, ...], **settings: Any) -> None:
-    """Train a model on treebank files or folders."""
+    """Train a model on files or folders of trees, or of text."""
     from rnng.api.train import train_into
 
-    for flag in "dev", "tags", "unlabelled", "drop_traces", "strip_lemmas":
+    for flag in "dev", "tags", "unlabelled", "supervised", "drop_traces", "strip_lemmas":
         settings[flag] = settings[flag] or None  # when not given, they override nothing
     train_into(treebank=files, **settings)
 

@@ -12,6 +12,8 @@ from rnng.layers.forest import grow
 from rnng.layers.lstm import LSTM
 from rnng.layers.softmax import WordSoftmax, masked_log_softmax
 from rnng.layers.tensors import as_index, take, to_host
+from rnng.layers.transformer import View
+from rnng.models.bracket_encoder import new_transformer
 from rnng.models.config import ModelConfig
 from rnng.models.lexicon import Lexicon
 from rnng.models.seams import Words
@@ -19,14 +21,19 @@ from rnng.text.kneser_ney import KneserNey
 from rnng.trees.tree import Tree
 
 
-class WordLSTM(nn.Module):
-    """Like the generator, it decides whether to go on, and then draws a word from tied weights."""
+class WordNetwork(nn.Module):
+    """An LSTM or a Transformer over words.
+
+    Like the generator, it decides whether to go on, and then draws a word from tied weights.
+    """
 
     def __init__(self, config: ModelConfig, lexicon: Lexicon) -> None:
         super().__init__()
         self.vocabulary = lexicon.vocabulary()
         self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
-        self.lstm = LSTM(config.width, config.width, config.layers, config.dropout)
+        self.transformer = new_transformer(config) if config.design.transformer else None
+        if self.transformer is None:
+            self.lstm = LSTM(config.width, config.width, config.layers, config.dropout)
         self.dropout = Dropout(config.dropout)
         self.ending = nn.Linear(config.width, 2)  # go on, end
         self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
@@ -37,9 +44,14 @@ class WordLSTM(nn.Module):
         previous = np.roll(targets, 1)
         words, items = np.unique(previous, return_inverse=True)  # the first, -1, is the guard
         table = torch.cat([self.guard, self.dropout(take(self.words.vectors, words[1:]))])
-        parents = np.where(items == 0, -1, np.arange(len(items)) - 1)
-        forest, rows = grow(parents.tolist(), items.tolist(), table.device)
-        states = self.dropout(take(self.lstm(table, forest), rows))
+        if self.transformer is None:
+            parents = np.where(items == 0, -1, np.arange(len(items)) - 1)
+            forest, rows = grow(parents.tolist(), items.tolist(), table.device)
+            states = take(self.lstm(table, forest), rows)
+        else:
+            views = [View.causal(len(tokens) + 1) for tokens in sentences]
+            states, _ = self.transformer(take(table, items), views)
+        states = self.dropout(states)
         allowed = np.ones((len(targets), 2), dtype=bool)
         allowed[(previous >= 0) & self.vocabulary.continues[previous], 1] = False  # inside a word
         return states, masked_log_softmax(self.ending(states), allowed), targets

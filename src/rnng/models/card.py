@@ -23,8 +23,9 @@ def describe(bundle: Bundle) -> dict[str, Any]:
             "epochs": bundle.config.training.epochs,
         }
     if model.design.family != "sequential":
-        shape |= {"transitions": model.transitions, "labels": len(bundle.lexicon.labels)}
-        shape |= {"unlabelled": True} if model.unlabelled else {}
+        transitions = "binary" if model.design.latent else model.transitions
+        shape |= {"transitions": transitions, "labels": len(bundle.lexicon.labels)}
+        shape |= {} if model.labelled else {"unlabelled": True}
     if model.design.family != "discriminative" and model.arch != "ngram":
         shape["softmax"] = model.softmax
     return {

@@ -12,6 +12,7 @@ from rnng.choices import (
     Precision,
     Softmax,
     Tokeniser,
+    TrainingInput,
     Transitions,
     VocabularyKind,
     by_usual_name,
@@ -34,6 +35,9 @@ class ModelConfig(Frozen):
     dropout: float = Field(default=0.3, ge=0, lt=1)
     activation: Literal["relu", "tanh"] = "relu"
     attention_bilstm: bool = False
+    attention_heads: int = Field(default=4, ge=1)
+    feed_forward: int | None = Field(default=None, ge=1, le=32768)  # None: four times the width
+    inference_width: int | None = Field(default=None, ge=1, le=8192)  # None: the width
     max_open: int = Field(default=100, ge=1, le=200)
     max_streak: int = Field(default=20, ge=1)
     max_unary: int | None = Field(default=None, ge=1, le=200)  # None: as in the training trees
@@ -46,12 +50,17 @@ class ModelConfig(Frozen):
     def design(self) -> Design:
         return DESIGNS[self.arch]
 
+    @property
+    def labelled(self) -> bool:
+        return not (self.unlabelled or self.design.latent)
+
 
 class TrainingConfig(Frozen):
     epochs: int = Field(default=10, ge=1)
     batch_size: int = Field(default=32, ge=1)
     learning_rate: float = Field(default=0.003, gt=0)
     warmup: float = Field(default=0.05, ge=0, le=1)
+    schedule: Literal["linear", "cosine"] = "linear"
     weight_decay: float = Field(default=0.05, ge=0)
     clip: float = Field(default=5.0, gt=0)
     seed: int = Field(default=1, ge=0, lt=2**63)
@@ -61,6 +70,15 @@ class TrainingConfig(Frozen):
     drop_traces: bool = False
     strip_lemmas: bool = False
     checkpoint_seconds: float = Field(default=120, ge=0)
+    max_words: int | None = Field(default=None, ge=1)
+    # The rest are for the unsupervised RNNG.
+    input: TrainingInput = "trees"
+    supervised: bool = False
+    init: str | None = None
+    elbo_samples: int = Field(default=8, ge=2, le=1000)
+    anneal_epochs: float = Field(default=2, ge=0)
+    inference_epochs: float | None = Field(default=None, gt=0)  # None: all of them
+    inference_rate: float = Field(default=0.0003, gt=0)
 
 
 class About(Frozen):

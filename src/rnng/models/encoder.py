@@ -16,11 +16,13 @@ from rnng.layers.interleaved import Composer, Stacks, interleave
 from rnng.layers.lstm import LSTM
 from rnng.layers.products import Linear
 from rnng.layers.tensors import as_index, take
+from rnng.layers.tree_lstm import TreeLSTM
 from rnng.models.config import ModelConfig
+from rnng.models.edits import edit, empty_stacks
 from rnng.models.plan import NONE, Plan, as_phrase
-from rnng.models.store import Column, States, Store
+from rnng.models.store import States, Store
 from rnng.transitions.space import ActionSpace
-from rnng.transitions.system import REDUCE, SHIFT, Counts, reach
+from rnng.transitions.system import SHIFT
 
 ACTION_WIDTH = 16
 
@@ -39,7 +41,7 @@ class StateEncoder(nn.Module):
     give the same vectors step by step, without gradients.
     """
 
-    composition: Composition | GatedAttention
+    composition: Composition | GatedAttention | TreeLSTM
 
     def __init__(self, config: ModelConfig, space: ActionSpace) -> None:
         super().__init__()
@@ -48,7 +50,8 @@ class StateEncoder(nn.Module):
         def lstm(input_width: int) -> LSTM:
             return LSTM(input_width, width, config.layers, config.dropout)
 
-        self.space = space
+        self.space, self.width = space, width
+        self.item_width = width * (1 + design.latent)  # a tree LSTM's items carry a memory too
         self.guard = len(space.labels)
         self.contextual = design.attention  # whether a phrase's vector depends on the state
         self.activation = activation = ACTIVATIONS[config.activation]
@@ -56,11 +59,13 @@ class StateEncoder(nn.Module):
         self.stack = self.history = self.output = None
         if design.stack:
             self.stack = lstm(width)
-            self.composition = (
-                GatedAttention(width, self.guard, activation, config.attention_bilstm)
-                if design.attention
-                else Composition(width, activation, config.dropout)
-            )
+            if design.attention:
+                bilstm = config.attention_bilstm
+                self.composition = GatedAttention(width, self.guard, activation, bilstm)
+            elif design.latent:
+                self.composition = TreeLSTM(width)
+            else:
+                self.composition = Composition(width, activation, config.dropout)
         if design.history:
             self.history = lstm(ACTION_WIDTH)
             self.actions = nn.Parameter(torch.randn(1 + len(space), ACTION_WIDTH))  # start first
@@ -70,7 +75,7 @@ class StateEncoder(nn.Module):
         self.mix = Linear((design.stack + design.history + design.buffer) * width, width)
 
     def forward(self, plan: Plan, tokens: Tensor, lookahead: Tensor | None = None) -> Encoded:
-        vectors = given = torch.cat([self.markers, self.dropout(tokens)])
+        vectors = given = self._as_items(torch.cat([self.markers, self.dropout(tokens)]))
         rows, parts = np.arange(len(given)), []
 
         def read(lstm: LSTM, table: Tensor, parents: list[int], items: Ints) -> None:
@@ -84,7 +89,7 @@ class StateEncoder(nn.Module):
         elif self.stack is not None:
             if plan.phrases:
                 vectors, rows = self.composition(given, plan.phrases)
-            read(self.stack, vectors, plan.below, rows[plan.item])
+            read(self.stack, vectors[:, : self.width], plan.below, rows[plan.item])
         if self.history is not None:
             read(self.history, self.actions, plan.previous, self.space.basic(ints(plan.action)) + 1)
         if self.output is not None:  # reads the guard, then each word
@@ -93,6 +98,10 @@ class StateEncoder(nn.Module):
         if lookahead is not None:
             parts.append(take(lookahead, plan.cursor))
         return Encoded(self._summarise(parts), vectors, rows)
+
+    def _as_items(self, vectors: Tensor) -> Tensor:
+        room = self.item_width - self.width
+        return nn.functional.pad(vectors, (0, room)) if room else vectors
 
     def _summarise(self, parts: list[Tensor]) -> Tensor:
         return self.activation.apply(self.mix(self.dropout(torch.cat(parts, dim=1))))
@@ -112,43 +121,24 @@ class StateEncoder(nn.Module):
         """An empty stack for each sentence, whose tokens lie from its cursor to its stop."""
         first = np.zeros_like(cursors)
         guard = self.markers[self.guard :]
-        columns: dict[str, Column] = {
-            "below": np.arange(len(cursors)),  # the first rows of a new store: each is its own
-            "counts": np.tile(Counts(), (len(cursors), 1)),
-            "item": first + self.guard,
-            "cursor": cursors,
-            "stop": stops,
-        }
+        columns = empty_stacks(self.space, cursors, stops)
         for name, lstm in self._lstms().items():
             item = self.actions[:1] if name == "history" else guard
             columns[name] = lstm.step(item, first, lstm.empty_state(), first)
         if self.stack is not None:
-            columns["vector"] = take(guard, first)
+            columns["vector"] = take(self._as_items(guard), first)
         return self._append(store, columns)
 
     def advance(self, states: States, actions: Ints, tokens: Ints) -> States:
         """Each state after its action. `tokens` matters where the action is a SHIFT."""
-        store, counts, space = states.store, states.counts, self.space
-        kinds, (labels, sizes) = space.kinds(actions), space.parts(actions)
-        shifts, reduces = kinds == SHIFT, kinds == REDUCE
+        store, space = states.store, self.space
+        done = edit(space, states, actions, tokens)
+        shifts, reduces, labels, popped, below, items, _ = done
         first_phrase = self.guard + 1 + len(store.tokens)
-
-        reaches = reach(space.system, counts, kinds, sizes)
-        popped, below = _pop(states, counts.items - reaches)
         composed, phrase_of = self._compose(states[reduces], popped[reduces], labels[reduces])
-        items = np.where(shifts, self.guard + 1 + tokens, labels)
         items[reduces] = first_phrase + store.phrases + phrase_of
         store.phrases += len(composed)
-
-        inside = shifts & store.continues[tokens * shifts]
-        after = counts.after(kinds, reaches, Counts(*store.get("counts", below).T), inside)
-        columns: dict[str, Column] = {
-            "below": below,
-            "counts": np.stack(after, axis=1),
-            "item": items,
-            "cursor": states.get("cursor") + shifts,
-            "stop": states.get("stop"),
-        }
+        columns = done.columns(states)
 
         def step(name: str, table: Tensor, item_of: Ints, parents: Ints) -> Tensor:
             distinct, parent_of = np.unique(parents, return_inverse=True)
@@ -157,10 +147,9 @@ class StateEncoder(nn.Module):
         if self.stack is not None:
             distinct, item_of = np.unique(items, return_inverse=True)
             opened, words, _ = np.split(distinct, distinct.searchsorted([self.guard, first_phrase]))
-            vectors = torch.cat(
-                [take(self.markers, opened), take(store.tokens, words - self.guard - 1), composed]
-            )
-            columns["stack"] = step("stack", vectors, item_of, below)
+            given = take(self.markers, opened), take(store.tokens, words - self.guard - 1)
+            vectors = torch.cat([*map(self._as_items, given), composed])
+            columns["stack"] = step("stack", vectors[:, : self.width], item_of, below)
             columns["vector"] = take(vectors, item_of)
         if self.history is not None:
             columns["history"] = step(
@@ -176,7 +165,7 @@ class StateEncoder(nn.Module):
     def _compose(self, states: States, popped: Ints, labels: Ints) -> tuple[Tensor, Ints]:
         """The vectors of the distinct phrases that these states make, and which is each one's."""
         if self.stack is None or not len(states):
-            return self.markers[:0], np.zeros(len(states), np.int64)
+            return self._as_items(self.markers[:0]), np.zeros(len(states), np.int64)
         store, real = states.store, popped != NONE
         rows = popped[real]
         items = store.get("item", rows)
@@ -184,7 +173,9 @@ class StateEncoder(nn.Module):
         children = np.flatnonzero(items > self.guard)
         _, first, child_of = np.unique(items[children], return_index=True, return_inverse=True)
         items[children] = self.guard + 1 + child_of
-        table = torch.cat([self.markers, store.get("vector", rows[children[first]])])
+        table = torch.cat(
+            [self._as_items(self.markers), store.get("vector", rows[children[first]])]
+        )
         flat, stops = items.tolist(), real.sum(axis=1).cumsum().tolist()
         phrases = [
             as_phrase(label, flat[start:stop], self.guard)
@@ -201,20 +192,3 @@ class StateEncoder(nn.Module):
         if store.lookahead is not None:
             parts.append(take(store.lookahead, columns["cursor"]))
         return store.append(**columns, summary=self._summarise(parts))
-
-
-def _pop(states: States, left: Ints) -> tuple[Ints, Ints]:
-    """Pop each stack until so many items are `left`.
-
-    Returns the rows popped, as [states, most popped] padded with NONE, and the new tops.
-    """
-    columns, top = states.store.columns, states.rows.copy()
-    items = Counts(*columns["counts"].T).items
-    popped = [np.full(len(top), NONE)]
-    going = np.flatnonzero(items[top] > left)
-    while len(going):
-        popped[-1][going] = top[going]
-        popped.append(np.full(len(top), NONE))
-        top[going] = columns["below"][top[going]]
-        going = going[items[top[going]] > left[going]]
-    return np.stack(popped, axis=1), top

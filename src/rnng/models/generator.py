@@ -1,4 +1,4 @@
-"""The generative RNNG (Dyer et al., 2016), and its ablations (Kuncoro et al., 2017)."""
+"""The generative RNNG (Dyer et al., 2016) and its successors, which differ in their encoders."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,6 +10,7 @@ from rnng.arrays import Bools, Floats, Ints, ints
 from rnng.layers.softmax import WordSoftmax
 from rnng.layers.tensors import as_index, take, to_host
 from rnng.models.actions import Choosing, action_head
+from rnng.models.bracket_encoder import BracketEncoder
 from rnng.models.config import ModelConfig
 from rnng.models.encoder import Encoded, StateEncoder
 from rnng.models.lexicon import Lexicon
@@ -33,7 +34,9 @@ class Generator(nn.Module):
         super().__init__()
         self.space = space
         self.vocabulary = lexicon.vocabulary()
-        self.encoder = StateEncoder(config, space)
+        self.encoder = (BracketEncoder if config.design.transformer else StateEncoder)(
+            config, space
+        )
         self.actions = action_head(config.width, space)
         self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
         self.register_buffer("hints", torch.zeros(len(lexicon.class_sizes), len(space)))
@@ -54,6 +57,10 @@ class Generator(nn.Module):
         return plan, self.encoder(plan, take(self.words.vectors, words)), words
 
     def log_prob(self, trees: Sequence[Tree]) -> Tensor:
+        return torch.add(*self.log_prob_parts(trees))
+
+    def log_prob_parts(self, trees: Sequence[Tree]) -> tuple[Tensor, Tensor]:
+        """The log probability of each tree's actions, and that of its words."""
         plan, (summaries, _, _), words = self.unfold(trees)
         allowed = self.space.allowed(plan.counts)
         of_actions = self.actions.log_probs(Choosing.of_plan(plan, summaries), allowed)
@@ -62,7 +69,8 @@ class Generator(nn.Module):
         shifted = np.flatnonzero(tokens != NONE)
         of_words = self.words(take(summaries, ints(plan.previous)[shifted]), words[tokens[shifted]])
         nothing = summaries.new_zeros(len(summaries))
-        return plan.total(of_actions, nothing.index_copy(0, as_index(shifted, nothing), of_words))
+        of_arriving = nothing.index_copy(0, as_index(shifted, nothing), of_words)
+        return plan.total(of_actions), plan.total_of_states(of_arriving)
 
     def _with_pieces(self, actions: list[int] | None, tokens: list[int]) -> list[int] | None:
         """Repeat each word's GEN for each of its pieces."""

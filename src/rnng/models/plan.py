@@ -124,17 +124,18 @@ class Plan:
         self.cursor.append(cursor)
         self._counts.append(to)
 
-    def total(self, of_actions: Tensor, of_arriving: Tensor | None = None) -> Tensor:
-        """Sum log probabilities along each derivation: [derivations].
+    def total(self, of_actions: Tensor) -> Tensor:
+        """Sum the log probabilities of [states, actions] along each derivation."""
+        _, state, action, _ = self.steps
+        return self._sum(take(of_actions.flatten(), state * of_actions.shape[1] + action))
 
-        `of_actions` is [states, actions]. `of_arriving`, [states], is paid on reaching a state.
-        """
-        owner, state, action, following = self.steps
-        terms = take(of_actions.flatten(), state * of_actions.shape[1] + action)
-        if of_arriving is not None:
-            terms = terms + take(of_arriving, following)
+    def total_of_states(self, of_arriving: Tensor) -> Tensor:
+        """The same, for what is paid on reaching each state."""
+        return self._sum(take(of_arriving, self.steps.following))
+
+    def _sum(self, terms: Tensor) -> Tensor:
         start = torch.as_tensor(np.where(ints(self._impossible), -np.inf, 0)).to(terms)
-        return start.index_add(0, as_index(owner, terms), terms)
+        return start.index_add(0, as_index(self.steps.owner, terms), terms)
 
 
 def as_phrase(label: int, popped: list[int], guard: int) -> Phrase:

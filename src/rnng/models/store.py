@@ -18,13 +18,15 @@ class Store:
     """Named columns with a row for each state. A row never changes while anything can reach it.
 
     The column `below` points to the row under each stack's top, and the bottom points to itself.
-    When room runs short, the rows that no `States` object leads to are used again.
+    When room runs short, the rows that no `States` object leads to are used again. They are
+    traced along the column that `link` names.
     """
 
     def __init__(self, tokens: Tensor, continues: Bools, lookahead: Tensor | None = None) -> None:
         self.tokens = tokens  # [tokens, width] what a SHIFT pushes
         self.continues = continues  # [tokens] whether each leaves its word unfinished
         self.lookahead = lookahead  # [tokens, width] a parser's summary of the words to come
+        self.link = "below"
         self.phrases = 0  # how many have been numbered
         self.columns: dict[str, Any] = {}
         self.capacity = 0
@@ -52,7 +54,7 @@ class Store:
         rows = np.concatenate([np.arange(0), *(states.rows for states in self.holders)])
         while len(rows):
             live[rows] = True
-            rows = self.columns["below"][rows]
+            rows = self.columns[self.link][rows]
             rows = rows[~live[rows]]
         return live
 

@@ -27,6 +27,7 @@ class Draw(NamedTuple):
 class Estimate(NamedTuple):
     log_prob: float  # of the words
     effective_samples: float
+    bound: float  # log Σ p(words, tree) over the distinct trees, which cannot exceed the truth
     parses: list[Parse]  # the distinct trees that the generator can derive, best first
 
 
@@ -47,7 +48,8 @@ def estimate(model: Incremental, draws: Sequence[Sequence[Draw]]) -> list[Estima
     for some, candidates, log_joint in zip(draws, trees, rescore(model, trees), strict=True):
         log_weights = log_joint - [draw.log_prob for draw in some]
         log_prob, effective = average(log_weights, ints(draw.times for draw in some))
-        estimates.append(Estimate(log_prob, effective, rank(candidates, log_joint)))
+        parses = rank(candidates, log_joint)
+        estimates.append(Estimate(log_prob, effective, log_sum(log_joint), parses))
     return estimates
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rnng.arrays import Floats, entropy, ints, log_normalise
 from rnng.layers.tensors import to_host
-from rnng.models.baselines import NGram, WordLSTM
+from rnng.models.baselines import NGram, WordNetwork
 from rnng.models.generator import Generator
 from rnng.models.seams import Words
 from rnng.search.hypotheses import Hypotheses, Trail, unwind
@@ -54,14 +54,16 @@ def measure(
     return results
 
 
-def measure_without_beam(model: WordLSTM | NGram, words: Words, names: Collection[str]) -> Measures:
+def measure_without_beam(
+    model: WordNetwork | NGram, words: Words, names: Collection[str]
+) -> Measures:
     measures: Measures = {}
     tokens = model.vocabulary.encode(words)
     ends = model.vocabulary.word_ends(tokens)
     if "next_entropy" in names:
         entropies = [entropy(model.next_log_probs(tokens[: end + 1])) for end in ends]
         measures["next_entropy"] = np.append(entropies, np.nan)
-    if "state" in names and isinstance(model, WordLSTM):
+    if "state" in names and isinstance(model, WordNetwork):
         measures["state"] = np.pad(
             model.states(tokens)[ends], [(0, 1), (0, 0)], constant_values=np.nan
         )
@@ -131,7 +133,7 @@ class _Observer:
         """Measures of the states after the word. At the end, only the whole tree is left."""
         row: Row = {"expected_depth": shares @ beam.states.counts.depth if beam else 1.0}
         if "state" in self.names:
-            nothing = np.full(self.model.encoder.mix.out_features, np.nan)
+            nothing = np.full(self.model.words.vectors.shape[1], np.nan)
             row["state"] = shares @ to_host(beam.states.get("summary")) if beam else nothing
         if "next_entropy" in self.names:
             row["next_entropy"] = np.nan

@@ -69,15 +69,19 @@ class Sample(NamedTuple):
     times: int
 
 
+def stream_of(words: Words, seed: int) -> np.random.Generator:
+    """A sentence's draws depend on the seed and its words, and not on the rest of the batch."""
+    return np.random.default_rng([seed, zlib.crc32(" ".join(words).encode())])
+
+
 def sample_derivations(
     model: Incremental, sentences: Sequence[Words], count: int, exponent: float, seed: int
 ) -> list[list[Sample]]:
     """A parser's distinct derivations among `count` independent draws for each sentence.
 
-    Each step is flattened to q(action)^exponent and normalised anew. A sentence's draws depend
-    on the seed and its words, and not on the rest of the batch.
+    Each step is flattened to q(action)^exponent and normalised anew.
     """
-    streams = [np.random.default_rng([seed, zlib.crc32(" ".join(s).encode())]) for s in sentences]
+    streams = [stream_of(words, seed) for words in sentences]
     uniforms = np.zeros((len(sentences), count))
 
     def choose(states: States, at: Ints, live: Ints) -> tuple[Ints, Ints, Floats]:

@@ -27,14 +27,16 @@ class Epoch(BaseModel):
     train_loss: float
     dev_loss: float | None
     dev_tag_accuracy: float | None
+    variational: dict[str, float] | None = None  # from training on the evidence lower bound
 
 
 class Progress(BaseModel):
     step: int = 0
     history: list[Epoch] = []
-    seconds: float = 0  # these three are sums over the current epoch
+    seconds: float = 0  # these four are sums over the current epoch
     nats: float = 0
     words: int = 0
+    sums: dict[str, float] = {}  # whatever else the objective reports
 
 
 @dataclass

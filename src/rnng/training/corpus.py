@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from rnng.errors import RnngError
@@ -12,8 +12,9 @@ from rnng.models.config import Config
 from rnng.progress import progress_bar
 from rnng.training.cache import Prepared, cached
 from rnng.training.packed import PackedTrees
-from rnng.transitions.space import ANY_LABEL, ActionSpace
-from rnng.transitions.system import longest_chain
+from rnng.training.plain_text import PlainText
+from rnng.transitions.space import ActionSpace
+from rnng.transitions.system import ANY_LABEL, longest_chain
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Entry, Treebank
 
@@ -35,22 +36,41 @@ class Corpus:
 
 
 def read_corpus(train: Paths, dev: Paths | None, config: Config, encoding: str) -> Corpus:
-    """Read the treebanks, and leave out, aloud, the trees that the model cannot derive."""
-    reading = encoding, config.training.drop_traces, config.training.strip_lemmas
-    model = config.model
+    """Read the files, and leave out, aloud, the trees that the model cannot derive."""
+    model, training = config.model, config.training
+    reading = encoding, training.drop_traces, training.strip_lemmas
+    tokeniser = (training.input == "lines" and model.tokeniser) or "spaces"
+
+    def source(paths: Paths, log: bool) -> Treebank | PlainText:
+        if training.input == "trees":
+            return Treebank(paths, *reading, log=log)
+        return PlainText(list_files(paths), encoding, tokeniser)
+
     builds_trees = model.design.family != "sequential"
     caps = action_space(model, ()) if builds_trees else None
-    held_out = [] if dev is None else list(Treebank(dev, *reading))
+    held_out = (
+        [] if dev is None else list(_short(source(dev, True), training.max_words, logger.log))
+    )
+    if dev is not None and not held_out:
+        raise RnngError("No dev sentence is within max_words. Raise it with --config.")
 
-    settings = repr((reading, None if caps is None else caps.system))
+    settings = (
+        reading,
+        training.input,
+        tokeniser,
+        training.max_words,
+        None if caps is None else caps.system,
+    )
     trees, notes, chain = cached(
-        list_files(train), settings, lambda: _prepare(Treebank(train, *reading, log=False), caps)
+        list_files(train),
+        repr(settings),
+        lambda: _prepare(source(train, False), caps, training.max_words),
     )
     for level, message in notes:
         logger.log(level, message)
     if not trees:
         raise RnngError("No training tree is within the model's caps. Raise them with --config.")
-    labels = () if not builds_trees else (ANY_LABEL,) if model.unlabelled else trees.labels()
+    labels = () if not builds_trees else trees.labels() if model.labelled else (ANY_LABEL,)
     max_unary = None if model.transitions == "top-down" else model.max_unary or chain
     if builds_trees:
         capped = model.model_copy(update={"max_unary": max_unary})
@@ -58,13 +78,34 @@ def read_corpus(train: Paths, dev: Paths | None, config: Config, encoding: str) 
     return Corpus(trees, [entry.tree for entry in held_out], labels, max_unary)
 
 
-def _prepare(treebank: Treebank, caps: ActionSpace | None) -> Prepared:
-    notes, chain = [], 1  # a sentence of one word needs a chain of one
+def _short(
+    entries: Iterable[Entry], max_words: int | None, log: Callable[[int, str], None]
+) -> Iterator[Entry]:
+    total, places = 0, []
+    for entry in entries:
+        total += 1
+        if max_words and len(entry.tree.leaves()) > max_words:
+            places.append(entry.place)
+        else:
+            yield entry
+    if places:
+        log(
+            logging.WARNING,
+            f"Left out {len(places):,} of {total:,} sentences, which have more than {max_words} "
+            f"words (the first: {places[0]}). Raise max_words with --config.",
+        )
+
+
+def _prepare(
+    treebank: Treebank | PlainText, caps: ActionSpace | None, max_words: int | None
+) -> Prepared:
+    notes: list[tuple[int, str]] = []
+    chain = 1  # a sentence of one word needs a chain of one
 
     def within_caps() -> Iterator[Tree]:
         nonlocal chain
         with progress_bar("reading") as bar:
-            for tree, place in treebank:
+            for tree, place in _short(treebank, max_words, lambda *note: notes.append(note)):
                 bar.update()
                 if caps is not None and (excess := caps.excess(tree)):
                     message = f"{place}: left out, as this tree {excess}. Raise it with --config."

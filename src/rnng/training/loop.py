@@ -17,18 +17,22 @@ from rnng.models.bundle import Bundle
 from rnng.models.config import TrainingConfig
 from rnng.parallel import Team
 from rnng.progress import progress_bar
+from rnng.training import variational
 from rnng.training.checkpoint import Checkpoint, Epoch, Progress
 from rnng.training.corpus import Corpus
-from rnng.training.objective import Learner
+from rnng.training.objective import Learner, network_loss
 from rnng.trees.tree import Tree
 
 logger = logging.getLogger(__name__)
 
 
 def learning_rate(config: TrainingConfig, step: int, steps: int) -> float:
-    """Up in a straight line during the warm-up, then down in one to 0."""
+    """Up in a straight line during the warm-up, then down to 0 in one or along a cosine."""
     warm = max(1, round(config.warmup * steps))
-    return config.learning_rate * min((step + 1) / warm, (steps - step) / (steps - warm + 1))
+    left = min(1, (steps - step) / (steps - warm + 1))
+    if config.schedule == "cosine":
+        left = (1 - math.cos(math.pi * left)) / 2
+    return config.learning_rate * min((step + 1) / warm, left)
 
 
 def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team) -> None:
@@ -57,11 +61,12 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team) -> None:
                 trees = [corpus.train[number] for number in batch]
                 torch.manual_seed(hash((config.seed, progress.step, team.rank)))
                 rate = learning_rate(config, progress.step, per_epoch * config.epochs)
-                nats = learner.learn(trees, rate)
-                if not math.isfinite(nats):
+                sums = learner.learn(trees, rate, progress.step / per_epoch)
+                if not math.isfinite(nats := sums.pop("nats")):
                     raise RnngError("Training diverged. Start again with a lower learning_rate.")
                 progress.step += 1
                 progress.nats += nats
+                progress.sums = {n: progress.sums.get(n, 0) + value for n, value in sums.items()}
                 progress.words += sum(len(tree.leaves()) for tree in trees)
                 progress.seconds += time.monotonic() - started
                 bar.set_postfix(loss=f"{progress.nats / progress.words:.3f}", refresh=False)
@@ -83,13 +88,21 @@ def finish_epoch(bundle: Bundle, progress: Progress, corpus: Corpus, out: Path) 
         train_loss=progress.nats / progress.words,
         dev_loss=dev_loss,
         dev_tag_accuracy=tag_accuracy,
+        variational=variational.describe(progress.sums, progress.words) if progress.sums else None,
     )
     best = dev_loss is None or all(dev_loss < (e.dev_loss or 0) for e in progress.history)
     progress.history.append(epoch)
     progress.seconds = progress.nats = progress.words = 0
+    progress.sums = {}
 
-    history = "".join(entry.model_dump_json() + "\n" for entry in progress.history)
+    history = "".join(
+        entry.model_dump_json(exclude_defaults=True) + "\n" for entry in progress.history
+    )
     line = f"epoch {epoch.epoch}: train loss {epoch.train_loss:.3f}"
+    if figures := epoch.variational:
+        line += (
+            f" (reconstruction {figures['reconstruction']:.3f}, entropy {figures['entropy']:.3f})"
+        )
     scores = {}
     if dev_loss is not None:
         scores["dev_loss"] = round(dev_loss, 4)
@@ -103,17 +116,20 @@ def finish_epoch(bundle: Bundle, progress: Progress, corpus: Corpus, out: Path) 
     else:
         write_atomically(out / folder.HISTORY, history.encode())
     logger.info(f"{line}, {epoch.sentences_per_second:,.0f} sentences/s{', saved' * best}")
+    if figures and (warning := variational.collapse(figures)):
+        logger.warning(warning)
 
 
 @torch.no_grad()
 def measure(bundle: Bundle, trees: Sequence[Tree]) -> tuple[float, float | None]:
     """The loss in nats a word, and the percentage of right tags if there is a tagger."""
     bundle.eval()
+    torch.manual_seed(bundle.config.training.seed)  # the evidence lower bound is sampled
     size = bundle.config.training.batch_size * 2
     nats, right, words = 0.0, 0, 0
     for start in range(0, len(trees), size):
         batch = trees[start : start + size]
-        nats -= bundle.network.log_prob(batch).sum().item()
+        nats += network_loss(bundle, batch)[1]["nats"]
         gold = [leaf for tree in batch for leaf in tree.leaves()]
         tagged = chain.from_iterable(bundle.tag([tree.words() for tree in batch]))
         right += sum(ours == theirs for ours, theirs in zip(tagged, gold, strict=True))

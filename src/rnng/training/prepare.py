@@ -3,12 +3,14 @@
 import logging
 import math
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import torch
 
 from rnng.arrays import Ints, ints
 from rnng.errors import RnngError
+from rnng.models import folder
 from rnng.models.baselines import NGram
 from rnng.models.bundle import Bundle
 from rnng.models.config import Config
@@ -36,6 +38,12 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     words: Counter[str] = Counter()
     for leaf, count in leaves.items():
         words[leaf.word] += count
+    about = config.about.model_copy(update={"trees": len(corpus.train), "words": words.total()})
+    if training.init:
+        start = folder.load(Path(training.init).expanduser())
+        bundle = Bundle(Config(model=model, training=training, about=about), start.lexicon)
+        bundle.load(start.state_dict())
+        return bundle
 
     vocabulary = (
         Subwords.learn(words, model.pieces)
@@ -46,7 +54,8 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     vector_words, vectors = (
         read_vectors(training.vectors, encoding) if training.vectors else ([], np.zeros((0, 0)))
     )
-    tags = sorted({leaf.tag for leaf in leaves}) if family != "sequential" else []
+    supervised = family != "sequential" and not model.design.latent
+    tags = sorted({leaf.tag for leaf in leaves}) if supervised else []
     lexicon = Lexicon(
         words=counts,
         subword_model=vocabulary.model if isinstance(vocabulary, Subwords) else "",
@@ -57,15 +66,17 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
         vector_words=tuple(vector_words),
         vector_width=vectors.shape[1],
     )
-    tokeniser = model.tokeniser or choose_tokeniser(leaves.elements())
+    fitting = choose_tokeniser(leaves.elements())
+    tokeniser = model.tokeniser or fitting
+    if training.input == "lines" and tokeniser == "english" and not fitting.startswith(tokeniser):
+        logger.warning(f'The text is split as English. If it is not, set tokeniser = "{fitting}".')
     model = model.model_copy(update={"tokeniser": tokeniser, "max_unary": corpus.max_unary})
-    about = config.about.model_copy(update={"trees": len(corpus.train), "words": words.total()})
 
     torch.manual_seed(training.seed)
     bundle = Bundle(Config(model=model, training=training, about=about), lexicon)
     if isinstance(bundle.network, NGram):
         bundle.network.fit(corpus.train.sentences(), model.order)
-    if isinstance(bundle.network, Generator):
+    if isinstance(bundle.network, Generator) and supervised:
         sample = range(0, len(corpus.train), math.ceil(len(corpus.train) / _TREES_FOR_HINTS))
         bundle.network.count_hints(corpus.train[number] for number in sample)
     if isinstance(bundle.network, Parser) and vector_words:

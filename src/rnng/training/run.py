@@ -18,7 +18,7 @@ from rnng.training.checkpoint import CHECKPOINT, Checkpoint, Progress
 from rnng.training.corpus import Corpus, Paths, read_corpus
 from rnng.training.loop import finish_epoch, fit, measure
 from rnng.training.prepare import new_bundle
-from rnng.training.settings import check_pairings, configure, differences
+from rnng.training.settings import check_pairings, configure, differences, with_initial_model
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def _begin(request: Request) -> tuple[Checkpoint | None, Corpus]:
         if out.resolve().is_relative_to(Path(source).resolve()):
             raise RnngError(f"{out} is inside {source}, all of which is read. Give another --out.")
     checkpoint, earlier = _earlier_run(out, resume, overwrite)
-    config = configure(settings, earlier)
+    config = configure(settings if earlier else with_initial_model(settings), earlier)
     check_pairings(config)
     if earlier and (changed := differences(earlier, config)):
         raise RnngError(
@@ -86,7 +86,8 @@ def _begin(request: Request) -> tuple[Checkpoint | None, Corpus]:
         fingerprint=corpus.fingerprint(),
     )
     sources = ", ".join(bundle.config.about.data)
-    logger.info(f"Training {config.model.arch} on {len(corpus.train):,} trees of {sources}.")
+    unit = "trees" if config.training.input == "trees" else "sentences"
+    logger.info(f"Training {config.model.arch} on {len(corpus.train):,} {unit} of {sources}.")
     if config.model.arch != "ngram":
         return Checkpoint(bundle, Progress(), {}), corpus
     # An n-gram model is ready once it is counted, and that stands as its one epoch.

@@ -17,6 +17,7 @@ class BottomUp:
 
     plain: ClassVar[tuple[Kind, ...]] = Kind.SHIFT, Kind.FINISH
     labelled: ClassVar[Kind] = Kind.REDUCE
+    sized: ClassVar[bool] = True
 
     max_unary: int
 

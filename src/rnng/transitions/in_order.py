@@ -17,6 +17,7 @@ class InOrder:
 
     plain: ClassVar[tuple[Kind, ...]] = Kind.SHIFT, Kind.REDUCE, Kind.FINISH
     labelled: ClassVar[Kind] = Kind.OPEN
+    sized: ClassVar[bool] = False
 
     max_open: int
     max_unary: int

@@ -1,5 +1,8 @@
 """How many phrases each way of building a tree names at each word (Brennan et al., 2016)."""
 
+from typing import get_args
+
+from rnng.choices import Transitions
 from rnng.transitions import make_system
 from rnng.transitions.system import Kind
 from rnng.trees.tree import Tree
@@ -9,7 +12,7 @@ def node_counts(tree: Tree) -> list[tuple[int, int, int]]:
     """For each word: the phrases that start with it, whose first child ends with it, and that end
     with it. Each column sums to the number of phrases."""
     gaps = []
-    for system in map(make_system, ("top-down", "in-order", "bottom-up")):
+    for system in map(make_system, get_args(Transitions)):
         named = [0]  # before the first word, and then after each
         for action in system.oracle(tree):
             if action.kind is Kind.SHIFT:

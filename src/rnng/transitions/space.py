@@ -7,6 +7,7 @@ import numpy as np
 
 from rnng.arrays import Bools, Ints, ints
 from rnng.transitions.system import (
+    ANY_LABEL,
     SHIFT,
     Action,
     Counts,
@@ -19,7 +20,6 @@ from rnng.transitions.system import (
 )
 from rnng.trees.tree import Leaf, Tree
 
-ANY_LABEL = "X"
 NO_LABEL = -1
 
 
@@ -35,7 +35,7 @@ class ActionSpace:
     ) -> None:
         self.system, self.labels, self.unlabelled = system, tuple(labels), unlabelled
         self.plain = len(system.plain)
-        self.sized = system.labelled is Kind.REDUCE
+        self.sized = system.sized
         self._kinds = [int(kind) for kind in (*system.plain, system.labelled)]
         self._numbers = {label: number for number, label in enumerate(labels, self.plain)}
 
@@ -108,10 +108,10 @@ class ActionSpace:
         return replay(self.system, list(map(self.action, actions)), leaves)
 
     def tree(self, actions: Iterable[int], leaves: Iterable[Leaf]) -> Tree:
-        """The tree of a finished derivation."""
+        """The tree of a finished derivation. In a binary one, that may be a bare word."""
         (tree,) = self.stack(actions, leaves)
-        assert isinstance(tree, Tree)
-        return tree
+        assert not isinstance(tree, str)
+        return tree if isinstance(tree, Tree) else Tree(ANY_LABEL, (tree,))
 
 
 def table(flags: Flags, counts: Counts) -> Bools:

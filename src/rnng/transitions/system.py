@@ -12,6 +12,8 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 from rnng.trees.tree import Leaf, Tree, escape, without_spaces
 
+ANY_LABEL = "X"
+
 
 class Kind(IntEnum):
     SHIFT = 0  # a parser's SHIFT, and a generator's GEN
@@ -78,6 +80,7 @@ class Flags(NamedTuple):
 class TransitionSystem(Protocol):
     plain: ClassVar[tuple[Kind, ...]]  # the kinds of action that name no label; SHIFT is first
     labelled: ClassVar[Kind]  # the kind that names one
+    sized: ClassVar[bool]  # whether it names a size too
 
     def oracle(self, tree: Tree) -> list[Action]:
         """The one action sequence that builds this tree."""
@@ -143,7 +146,7 @@ def stacks(
             stack.insert(len(stack) + 1 - system.extents(after)[1], symbol)
         elif kind is Kind.REDUCE:
             start = -reach(system, before, kind, size)
-            label, *children = [symbol, *stack[start:]] if size else stack[start:]
+            label, *children = [symbol, *stack[start:]] if symbol else stack[start:]
             assert isinstance(label, str)
             stack[start:] = [Tree(label, tuple(c for c in children if not isinstance(c, str)))]
         yield stack

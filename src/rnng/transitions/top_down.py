@@ -19,6 +19,7 @@ class TopDown:
 
     plain: ClassVar[tuple[Kind, ...]] = Kind.SHIFT, Kind.REDUCE
     labelled: ClassVar[Kind] = Kind.OPEN
+    sized: ClassVar[bool] = False
 
     max_open: int
     max_streak: int

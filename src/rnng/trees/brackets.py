@@ -58,7 +58,7 @@ def parse_brackets(
                     raise error(number, "unbalanced brackets. Remove the extra ')' here or above.")
                 raise error(
                     number,
-                    f"{token[:40]!r} is outside any tree. "
+                    f"{token[:40]!r} is outside any tree, and trees were expected, not text. "
                     "Give only files of bracketed trees; in a folder, pick them as in DIR/*.mrg.",
                 )
             elif token != ")":

@@ -173,3 +173,15 @@ def unescape(word: str) -> str:
 def without_spaces(word: str) -> str:
     """For formats that part words by spaces: the rare word that holds one shows `_` instead."""
     return "_".join(word.split())
+
+
+def phrase_spans(tree: Tree) -> Iterator[tuple[Tree, int, int]]:
+    """Each phrase as it closes, with the place of its first word and the one after its last."""
+    pending, position = [], 0
+    for node in tree.walk():
+        if isinstance(node, Tree):
+            pending.append((node, position))
+        elif node is None:
+            yield *pending.pop(), position
+        else:
+            position += 1

@@ -1,0 +1,72 @@
+"""What an action does to a stack in the store, whatever network then reads it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rnng.arrays import Bools, Ints
+from rnng.models.plan import NONE
+from rnng.models.store import Column, States
+from rnng.transitions.space import NO_LABEL, ActionSpace
+from rnng.transitions.system import REDUCE, SHIFT, Counts, reach
+
+
+def empty_stacks(space: ActionSpace, cursors: Ints, stops: Ints) -> dict[str, Column]:
+    """The first rows of a store: one for each sentence, whose tokens lie from cursor to stop."""
+    return {
+        "below": np.arange(len(cursors)),  # each is its own
+        "counts": np.tile(Counts(), (len(cursors), 1)),
+        "item": np.full(len(cursors), len(space.labels)),
+        "cursor": cursors,
+        "stop": stops,
+    }
+
+
+class Edit(NamedTuple):
+    """Items are numbered as in a `Plan`. That of a new phrase is left for the caller to set."""
+
+    shifts: Bools
+    reduces: Bools
+    labels: Ints  # of the phrase that is opened or closed
+    popped: Ints  # [states, most popped] rows, from the top down, padded with NONE
+    below: Ints
+    items: Ints
+    counts: Counts
+
+    def columns(self, states: States) -> dict[str, Column]:
+        return {
+            "below": self.below,
+            "counts": np.stack(self.counts, axis=1),
+            "item": self.items,
+            "cursor": states.get("cursor") + self.shifts,
+            "stop": states.get("stop"),
+        }
+
+
+def edit(space: ActionSpace, states: States, actions: Ints, tokens: Ints) -> Edit:
+    store, counts = states.store, states.counts
+    kinds, (labels, sizes) = space.kinds(actions), space.parts(actions)
+    shifts, reduces = kinds == SHIFT, kinds == REDUCE
+    reaches = reach(space.system, counts, kinds, sizes)
+    popped, below = _pop(states, counts.items - reaches)
+    guard = len(space.labels)
+    opened = np.where(popped == NONE, guard, store.get("item", popped)).min(axis=1)
+    labels = np.where(reduces & (labels == NO_LABEL), opened, labels)
+    inside = shifts & store.continues[tokens * shifts]
+    after = counts.after(kinds, reaches, Counts(*store.get("counts", below).T), inside)
+    items = np.where(shifts, guard + 1 + tokens, labels)
+    return Edit(shifts, reduces, labels, popped, below, items, after)
+
+
+def _pop(states: States, left: Ints) -> tuple[Ints, Ints]:
+    """Pop each stack until so many items are `left`. Returns the rows popped, and the new tops."""
+    columns, top = states.store.columns, states.rows.copy()
+    items = Counts(*columns["counts"].T).items
+    popped = [np.full(len(top), NONE)]
+    going = np.flatnonzero(items[top] > left)
+    while len(going):
+        popped[-1][going] = top[going]
+        popped.append(np.full(len(top), NONE))
+        top[going] = columns["below"][top[going]]
+        going = going[items[top[going]] > left[going]]
+    return np.stack(popped, axis=1), top
