@@ -21,7 +21,7 @@ Named = tuple[str, rnng.Model]
 RESULTS = Path(__file__).parent / "results"
 CACHE = Path(os.environ.get("RNNG_CACHE", "~/.cache/rnng")).expanduser() / "experiments"
 
-# On MASC this costs the stack-only model about 20 minutes of one core.
+# On MASC this costs the stack-only model 12 to 20 minutes of one core.
 BUDGET = {"size": "base", "epochs": 4, "seed": 1}
 BEAM = 60
 
@@ -89,8 +89,12 @@ class Study:
             if not done:
                 clock.write_text(str(time.process_time() - started))
         config = json.loads((folder / "config.json").read_bytes())
+        if "init" in settings:
+            settings["init"] = Path(settings["init"]).name
+        last = json.loads((folder / "history.jsonl").read_text().splitlines()[-1])
         self.models[name] = {
             "settings": settings | {"precision": config["training"]["precision"]},
+            **last.get("variational", {}),
             "parameters": model.info().get("parameters"),
             "core_minutes": round(float(clock.read_text()) / 60, 1),
             **model.info()["scores"],
@@ -139,7 +143,7 @@ class Study:
         self, row: str, model: rnng.Model, gold: Path | None = None, **options: Any
     ) -> None:
         started = time.process_time()
-        search = {} if "proposal" in options else self.search(model)
+        search = {} if options.keys() & {"proposal", "samples"} else self.search(model)
         scores = model.evaluate(gold or self.test_file(), **search, **options)
         self.record(row, scores | {"core_seconds": time.process_time() - started})
 
