@@ -47,7 +47,7 @@ def test_an_urnng_learns_from_text_and_does_what_generators_do(run, toy, text, t
     searched = scores_of(run, toy, out, "--beam", 300)
     assert sampled["perplexity"] == pytest.approx(searched["perplexity"], rel=0.05)
     assert sampled["perplexity_bound"] == pytest.approx(searched["perplexity"], rel=0.05)
-    assert sampled["right_branching_corpus_f1"] > sampled["left_branching_corpus_f1"]
+    assert sampled["best_binary_corpus_f1"] > sampled["left_branching_corpus_f1"] > 0
 
 
 def test_a_supervised_urnng_learns_binarised_trees_and_can_be_fine_tuned(

@@ -27,5 +27,5 @@ def test_a_saved_model_opens_whole(name):
     model = rnng.load(HERE / name)
     ((_, tree),) = parse_brackets([(1, TREE)], "toy")
     assert model._bundle.network.log_prob([tree]).item() == pytest.approx(EXPECTED[name], abs=1e-3)
-    if "labels" in model.info():
+    if model._bundle.tagger:
         assert model.parse(SENTENCE).tags() == tree.tags()
