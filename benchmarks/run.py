@@ -25,8 +25,15 @@ PARTS = (
     "growth",
     "corpus",
     "variants",
+    "urnng",
+    "grammar",
 )
-_NEEDS = {"search": ("model",), "parsing": ("model", "parser"), "variants": ("variants",)}
+_NEEDS = {
+    "search": ("model",),
+    "parsing": ("model", "parser"),
+    "variants": ("variants",),
+    "grammar": ("grammar",),
+}
 
 
 def absolute(path: str) -> Path:
@@ -42,16 +49,24 @@ def read_arguments() -> argparse.Namespace:
     add("--parser", type=absolute, help="a discriminative model of the same treebank")
     add("--packaged", type=absolute, help="a model to stand in for the packaged one")
     add("--variants", type=absolute, nargs="+", help="MASC generators to compare with the first")
+    add("--grammar", type=absolute, help="a Transformer Grammar of MASC")
     add("--peer", type=absolute, help="a working checkout of rnng-pytorch")
-    add("--peer-python", type=absolute, default=Path(sys.executable), help="that can run it")
+    add("--urnng-peer", type=absolute, help="a checkout of harvardnlp/urnng that runs on a CPU")
+    add("--peer-python", type=absolute, default=Path(sys.executable), help="that can run them")
     add("--only", nargs="+", choices=PARTS, metavar="PART", help=", ".join(PARTS))
     add("--quick", action="store_true", help="check that the parts run; keep no figures")
     arguments = parser.parse_args()
-    arguments.only = arguments.only or [p for p in PARTS if p != "variants" or arguments.variants]
-    for part in arguments.only:
-        for name in _NEEDS.get(part, ()):
-            if getattr(arguments, name) is None:
-                parser.error(f"the part {part} needs --{name}")
+    lacking = {
+        part: f"The part {part} needs --{name}."
+        for part in arguments.only or PARTS
+        for name in _NEEDS.get(part, ())
+        if getattr(arguments, name) is None
+    }
+    for message in lacking.values():
+        if arguments.only:
+            parser.error(message)
+        print(f"{message} It is left out.", file=sys.stderr)
+    arguments.only = arguments.only or [part for part in PARTS if part not in lacking]
     for name, value in vars(arguments).items():
         if isinstance(value, Path) and not value.exists():
             parser.error(f"--{name.replace('_', '-')}: {value} does not exist")

@@ -26,7 +26,9 @@ class Setup:
     parser: Path | None
     packaged: Path | None
     variants: list[Path] | None
+    grammar: Path | None
     peer: Path | None
+    urnng_peer: Path | None
     peer_python: Path
     quick: bool
     scratch: Path
