@@ -24,7 +24,8 @@ def main() -> None:
     bundle, history = folder.load(arguments.model), (arguments.model / folder.HISTORY).read_text()
     folder.save(bundle, PACKAGED, history, half=True)
     # Scores are those of the rounded weights.
-    found = rnng.load().evaluate(arguments.dev, parameters=Path(__file__).with_name("masc.prm"))
+    parameters = Path(__file__).with_name("masc.prm")
+    found = rnng.load().evaluate(arguments.dev, parameters=parameters, beam=60)
     scores = {f"dev_{name}": round(found[name], 2) for name in ("f1", "perplexity", "tag_accuracy")}
     bundle.annotate(scores=bundle.config.about.scores | scores)
     folder.save(bundle, PACKAGED, history, half=True)
