@@ -34,7 +34,8 @@ def main() -> None:
         study.evaluate(name, model)
         if arguments.dependencies:
             trees, conllu = study.parallel_sample(*arguments.dependencies, DEPENDENCY_SAMPLE)
-            study.evaluate(f"{name}, dependencies", model, trees, dependencies=conllu)
+            heads = "attention" if "unlabelled" in MODELS[name] else "content"  # rules need labels
+            study.evaluate(f"{name}, dependencies", model, trees, dependencies=conllu, heads=heads)
         study.save()
 
 
