@@ -26,7 +26,7 @@ BUDGET = {"size": "base", "epochs": 4, "seed": 1}
 BEAM = 60
 
 # The RNNGs keep the defaults. The LSTM is cheap, so it gets the best of these on dev.
-_LSTMS = {
+LSTMS = {
     "lstm": {},
     "lstm-rate-0.006": {"learning_rate": 0.006},
 }
@@ -46,6 +46,8 @@ def treebank_arguments(description: str | None) -> argparse.ArgumentParser:
         parser.add_argument(split, type=Path, help="a treebank file or folder")
     parser.add_argument("--epochs", type=int, default=BUDGET["epochs"])
     parser.add_argument("--size", default=BUDGET["size"])
+    parser.add_argument("--seed", type=int, default=BUDGET["seed"])
+    parser.add_argument("--lstms", nargs="+", choices=LSTMS, default=LSTMS, help="to choose from")
     parser.add_argument("--sample", type=int, help="evaluate on so many test trees, not on all")
     parser.add_argument("--drop-traces", action="store_true")
     parser.add_argument("--strip-lemmas", action="store_true")
@@ -73,7 +75,7 @@ class Study:
     def train(self, name: str, **settings: Any) -> rnng.Model:
         """Train the model, or as much of it as the cache lacks."""
         arguments = self.arguments
-        budget = BUDGET | {"size": arguments.size, "epochs": arguments.epochs}
+        budget = {name: getattr(arguments, name) for name in BUDGET}
         settings = budget | {name: True for name, on in self.reading.items() if on} | settings
         folder, clock = self.cache / name, self.cache / f"{name}.seconds"
         if not folder.exists():  # a cached model keeps its own
@@ -101,12 +103,17 @@ class Study:
         }
         return model
 
+    def seeded(self, name: str) -> str:
+        seed = self.arguments.seed
+        return name if seed == BUDGET["seed"] else f"{name}-seed-{seed}"
+
     def lstm(self) -> Named:
-        lstms = {name: self.train(name, arch="lstm", **more) for name, more in _LSTMS.items()}
+        names = {self.seeded(name): LSTMS[name] for name in self.arguments.lstms}
+        lstms = {name: self.train(name, arch="lstm", **more) for name, more in names.items()}
         return min(lstms.items(), key=lambda named: self.models[named[0]]["dev_loss"])
 
     def generator(self, transitions: str = "top-down") -> Named:
-        name = "stack-only" if transitions == "top-down" else transitions
+        name = self.seeded("stack-only" if transitions == "top-down" else transitions)
         return name, self.train(name, transitions=transitions)
 
     def language_models(self) -> dict[str, Named]:
