@@ -34,7 +34,7 @@ IN_ORDER, SUBWORDS = {"strategy": "in_order"}, {"scheme": "subword"}
 @cache
 def piece_model(**options):
     """With the settings of rnng-pytorch's preprocess.py."""
-    lines = ["the cat and the hat that -LRB- sat -RRB-", "`` The dog 's n't a dot ''"] * 5
+    lines = ["the cat and the hat that -LRB- sat -RRB-", "`` The dog 's n't a dot"] * 5
     settings = {"treat_whitespace_as_suffix": True, "vocab_size": 42, "model_type": "bpe"}
     proto = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
@@ -280,6 +280,16 @@ def test_brackets_stay_whole_and_quotes_pair_up(pieces):
 )
 def test_the_tokeniser_is_guessed_from_pieces(symbols, expected):
     assert guess_tokeniser(symbols.split()) == expected
+
+
+def test_a_closing_quote_is_fed_in_its_own_pieces(path, out):
+    write_checkpoint(path, **SUBWORDS)
+    assert run("import", path, "--out", out).exit_code == 0
+    model, words = rnng.load(out), ['"', "cat", '"']
+    encode = model._bundle.vocabulary.encode
+    assert len(encode(words)) - len(encode(words[:2])) != len(encode(words[2:]))
+    expected = model.surprisal([words], beam=20)[-1]["surprisal"]
+    assert model.start(words, beam=20).surprisal == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_sentencepiece_model_is_read_from_among_its_settings(path, pieces):

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import accumulate, count
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from rnng.arrays import ints
+from rnng.arrays import Ints, ints
 from rnng.choices import DESIGNS
 from rnng.errors import RnngError
 from rnng.layers.attention import GatedAttention
@@ -16,6 +16,7 @@ from rnng.layers.tensors import take, to_host
 from rnng.models.bundle import Bundle
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
+from rnng.text.vocabulary import Vocabulary
 from rnng.transitions.system import REDUCE
 from rnng.trees.tree import Leaf, Tree, phrase_spans
 
@@ -72,17 +73,27 @@ def _compose_batch(network: Generator | Parser, trees: Sequence[Tree]) -> list[l
         _, by_phrase = attention.attend(table, plan.phrases, take(summaries, plan.contexts), rows)
         weights = to_host(by_phrase)[items - plan.first_phrase]
 
-    def by_child(phrase: Tree, number: int) -> tuple[float, ...] | None:
-        if weights is None:
-            return None
-        assert isinstance(network, Generator)
-        encode = network.vocabulary.encode
-        pieces = ints(len(encode([c.word])) if isinstance(c, Leaf) else 1 for c in phrase.children)
-        return tuple(np.add.reduceat(weights[number], pieces.cumsum() - pieces).tolist())
+    numbers = count()
 
-    spans = [list(phrase_spans(tree)) for tree in trees]
-    phrases = (
-        Phrase(phrase, start, end, vectors[number], by_child(phrase, number))
-        for number, (phrase, start, end) in enumerate(one for some in spans for one in some)
-    )
-    return [list(islice(phrases, len(some))) for some in spans]
+    def phrases(tree: Tree) -> Iterator[Phrase]:
+        pieces = _pieces(network.vocabulary, tree) if isinstance(network, Generator) else ints([])
+        for (phrase, start, end), number in zip(phrase_spans(tree), numbers, strict=False):
+            shares = None
+            if weights is not None:
+                sizes = _items(phrase, pieces[start:end])
+                shares = tuple(np.add.reduceat(weights[number], sizes.cumsum() - sizes).tolist())
+            yield Phrase(phrase, start, end, vectors[number], shares)
+
+    return [list(phrases(tree)) for tree in trees]
+
+
+def _pieces(vocabulary: Vocabulary, tree: Tree) -> Ints:
+    """How many each word has, which for a quote depends on the words before."""
+    return np.diff(vocabulary.word_ends(vocabulary.encode(tree.words())), prepend=-1)
+
+
+def _items(phrase: Tree, pieces: Ints) -> Ints:
+    """How many stack items each child is."""
+    lengths = (1 if isinstance(child, Leaf) else len(child.leaves()) for child in phrase.children)
+    places = zip(phrase.children, accumulate(lengths, initial=0), strict=False)
+    return ints(pieces[place] if isinstance(child, Leaf) else 1 for child, place in places)

@@ -58,7 +58,7 @@ class BeamPrefix:
     def feed(self, word: str) -> "BeamPrefix":
         words = (*self.words, word)
         encode, current = self.model.vocabulary.encode, self.hypotheses
-        for token in encode(words)[-len(encode([word])) :]:  # a quote depends on those before
+        for token in encode(words)[len(encode(self.words)) :]:  # a quote depends on those before
             current = self.pruner.seek(self.model, current, ints([token])).carry_out(self.model)
         return replace(self, hypotheses=current, words=words)
 
