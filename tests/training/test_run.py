@@ -10,6 +10,7 @@ from toy import QUICK, SENTENCE, TREE, toy_trees
 import rnng
 from rnng import RnngError
 from rnng.training import cache, loop
+from rnng.training.corpus import read_corpus
 from rnng.training.objective import Learner
 from rnng.training.packed import PackedTrees
 
@@ -135,6 +136,14 @@ def test_the_cap_on_chains_comes_from_training_unless_it_is_set(
     assert f"{path}, line 2: left out" in caplog.text
 
 
+def test_a_run_that_has_learnt_its_cap_finds_its_cached_corpus(train, toy, tmp_path, monkeypatch):
+    monkeypatch.setenv("RNNG_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(cache, "_SMALLEST", 0)
+    config = train(epochs=1, transitions="in-order")._bundle.config
+    read_corpus(toy / "dev.mrg", None, config, "utf-8")
+    assert len(list((tmp_path / "cache").rglob("codes.npy"))) == 1
+
+
 def test_word_classes_are_cached_with_the_corpus(train, toy, tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("RNNG_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(cache, "_SMALLEST", 0)
@@ -158,7 +167,9 @@ def test_word_classes_are_cached_with_the_corpus(train, toy, tmp_path, monkeypat
         ({"arch": "lstm", "transitions": "in-order"}, "has no trees"),
         ({"arch": "ngram", "unlabelled": True}, "has no trees"),
         ({"attention_bilstm": True}, "--arch gated-attention"),
-        ({"max_unary": 2}, "in-order and bottom-up"),
+        ({"max_unary": 2}, "max_unary is no cap .* max_open and max_streak"),
+        ({"max_streak": 2, "transitions": "in-order"}, "max_streak is no cap"),
+        ({"max_open": 2, "transitions": "bottom-up"}, "max_open is no cap"),
         ({"learning_rate": 1e30}, "diverged"),
     ],
 )

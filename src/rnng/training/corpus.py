@@ -47,34 +47,36 @@ def read_corpus(train: Paths, dev: Paths | None, config: Config, encoding: str) 
         return PlainText(list_files(paths), encoding, tokeniser)
 
     builds_trees = model.design.family != "sequential"
-    caps = action_space(model, ()) if builds_trees else None
     held_out = (
         [] if dev is None else list(_short(source(dev, True), training.max_words, logger.log))
     )
     if dev is not None and not held_out:
         raise RnngError("No dev sentence is within max_words. Raise it with --config.")
 
-    settings = (
-        reading,
-        training.input,
-        tokeniser,
-        training.max_words,
-        None if caps is None else caps.system,
-    )
-    trees, notes, chain = cached(
-        list_files(train),
-        repr(settings),
-        lambda: _prepare(source(train, False), caps, training.max_words),
-    )
+    def space(max_unary: int | None, labels: tuple[str, ...] = ()) -> ActionSpace:
+        return action_space(model.model_copy(update={"max_unary": max_unary}), labels)
+
+    def prepared(max_unary: int | None) -> Prepared:
+        caps = space(max_unary) if builds_trees else None
+        system = None if caps is None else caps.system
+        return cached(
+            list_files(train),
+            repr((reading, training.input, tokeniser, training.max_words, system)),
+            lambda: _prepare(source(train, False), caps, training.max_words),
+        )
+
+    # A run that goes on has the cap that its trees gave, and finds them as they were cached.
+    trees, notes, chain = prepared(None)
+    if model.max_unary and model.max_unary < chain:
+        trees, notes, chain = prepared(model.max_unary)
     for level, message in notes:
         logger.log(level, message)
     if not trees:
         raise RnngError("No training tree is within the model's caps. Raise them with --config.")
     labels = () if not builds_trees else trees.labels() if model.labelled else (ANY_LABEL,)
-    max_unary = None if model.transitions == "top-down" else model.max_unary or chain
+    max_unary = (model.max_unary or chain) if "max_unary" in vars(space(None).system) else None
     if builds_trees:
-        capped = model.model_copy(update={"max_unary": max_unary})
-        held_out = _derivable(held_out, action_space(capped, labels))
+        held_out = _derivable(held_out, space(max_unary, labels))
     return Corpus(trees, [entry.tree for entry in held_out], labels, max_unary)
 
 

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from rnng.choices import DESIGNS, Size
 from rnng.errors import RnngError
 from rnng.files import PathLike, read_lines
+from rnng.models.bundle import action_space
 from rnng.models.config import Config, ModelConfig, TrainingConfig, explain
 from rnng.models.folder import load_config
 
@@ -31,6 +32,7 @@ _TRANSFORMER_SIZES: dict[Size, dict[str, Any]] = {
     "base": {"layers": 4, "width": 256, "dropout": 0.1, "learning_rate": 0.001},
 }
 _MAX_WORDS = 60  # of an unsupervised RNNG, whose charts grow as the cube of the length
+_CAPS = "max_open", "max_streak", "max_unary"
 _LATENT = (
     "supervised",
     "init",
@@ -152,8 +154,12 @@ def check_pairings(config: Config) -> None:
         raise RnngError("The width must be a multiple of attention_heads.")
     if model.transitions == "bottom-up" and not model.design.stack:
         raise RnngError("--transitions bottom-up chooses from the stack. Use another --arch.")
-    if model.max_unary and model.transitions == "top-down":
-        raise RnngError("max_unary is a cap of --transitions in-order and bottom-up.")
+    caps = vars(action_space(model, ()).system)
+    if names := _changed(config, (name for name in _CAPS if name not in caps)):
+        raise RnngError(
+            f"{names[0]} is no cap of this transition system, which has "
+            f"{' and '.join(caps) or 'none'}."
+        )
     if model.attention_bilstm and not model.design.attention:
         raise RnngError("attention_bilstm is a setting of --arch gated-attention.")
     if model.vocabulary == "subwords" and (parser or training.clusters):
