@@ -83,6 +83,36 @@ def test_parses_and_samples_become_dependencies(run, trained, heads):
         assert [token["head"] for token in sentence].count(0) == 1
 
 
+def test_conllu_keeps_the_text_and_names_each_parse(run, trained):
+    options = "--model", trained(), "--format", "conllu"
+    text = run("parse", "-t", "", "-t", "the cat, a dog.", "--nbest", 2, *options).stdout
+    assert text.startswith("#") and "\n\n\n" not in text
+    notes = [(s.metadata["sent_id"], s.metadata["text"]) for s in conllu.parse(text)]
+    assert notes == [("2-1", "the cat, a dog."), ("2-2", "the cat, a dog.")]
+    assert "--json" in run("parse", "-t", "a dog", *options, "--json", status=2).stderr
+
+
+def test_an_unlabelled_model_counts_a_bracketing_once(run, trained, tmp_path):
+    model = "--model", trained("gated-attention", unlabelled=True)
+    gold, candidates = tmp_path / "gold.mrg", tmp_path / "nbest"
+    gold.write_text(str(TREE))
+    candidates.write_text("".join(f"{TREE}\n".replace("(S ", f"({top} ") for top in "SAB"))
+    one, three = (
+        json.loads(run("evaluate", gold, "--candidates", path, *model, "--json").stdout)
+        for path in (gold, candidates)
+    )
+    assert three["perplexity"] == pytest.approx(one["perplexity"])
+    proposal = "--proposal", trained("discriminative")
+    assert "--unlabelled" in run("evaluate", gold, *model, *proposal, status=1).stderr
+
+
+def test_evaluate_prints_both_precisions(run, trained, toy):
+    lines = run("evaluate", toy / "dev.mrg", "--model", trained()).stdout.splitlines()
+    facts = dict(line.split(maxsplit=1) for line in lines)
+    assert float(facts["precision"]) > 95
+    assert facts["arithmetic"] == "float32"
+
+
 def test_evaluate_scores_dependencies(run, trained, toy, tmp_path):
     gold, path = toy / "dev.mrg", tmp_path / "dev.conllu"
     run("trees", gold, "--format", "conllu", "--output", path)

@@ -12,10 +12,10 @@ def row(identifier, word="a", head=0, relation="root", upos="X"):
 def test_a_sentence_is_written():
     tree = Tree("S", [Leaf("VBZ", "Is"), Leaf("XX", "New\tYork"), Leaf("-RRB-", ")")])
     arcs = [Arc(2, "cop"), Arc(0, "root"), Arc(2, "punct")]
-    assert write_conllu(tree, arcs, 7, "Is New\nYork)", {"rank": "2"}) == (
+    assert write_conllu(tree, arcs, 7, {2}, {"rank": "2"}) == (
         "# sent_id = 7\n# text = Is New York)\n# rank = 2\n"
         "1\tIs\t_\tAUX\tVBZ\t_\t2\tcop\t_\t_\n"
-        "2\tNew York\t_\tX\t_\t_\t0\troot\t_\t_\n"
+        "2\tNew York\t_\tX\t_\t_\t0\troot\t_\tSpaceAfter=No\n"
         "3\t)\t_\tPUNCT\t-RRB-\t_\t2\tpunct\t_\t_\n"
     )
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from rnng.api.analysis import Analysis
 from rnng.arrays import log_sum
 from rnng.metrics.brackets import score_parses
@@ -38,7 +40,10 @@ def rerank(
         lists = [() if s.refusal else candidates[start + n] for n, s in enumerate(batch)]
         for sentence, trees, scores in zip(batch, lists, rescore(network, lists), strict=True):
             if parses := rank(trees, scores):
-                bound = log_sum(scores) if isinstance(network, Generator) else None
+                # Trees that differ only in labels are one derivation of an unlabelled model.
+                derivations = (tuple(network.space.derive(tree) or ()) for tree in trees)
+                distinct = np.array(list(dict(zip(derivations, scores, strict=True)).values()))
+                bound = log_sum(distinct) if isinstance(network, Generator) else None
                 yield Analysis(sentence, parses[:1], log_prob=bound)
             else:
                 why = f"; the first {network.space.obstacle(trees[0])}" if trees else ""

@@ -151,9 +151,12 @@ class Model:
         Each has its `tree`, `start`, `end` and `vector`; with gated attention, also `attention`.
         """
         network = composer(self._bundle)
-        tree = (
-            sentence if isinstance(sentence, Tree) else self.nbest(sentence, 1, **options)[0].tree
-        )
+        if not isinstance(sentence, Tree):
+            tree = self.nbest(sentence, 1, **options)[0].tree
+        elif options:
+            raise RnngError(f"A tree needs no search. Drop {', '.join(options)}.")
+        else:
+            tree = sentence
         if network.space.derive(tree) is None:
             raise RnngError(f"This tree {network.space.obstacle(tree)}.")
         return next(compose(network, [tree]))
@@ -313,6 +316,10 @@ class Model:
         device = next(self._bundle.parameters()).device
         proposal = (given if isinstance(given, Model) else load(given, device=str(device)))._bundle
         require(proposal.config.model.arch, "propose")
+        if proposal.config.model.labelled != self._bundle.config.model.labelled:
+            raise RnngError(
+                "Train the proposal with --unlabelled if, and only if, the generator is."
+            )
         if odd := sorted(set(proposal.lexicon.labels) ^ set(self._bundle.lexicon.labels)):
             raise RnngError(
                 f"The proposal and the generator have different labels ({', '.join(odd[:5])}). "

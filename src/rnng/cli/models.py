@@ -75,6 +75,7 @@ def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: A
         write_json(output, scores)
     else:
         settings = scores.pop("settings")
+        settings["arithmetic"] = settings.pop("precision")  # a score has that name too
         write_facts(output, (scores | settings).items())
     sys.exit(1 if scores["failed"] else 0)
 

@@ -179,9 +179,11 @@ def text(*more_inputs: str) -> Callable[[Command], Command]:
     )
 
 
-def check_heads(heads: str | None, dependencies: bool) -> None:
-    if heads and not dependencies:
+def check_dependencies(heads: str | None, notation: str | None, as_json: bool) -> None:
+    if heads and notation != "conllu":
         raise click.UsageError("--heads is for dependencies, as in --format conllu.")
+    if as_json and notation == "conllu":
+        raise click.UsageError("--json holds no dependencies. Drop it, or --format conllu.")
 
 
 def open_model(options: dict[str, Any]) -> "Model":

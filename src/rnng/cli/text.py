@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -43,7 +44,7 @@ def parse(
     from rnng.trees.svg import svg_page
 
     source = Source.take(rest)
-    options.check_heads(heads, notation == "conllu")
+    options.check_dependencies(heads, notation, as_json)
     check_destination(output, [source.file, heads])
     model = options.open_model(rest)
     to_arcs = converter(heads, model._bundle)
@@ -63,10 +64,10 @@ def parse(
     def lines() -> Iterator[str]:
         width = drawing_width(output)
         for number, analysis in enumerate(analyses, 1):
-            if not analysis.parses:
-                yield ""
-            elif notation == "conllu":
+            if notation == "conllu":
                 yield from _conllu(analysis, number, to_arcs, scores=nbest is not None)
+            elif not analysis.parses:
+                yield ""
             elif nbest is None:
                 yield write_tree(analysis.parses[0].tree, notation, width)
             elif notation == "json":
@@ -89,9 +90,12 @@ def parse(
 def _conllu(analysis: "Analysis", number: int, to_arcs: "Converter", scores: bool) -> Iterator[str]:
     from rnng.dependencies.conllu import write_conllu
 
+    pairs = enumerate(pairwise(analysis.sentence.tokens), 1)
+    joined = {place for place, (token, following) in pairs if token.end == following.start}
     for rank, (tree, log_prob) in enumerate(analysis.parses, 1):
-        comments = {"rank": str(rank), "log_prob": f"{log_prob:.4f}"} if scores else {}
-        yield write_conllu(tree, to_arcs(tree), number, comments=comments)
+        name = f"{number}-{rank}" if scores else number
+        comments = {"log_prob": f"{log_prob:.4f}"} if scores else {}
+        yield write_conllu(tree, to_arcs(tree), name, joined, comments)
 
 
 def _captioned(analyses: Iterator["Analysis"], scores: bool) -> Iterator["Tree | str"]:
@@ -174,7 +178,7 @@ def sample(
     from rnng.api.dependencies import as_conllu, converter
     from rnng.trees.formats import write_trees
 
-    options.check_heads(heads, notation == "conllu")
+    options.check_dependencies(heads, notation, as_json)
     check_destination(output, [heads])
     model = options.open_model(rest)
     to_arcs = converter(heads, model._bundle)

@@ -53,7 +53,10 @@ def trees(
     from rnng.transitions import make_system
     from rnng.trees.formats import write_trees
 
-    options.check_heads(heads, notation == "conllu" or dependencies is not None)
+    if dependencies is None:
+        options.check_dependencies(heads, notation, as_json)
+    elif notation != "ptb":
+        raise click.UsageError("--dependencies prints scores. Drop --format.")
     check_destination(output, [*files, heads, dependencies])
     to_arcs = converter(heads)
     treebank = Treebank(files or STANDARD_INPUT, **reading)

@@ -1,7 +1,7 @@
 """Writing and reading CoNLL-U (universaldependencies.org/format.html)."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -27,17 +27,22 @@ class GoldSentence(NamedTuple):
 def write_conllu(
     tree: Tree,
     arcs: Sequence[Arc],
-    sent_id: int,
-    text: str | None = None,
+    sent_id: object,
+    joined: Container[int] = (),
     comments: Mapping[str, str] = {},
 ) -> str:
-    """One sentence, ending in one newline, so that printing it leaves the blank line after it."""
-    notes = {"sent_id": str(sent_id), "text": text or " ".join(tree.words()), **comments}
+    """One sentence, ending in one newline, so that printing it leaves the blank line after it.
+
+    `joined` holds the numbers, from 1, of the words that no space follows.
+    """
+    text = "".join(word + " " * (n not in joined) for n, word in enumerate(tree.words(), 1))
+    notes = {"sent_id": str(sent_id), "text": text, **comments}
     lines = [f"# {_one_line(key)} = {_one_line(value)}" for key, value in notes.items()]
     for number, (leaf, arc) in enumerate(zip(tree.leaves(), arcs, strict=True), 1):
         form, upos = _one_line(leaf.word), universal_tag(leaf, arc.relation)
         xpos = "" if leaf.tag == NO_TAG else without_spaces(leaf.tag)
-        fields = [str(number), form, "", upos, xpos, "", str(arc.head), arc.relation, "", ""]
+        misc = "SpaceAfter=No" * (number in joined)
+        fields = [str(number), form, "", upos, xpos, "", str(arc.head), arc.relation, "", misc]
         lines.append("\t".join(field or "_" for field in fields))
     return "\n".join(lines) + "\n"
 
