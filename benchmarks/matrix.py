@@ -6,6 +6,11 @@ from workload import Figures, Setup, timed
 from rnng.layers.products import Operand
 
 
+def precisions() -> list[str]:
+    """Those that this processor has. Without it, bfloat16 is only slower."""
+    return ["float32", *["bfloat16"] * torch.ops.mkldnn._is_mkldnn_bf16_supported()]
+
+
 def peak_gflops(setup: Setup) -> float:
     """The best of several large products in single precision, by either back end."""
     rates = []

@@ -4,6 +4,7 @@ import json
 import math
 
 import numpy as np
+from matrix import precisions
 from processes import Usage, watch
 from workload import Figures, Sentences, Setup, count_words, words_of
 
@@ -26,17 +27,20 @@ def measure(setup: Setup) -> Figures:
         "--threshold",
         THRESHOLD + wider,
     )
-    mixed_usage, mixed = _run(setup, many, "--precision", "bfloat16")
+    mixed = {}
+    for precision in precisions()[1:]:
+        cost, values = _run(setup, many, "--precision", precision)
+        mixed[precision] = {
+            "words_per_second": count_words(many) / cost.seconds,
+            "mean_absolute_difference": np.abs(values - default).mean(),
+        }
     excess = default[: len(wide)] - wide
     return {
         "sentences": len(many),
         "words": count_words(many),
         **usage._asdict(),
         "words_per_second": count_words(many) / usage.seconds,  # start-up included
-        "bfloat16": {
-            "words_per_second": count_words(many) / mixed_usage.seconds,
-            "mean_absolute_difference": np.abs(mixed - default).mean(),
-        },
+        **mixed,
         "against_ten_times_the_beam": {
             "sentences": len(few),
             "words": len(wide),

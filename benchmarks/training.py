@@ -12,7 +12,7 @@ import flops
 import numpy as np
 import torch
 from clusters import masc_clusters
-from matrix import peak_gflops
+from matrix import peak_gflops, precisions
 from peer import Peer
 from workload import Figures, Setup, count_words, words_of
 
@@ -35,7 +35,7 @@ def measure(setup: Setup) -> Figures:
     def ours(name: str, bundle: Bundle, corpus: Corpus) -> list[Figures]:
         trials = setup.choose([(64, "float32")], [(8, "float32")])
         if name == "masc":
-            trials += [(setup.choose(256, 8), precision) for precision in ("float32", "bfloat16")]
+            trials += [(setup.choose(256, 8), precision) for precision in precisions()]
         return [{"treebank": name, **_time(setup, bundle, corpus, *trial)} for trial in trials]
 
     # The two tools take turns, so that a drift in the machine's speed falls on both.
