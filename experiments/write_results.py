@@ -6,6 +6,9 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from kuncoro2017 import MODELS as ABLATIONS
+from sartran2022 import MODELS as TRANSFORMERS
+
 HERE = Path(__file__).parent
 Row = list[object]
 
@@ -29,6 +32,18 @@ def table(header: list[str], rows: Iterable[Row]) -> str:
 
 def read(name: str) -> dict[str, Any]:
     return json.loads((HERE / "results" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def pick(row: dict[str, Any], *names: str) -> list[Any]:
+    return [row[name] for name in names]
+
+
+def interval(report: dict[str, Any]) -> str:
+    return f"{report['score']:.1f} ({report['low']:.1f}–{report['high']:.1f})"
+
+
+def gain(row: dict[str, Any]) -> str:
+    return f"{row['millinats_per_word']:.1f} ± {row['standard_error']:.1f}"
 
 
 def parsing(treebank: str) -> str:
@@ -71,9 +86,6 @@ def suites() -> str:
     models = "5-gram", "LSTM", "RNNG"
     gym, blimp = ([rows[f"{kind}, {model}"] for model in models] for kind in ("SyntaxGym", "BLiMP"))
 
-    def interval(report: dict[str, Any]) -> str:
-        return f"{report['score']:.1f} ({report['low']:.1f}–{report['high']:.1f})"
-
     lines: list[Row] = [
         ["SyntaxGym, the 25 standard suites", *map(interval, gym)],
         ["The same, by first predictions only", *(r["score_first_predictions"] for r in gym)],
@@ -89,10 +101,109 @@ def natural_stories() -> str:
     by_baseline: dict[str, dict[str, str]] = {}
     for name, row in read("natural_stories-masc")["rows"].items():
         model, _, baseline = name.partition(", ")
-        gain = f"{row['millinats_per_word']:.1f} ± {row['standard_error']:.1f}"
-        by_baseline.setdefault(baseline, {})[model] = gain
+        by_baseline.setdefault(baseline, {})[model] = gain(row)
     models = list(next(iter(by_baseline.values())))
     return table(["Alignment", *models], ([name, *r.values()] for name, r in by_baseline.items()))
+
+
+def transition_systems() -> str:
+    """The top-down model is the one of the sections above."""
+    rows = read("kuncoro2018-masc")["rows"] | {
+        "top-down": read("dyer2016-masc")["rows"]["Generative, beam"],
+        "SyntaxGym, top-down": read("suites-masc")["rows"]["SyntaxGym, RNNG"],
+        **{
+            name.replace("RNNG", "top-down"): row
+            for name, row in read("natural_stories-masc")["rows"].items()
+        },
+    }
+    return table(
+        ["MASC", "F1", "Perplexity", "SyntaxGym", "Natural Stories", "Punctuation controlled"],
+        (
+            [
+                system,
+                *pick(rows[system], "f1", "perplexity"),
+                interval(rows[f"SyntaxGym, {system}"]),
+                gain(rows[f"{system}, shifted"]),
+                gain(rows[f"{system}, shifted, punctuation controlled"]),
+            ]
+            for system in ("top-down", "in-order", "bottom-up")
+        ),
+    )
+
+
+def keyaki() -> str:
+    rows = read("kuncoro2018-keyaki")["rows"]
+    return table(
+        ["Keyaki (Japanese)", "F1", "Perplexity"],
+        ([name, *pick(rows[name], "f1", "perplexity")] for name in ("top-down", "in-order")),
+    )
+
+
+def agreement() -> str:
+    rows = read("agreement-masc")["rows"]
+    sets = {name: rows.pop(name) for name in ("Linzen", "Gulordava")}
+    lines: list[Row] = []
+    for number, name in enumerate(sets):
+        for groups in zip(*(row["suites"][number]["groups"] for row in rows.values()), strict=True):
+            if groups[0]["by"] == "attractors":
+                errors = (100.0 - group["accuracy"] for group in groups)
+                lines.append([name, *pick(groups[0], "value", "items"), *errors])
+    shares = " and ".join(
+        f"{row['unknown_verb']:.0f}% of the {row['items']:,} items of {name} et al."
+        for name, row in sets.items()
+    )
+    errors = table(["Error in percent", "Attractors", "Items", *rows], lines)
+    return f"{errors}\n\nThe models lack one of the two verb forms in {shares}"
+
+
+def ablations() -> str:
+    results = read("kuncoro2017-masc")
+    rows = results["rows"]
+
+    def line(name: str) -> Row:
+        f1, unlabelled, perplexity = pick(rows[name], "f1", "unlabelled_f1", "perplexity")
+        uas, las = pick(rows[f"{name}, dependencies"], "uas", "las")
+        settings = results["models"][name]["settings"]
+        if settings.get("unlabelled"):
+            f1 = las = None
+        return [f"`{name}`", settings["precision"], f1, unlabelled, perplexity, uas, las]
+
+    header = ["Model", "Arithmetic", "F1", "Unlabelled F1", "Perplexity", "GUM UAS", "GUM LAS"]
+    return table(header, (line(name) for name in ABLATIONS if name in rows))
+
+
+def unsupervised() -> str:
+    results = read("kim2019-masc_small")
+    rows = results["rows"]
+    lines: list[Row] = [
+        [
+            f"`{name}`",
+            *map(rows[name].get, ("perplexity", "span_corpus_f1", "span_sentence_f1")),
+            results["models"][name]["core_minutes"],
+        ]
+        for name in ("lstm", "unsupervised", "supervised", "fine-tuned")
+    ]
+    for name in "left_branching", "right_branching", "random", "best_binary":
+        scores = pick(rows["unsupervised"], f"{name}_corpus_f1", f"{name}_sentence_f1")
+        lines.append([f"{name.replace('_', ' ').capitalize()} trees", None, *scores, None])
+    return table(["Model", "Perplexity", "Corpus F1", "Sentence F1", "Core minutes"], lines)
+
+
+def transformers() -> str:
+    results = read("sartran2022-masc_small")
+    rows = results["rows"]
+    return table(
+        ["Model", "Perplexity", "F1", "SyntaxGym", "Core minutes"],
+        (
+            [
+                f"`{name}`",
+                *pick(rows[name], "perplexity", "f1"),
+                interval(rows[f"SyntaxGym, {name}"]),
+                results["models"][name]["core_minutes"],
+            ]
+            for name in TRANSFORMERS
+        ),
+    )
 
 
 def page() -> str:
@@ -110,6 +221,12 @@ def page() -> str:
         ),
         suites=suites(),
         natural_stories=natural_stories(),
+        transition_systems=transition_systems(),
+        keyaki=keyaki(),
+        agreement=agreement(),
+        ablations=ablations(),
+        unsupervised=unsupervised(),
+        transformers=transformers(),
     )
 
 

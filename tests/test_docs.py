@@ -17,6 +17,11 @@ def page(name):
     return (ROOT / name).read_text(encoding="utf-8")
 
 
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", page(path), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
 def test_the_python_example_runs(name, capsys):
     exec(re.search(r"```python\n(.*?)```", page(name), re.DOTALL)[1], {})
@@ -26,8 +31,10 @@ def test_the_python_example_runs(name, capsys):
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_and_options_exist(path):
     text = page(path)
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (path.parent / target).exists()
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = path.parent / (name or path.name)
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
     for command, rest in re.findall(r"^(?:\.venv/bin/)?rnng (\w+)(.*)", text, re.MULTILINE):
         known = {flag for option in main.commands[command].params for flag in option.opts}
         assert set(re.findall(r"--[a-z-]+", rest)) <= known
