@@ -156,7 +156,7 @@ def test_sentences_before_a_fault_are_still_written(run, model):
 @pytest.mark.parametrize(
     ("name", "damage", "message"),
     [
-        ("config.json", lambda b: b.replace(b'version": 1', b'version": 99'), "Upgrade rnng"),
+        ("config.json", lambda b: b.replace(b'_version": ', b'_version": 9'), "Upgrade rnng"),
         ("config.json", lambda b: b[:50], "damaged"),
         ("config.json", lambda b: b"[]", "damaged"),
         ("config.json", lambda b: b.replace(b'"width": 32', b'"width": 33'), "does not fit"),
