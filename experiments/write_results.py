@@ -172,6 +172,30 @@ def ablations() -> str:
     return table(header, (line(name) for name in ABLATIONS if name in rows))
 
 
+def attention() -> str:
+    def column(row: dict[str, Any]) -> dict[str, object]:
+        cells: dict[str, object] = {
+            "Attention perplexity": f"{row['attention']['perplexity']:.2f}",
+            "The same, for equal weights": f"{row['attention']['uniform']:.2f}",
+        }
+        for heads in row["heads"]:
+            baselines = ", ".join(f"{heads[k]:.0f}" for k in ("leftmost", "rightmost", "random"))
+            name = f"Most attended child is the head by `{heads['rules']}` rules, in percent"
+            cells[name] = f"{heads['attention']:.0f} ({baselines})"
+        recovery = row["label_recovery"]
+        cells["Labels read from the vectors, in percent"] = (
+            f"{recovery['accuracy']:.0f} ({recovery['majority']:.0f})"
+        )
+        return cells
+
+    rows = read("attention-masc")["rows"]
+    columns = list(map(column, rows.values()))
+    return table(
+        ["MASC test trees", *(f"`{name}`" for name in rows)],
+        ([name, *(cells[name] for cells in columns)] for name in columns[0]),
+    )
+
+
 def unsupervised() -> str:
     results = read("kim2019-masc_small")
     rows = results["rows"]
@@ -225,6 +249,7 @@ def page() -> str:
         keyaki=keyaki(),
         agreement=agreement(),
         ablations=ablations(),
+        attention=attention(),
         unsupervised=unsupervised(),
         transformers=transformers(),
     )
