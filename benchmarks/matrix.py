@@ -3,12 +3,12 @@
 import torch
 from workload import Figures, Setup, timed
 
-from rnng.layers.products import Operand
+from rnng.layers.products import Operand, can_pack
 
 
 def precisions() -> list[str]:
     """Those that this processor has. Without it, bfloat16 is only slower."""
-    return ["float32", *["bfloat16"] * torch.ops.mkldnn._is_mkldnn_bf16_supported()]
+    return ["float32", "bfloat16"] if can_pack(torch.bfloat16) else ["float32"]
 
 
 def peak_gflops(setup: Setup) -> float:

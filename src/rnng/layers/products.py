@@ -27,7 +27,7 @@ class Operand:
     def __init__(self, matrix: Tensor, dtype: torch.dtype, pack: bool = False) -> None:
         self.matrix, self.dtype = matrix.detach().to(dtype), dtype
         self._packed = None
-        if pack and matrix.is_cpu and matrix.numel() >= _SMALLEST_PACKED and _can_pack(dtype):
+        if pack and matrix.is_cpu and matrix.numel() >= _SMALLEST_PACKED and can_pack(dtype):
             self._packed = torch.ops.mkldnn._reorder_linear_weight(self.matrix.T.contiguous(), 64)
 
     @cached_property
@@ -53,7 +53,7 @@ class Operand:
         return (_padded(rows, self.dtype).T @ _padded(d_result, self.dtype)).to(rows.dtype)
 
 
-def _can_pack(dtype: torch.dtype) -> bool:
+def can_pack(dtype: torch.dtype) -> bool:
     return torch.backends.mkldnn.is_available() and (
         dtype == torch.float32
         or (dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported())
