@@ -125,7 +125,11 @@ def test_cores_and_batches_change_no_result(trained, toy):
         ("lstm", lambda m: m.parse("a"), "cannot parse.*discriminative"),
         ("ngram", lambda m: m.surprisal("a", beam=5), "no search options"),
         ("ngram", lambda m: m.surprisal("a", measures="depth"), "no measure 'depth'"),
-        ("stack-only", lambda m: m.parse("a", search="greedy"), "Use --search beam or particles"),
+        (
+            "stack-only",
+            lambda m: m.parse("a", search="greedy"),
+            "Use --search beam or particles or importance",
+        ),
         ("stack-only", lambda m: m.parse("a", search="importance"), "needs --proposal"),
         ("stack-only", lambda m: m.parse("a", proposal=m), "cannot be a proposal"),
         ("stack-only", lambda m: m.parse("a", search="beam", samples=5), "option of --search imp"),
