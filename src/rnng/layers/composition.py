@@ -28,10 +28,12 @@ class Composition(nn.Module):
     b reads label, child k, ..., child 1
     """
 
-    def __init__(self, width: int, activation: Activation, dropout: float) -> None:
+    def __init__(
+        self, width: int, activation: Activation, dropout: float, recurrent_dropout: float = 0
+    ) -> None:
         super().__init__()
-        self.rightward = LSTMLayer(width, width)
-        self.leftward = LSTMLayer(width, width)
+        self.rightward = LSTMLayer(width, width, recurrent_dropout)
+        self.leftward = LSTMLayer(width, width, recurrent_dropout)
         self.output = nn.Linear(2 * width, width)
         self.activation = activation
         self.dropout = Dropout(dropout)

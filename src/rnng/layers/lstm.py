@@ -17,25 +17,30 @@ class LSTMLayer(nn.Module):
     """The parameters of an ordinary LSTM layer, with the forget gate starting open.
 
     Weights are [inputs, gates], the layout in which products with few rows are quickest.
+    `recurrent_dropout` drops recurrent weights, the same for a whole batch (Merity et al., 2018).
     """
 
-    def __init__(self, input_width: int, width: int) -> None:
+    def __init__(self, input_width: int, width: int, recurrent_dropout: float = 0) -> None:
         super().__init__()
+        self.dropout = Dropout(recurrent_dropout)
         bound = width**-0.5
         self.weight = nn.Parameter(torch.empty(input_width, 4 * width).uniform_(-bound, bound))
         self.recurrent = nn.Parameter(torch.empty(width, 4 * width).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.tensor([0.0, 1.0, 0.0, 0.0]).repeat_interleave(width))
 
     def tensors(self) -> tuple[Tensor, Tensor, Tensor]:
-        return self.weight, self.recurrent, self.bias
+        return self.weight, self.dropout(self.recurrent), self.bias
 
 
 class LSTM(nn.Module):
-    def __init__(self, input_width: int, width: int, layers: int, dropout: float) -> None:
+    def __init__(
+        self, inputs: int, width: int, layers: int, dropout: float, recurrent_dropout: float = 0
+    ) -> None:
         super().__init__()
         self.width = width
         self.layers: Any = nn.ModuleList(
-            LSTMLayer(width if number else input_width, width) for number in range(layers)
+            LSTMLayer(width if number else inputs, width, recurrent_dropout)
+            for number in range(layers)
         )
         self.dropout = Dropout(dropout)
 

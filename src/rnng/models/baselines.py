@@ -7,14 +7,14 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Floats, Ints, ints
-from rnng.layers.dropout import Dropout
+from rnng.layers.dropout import Dropout, RowDropout
 from rnng.layers.forest import grow
-from rnng.layers.lstm import LSTM
 from rnng.layers.softmax import WordSoftmax, masked_log_softmax
 from rnng.layers.tensors import as_index, take, to_host
 from rnng.layers.transformer import View
 from rnng.models.bracket_encoder import new_transformer
 from rnng.models.config import ModelConfig
+from rnng.models.encoder import new_lstm
 from rnng.models.lexicon import Lexicon
 from rnng.models.seams import Words
 from rnng.text.kneser_ney import KneserNey
@@ -33,8 +33,9 @@ class WordNetwork(nn.Module):
         self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
         self.transformer = new_transformer(config) if config.design.transformer else None
         if self.transformer is None:
-            self.lstm = LSTM(config.width, config.width, config.layers, config.dropout)
+            self.lstm = new_lstm(config, config.width)
         self.dropout = Dropout(config.dropout)
+        self.word_dropout = RowDropout(config.word_dropout)
         self.ending = nn.Linear(config.width, 2)  # go on, end
         self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
 
@@ -43,7 +44,8 @@ class WordNetwork(nn.Module):
         targets = ints(token for tokens in sentences for token in [*tokens, -1])
         previous = np.roll(targets, 1)
         words, items = np.unique(previous, return_inverse=True)  # the first, -1, is the guard
-        table = torch.cat([self.guard, self.dropout(take(self.words.vectors, words[1:]))])
+        vectors = self.word_dropout(take(self.words.vectors, words[1:]))
+        table = torch.cat([self.guard, self.dropout(vectors)])
         if self.transformer is None:
             parents = np.where(items == 0, -1, np.arange(len(items)) - 1)
             forest, rows = grow(parents.tolist(), items.tolist(), table.device)

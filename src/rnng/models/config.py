@@ -33,6 +33,8 @@ class ModelConfig(Frozen):
     width: int = Field(default=256, ge=1, le=8192)
     layers: int = Field(default=2, ge=1, le=16)
     dropout: float = Field(default=0.3, ge=0, lt=1)
+    word_dropout: float = Field(default=0, ge=0, lt=1)
+    recurrent_dropout: float = Field(default=0, ge=0, lt=1)
     activation: Literal["relu", "tanh"] = "relu"
     attention_bilstm: bool = False
     attention_heads: int = Field(default=4, ge=1)
@@ -44,6 +46,8 @@ class ModelConfig(Frozen):
     min_count: int = Field(default=2, ge=1)
     order: int = Field(default=5, ge=1, le=10)
     tags: bool = False
+    encoder: str | None = None
+    freeze_encoder: bool = False
     tokeniser: Tokeniser | None = None  # None: the one that fits the training trees
 
     @property
@@ -62,11 +66,13 @@ class TrainingConfig(Frozen):
     warmup: float = Field(default=0.05, ge=0, le=1)
     schedule: Literal["linear", "cosine"] = "linear"
     weight_decay: float = Field(default=0.05, ge=0)
+    averaging: float = Field(default=0, ge=0)  # in epochs
     clip: float = Field(default=5.0, gt=0)
     seed: int = Field(default=1, ge=0, lt=2**63)
     precision: Precision = "float32"
     clusters: str | None = None
     vectors: str | None = None
+    encoder_rate: float = Field(default=0.0002, gt=0)
     drop_traces: bool = False
     strip_lemmas: bool = False
     checkpoint_seconds: float = Field(default=120, ge=0)
@@ -85,6 +91,7 @@ class About(Frozen):
     """Where a model came from, for `rnng info` and its card."""
 
     name: str = ""
+    version: str = ""
     licence: str = "not stated"
     credit: str = ""
     notes: str = ""

@@ -27,6 +27,10 @@ from rnng.transitions.system import SHIFT
 ACTION_WIDTH = 16
 
 
+def new_lstm(config: ModelConfig, inputs: int) -> LSTM:
+    return LSTM(inputs, config.width, config.layers, config.dropout, config.recurrent_dropout)
+
+
 class Encoded(NamedTuple):
     summaries: Tensor  # [states, width]
     vectors: Tensor  # of what the stack holds, if there is one
@@ -46,10 +50,6 @@ class StateEncoder(nn.Module):
     def __init__(self, config: ModelConfig, space: ActionSpace) -> None:
         super().__init__()
         design, width = config.design, config.width
-
-        def lstm(input_width: int) -> LSTM:
-            return LSTM(input_width, width, config.layers, config.dropout)
-
         self.space, self.width = space, width
         self.item_width = width * (1 + design.latent)  # a tree LSTM's items carry a memory too
         self.guard = len(space.labels)
@@ -58,19 +58,21 @@ class StateEncoder(nn.Module):
         self.markers = nn.Parameter(torch.randn(self.guard + 1, width) * 0.1)  # labels, guard
         self.stack = self.history = self.output = None
         if design.stack:
-            self.stack = lstm(width)
+            self.stack = new_lstm(config, width)
             if design.attention:
                 bilstm = config.attention_bilstm
                 self.composition = GatedAttention(width, self.guard, activation, bilstm)
             elif design.latent:
                 self.composition = TreeLSTM(width)
             else:
-                self.composition = Composition(width, activation, config.dropout)
+                self.composition = Composition(
+                    width, activation, config.dropout, config.recurrent_dropout
+                )
         if design.history:
-            self.history = lstm(ACTION_WIDTH)
+            self.history = new_lstm(config, ACTION_WIDTH)
             self.actions = nn.Parameter(torch.randn(1 + len(space), ACTION_WIDTH))  # start first
         if design.buffer and design.family == "generative":
-            self.output = lstm(width)
+            self.output = new_lstm(config, width)
         self.dropout = Dropout(config.dropout)
         self.mix = Linear((design.stack + design.history + design.buffer) * width, width)
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Bools, Floats, Ints, ints
+from rnng.layers.dropout import RowDropout
 from rnng.layers.softmax import WordSoftmax
 from rnng.layers.tensors import as_index, take, to_host
 from rnng.models.actions import Choosing, action_head
@@ -39,6 +40,7 @@ class Generator(nn.Module):
         )
         self.actions = action_head(config.width, space)
         self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
+        self.word_dropout = RowDropout(config.word_dropout)
         self.register_buffer("hints", torch.zeros(len(lexicon.class_sizes), len(space)))
 
     def unfold(self, trees: Sequence[Tree], roots: bool = False) -> tuple[Plan, Encoded, Ints]:
@@ -54,7 +56,7 @@ class Generator(nn.Module):
         words = ints(rows)
         options = {"contextual": self.encoder.contextual, "roots": roots}
         plan = Plan(self.space, derivations, self.continues(words), **options)
-        return plan, self.encoder(plan, take(self.words.vectors, words)), words
+        return plan, self.encoder(plan, self.word_dropout(take(self.words.vectors, words))), words
 
     def log_prob(self, trees: Sequence[Tree]) -> Tensor:
         return torch.add(*self.log_prob_parts(trees))
