@@ -9,7 +9,7 @@ import argparse
 from pathlib import Path
 
 import rnng
-from rnng.api.model import PACKAGED
+from rnng.api.hub import PACKAGED
 from rnng.models import folder
 
 

@@ -5,7 +5,8 @@ import os
 import pytest
 
 from rnng.errors import RnngError
-from rnng.files import list_files, locate, read_lines, write_atomically
+from rnng.files import list_files, locate, read_lines
+from rnng.saving import write_atomically
 
 LINES = [(1, "café"), (2, ""), (3, "end")]
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import rnng
-from rnng.api.model import PACKAGED
+from rnng.api.hub import PACKAGED
 
 
 @pytest.fixture(scope="module")

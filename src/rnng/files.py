@@ -1,20 +1,19 @@
-"""Reading users' text files, and writing files that are never seen half done."""
+"""Reading users' text files."""
 
 import gzip
 import io
 import os
 import re
 import sys
+import tomllib
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, Any
 
 from rnng.errors import RnngError
 
 PathLike = str | os.PathLike[str]
-Item = TypeVar("Item")
 
 STANDARD_INPUT = "-"
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # what "surrogateescape" makes of undecodable bytes
@@ -49,6 +48,19 @@ def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[int, s
         raise RnngError(f"{name}: {error.strerror}. Check the path.") from None
 
 
+def read_toml(path: PathLike, remedy: str, encoding: str = "utf-8") -> dict[str, Any]:
+    text = "".join(f"{line}\n" for _, line in read_lines(path, encoding))
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise RnngError(f"{display_name(path)}: {error}. {remedy}") from None
+
+
+def is_count(text: str) -> bool:
+    """Whether this is a whole number of 0 or more, and small enough for an array to hold."""
+    return text.isdecimal() and len(text) <= 18
+
+
 def _open(path: PathLike) -> IO[bytes] | gzip.GzipFile:
     if path == STANDARD_INPUT:
         return sys.stdin.buffer
@@ -71,35 +83,3 @@ def list_files(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
         else:
             files.append(path)
     return files
-
-
-def check_writable(path: PathLike) -> None:
-    if Path(path).is_dir() or not Path(path).parent.is_dir():
-        raise RnngError(f"{path}: cannot be written. Give a file in a folder that exists.")
-
-
-def started(items: Iterable[Item]) -> Iterator[Item]:
-    """Fetch the first item now, so that bad input is met before an old output file is emptied."""
-    supply = iter(items)
-    return chain(list(islice(supply, 1)), supply)
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace `path` in one step: a crash or a full disk leaves the old content."""
-    write_together({path: content})
-
-
-def write_together(contents: Mapping[Path, bytes]) -> None:
-    """Write several files atomically, replacing none until all are safely on the disk."""
-    partials = {path: path.with_name(f".{path.name}.partial") for path in contents}
-    try:
-        for path, partial in partials.items():
-            with partial.open("wb") as stream:
-                stream.write(contents[path])
-                stream.flush()
-                os.fsync(stream.fileno())
-        for path, partial in partials.items():
-            partial.replace(path)
-    finally:
-        for partial in partials.values():
-            partial.unlink(missing_ok=True)

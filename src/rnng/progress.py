@@ -6,17 +6,16 @@ from typing import Any
 from tqdm import tqdm
 
 
-def progress_bar(
-    title: str, total: int | None = None, done: int = 0, hidden: bool = False
-) -> "tqdm[Any]":
-    """A bar of sentences on standard error, drawn only on a terminal and for work that lasts."""
-    quiet = not logging.getLogger("rnng").isEnabledFor(logging.INFO)
-    return tqdm(
-        desc=title,
-        total=total,
-        initial=done,
-        unit=" sentences",
-        leave=False,
-        delay=1,
-        disable=quiet or hidden or None,
-    )
+class Bar(tqdm):  # type: ignore[type-arg]
+    """On standard error, and drawn only on a terminal and for work that lasts."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        kwargs.pop("name", None)  # which the Hub's client gives its own bars
+        quiet = not logging.getLogger("rnng").isEnabledFor(logging.INFO)
+        disable = quiet or kwargs.get("disable") or None
+        kwargs.update(leave=False, delay=1, disable=disable)
+        super().__init__(*args, **kwargs)
+
+
+def progress_bar(title: str, total: int | None = None, done: int = 0, hidden: bool = False) -> Bar:
+    return Bar(desc=title, total=total, initial=done, unit=" sentences", disable=hidden)

@@ -24,6 +24,8 @@ def test_every_version_has_a_model():
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_saved_model_opens_whole(name):
+    if "encoder" in name:
+        pytest.importorskip("transformers")
     model = rnng.load(HERE / name)
     ((_, tree),) = parse_brackets([(1, TREE)], "toy")
     assert model._bundle.network.log_prob([tree]).item() == pytest.approx(EXPECTED[name], abs=1e-3)

@@ -14,6 +14,8 @@ from rnng.training.corpus import read_corpus
 from rnng.training.objective import Learner
 from rnng.training.packed import PackedTrees
 
+REGULARISED = {"word_dropout": 0.2, "recurrent_dropout": 0.2, "averaging": 1}
+
 
 @pytest.fixture
 def train(toy, tmp_path):
@@ -52,9 +54,13 @@ def test_the_best_epoch_is_kept(train, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("stop_at", [0, 2, 3])
-@pytest.mark.parametrize("arch", ["full", "discriminative", "lstm"])
-def test_an_interrupted_run_resumes_to_the_same_model(train, tmp_path, monkeypatch, arch, stop_at):
-    train("whole", arch=arch, softmax="classes")
+@pytest.mark.parametrize(
+    "settings", [{"arch": "full"}, {"arch": "discriminative"}, {"arch": "lstm"}, REGULARISED]
+)
+def test_an_interrupted_run_resumes_to_the_same_model(
+    train, tmp_path, monkeypatch, settings, stop_at
+):
+    train("whole", **settings, softmax="classes")
     learn, steps = Learner.learn, iter(range(99))
 
     def interrupted(*arguments):
@@ -64,7 +70,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(train, tmp_path, monkeypat
 
     monkeypatch.setattr(Learner, "learn", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        train(arch=arch, softmax="classes", checkpoint_seconds=0)
+        train(**settings, softmax="classes", checkpoint_seconds=0)
     with pytest.raises(RnngError, match="unfinished run"):
         train()
     with pytest.raises(RnngError, match="started with epochs = 3"):
@@ -170,6 +176,9 @@ def test_word_classes_are_cached_with_the_corpus(train, toy, tmp_path, monkeypat
         ({"max_unary": 2}, "max_unary is no cap .* max_open and max_streak"),
         ({"max_streak": 2, "transitions": "in-order"}, "max_streak is no cap"),
         ({"max_open": 2, "transitions": "bottom-up"}, "max_open is no cap"),
+        ({"encoder": "any"}, "--encoder .* --arch discriminative"),
+        ({"arch": "discriminative", "freeze_encoder": True}, "Add --encoder"),
+        ({"arch": "transformer-words", "recurrent_dropout": 0.1}, "no recurrent weights"),
         ({"learning_rate": 1e30}, "diverged"),
     ],
 )

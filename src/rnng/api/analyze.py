@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Mapping, Sequence
-from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,10 @@ from rnng.analysis.attention import Row
 from rnng.analysis.phrase_map import PhraseMap, map_phrases
 from rnng.analysis.phrases import NO_ATTENTION, compose, composer
 from rnng.dependencies.heads import HeadRules
-from rnng.errors import RnngError
-from rnng.files import write_atomically
+from rnng.errors import RnngError, need_extra
 from rnng.models.bundle import Bundle
+from rnng.models.card import identify
+from rnng.saving import write_atomically
 from rnng.tables.writing import write_table
 from rnng.transitions.space import ActionSpace
 from rnng.trees.tree import Tree
@@ -39,8 +39,7 @@ def analyze(
 ) -> dict[str, Any]:
     """Returns the headline figures, which are also written as `summary.json`."""
     network = composer(bundle)
-    if not all(map(find_spec, ["matplotlib", "sklearn"])):
-        raise RnngError("This needs more packages. Install rnng with its `analysis` extra.")
+    need_extra("analysis", "`rnng analyze`", "matplotlib", "sklearn")
     if out.exists() and not out.is_dir():
         raise RnngError(f"{out} is a file. Give a folder as --out.")
     from rnng.analysis.figures import draw_heads, draw_map, draw_perplexities, render
@@ -51,7 +50,7 @@ def analyze(
     tables = {"phrase_map": _map_rows(found)}
     pictures = {"phrase_map": render(draw_map, found, figures)}
     summary = {
-        "model": bundle.config.about.name,
+        **identify(bundle),
         "trees": len(trees),
         "left_out": left_out,
         "phrases": len(phrases),

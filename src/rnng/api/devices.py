@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import torch
 
 from rnng.errors import RnngError
+from rnng.files import is_count
 
 
 def choose_device(name: str) -> torch.device:
@@ -17,7 +18,7 @@ def choose_device(name: str) -> torch.device:
         name += f":{os.environ['LOCAL_RANK']}"
     kind, _, number = name.partition(":")
     counts = {"cpu": lambda: 1, "cuda": torch.cuda.device_count, "mps": torch.mps.device_count}
-    if kind not in counts or not (number or "0").isdecimal():
+    if kind not in counts or not is_count(number or "0"):
         raise RnngError(f"Unknown device {name!r}. Choose auto, cpu, cuda, cuda:N or mps.")
     if int(number or 0) >= counts[kind]():
         raise RnngError(f"PyTorch finds no device {name} here. Use --device cpu.")

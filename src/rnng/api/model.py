@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
 from rnng.analysis.phrases import Phrase, compose, composer
@@ -14,6 +13,7 @@ from rnng.api import evaluation, generation
 from rnng.api.analysis import Analyser
 from rnng.api.dependencies import attachment, converter
 from rnng.api.devices import choose_device
+from rnng.api.hub import find_folder
 from rnng.api.options import Options, require, resolve
 from rnng.api.state import State
 from rnng.api.suite import run_suites
@@ -25,7 +25,7 @@ from rnng.metrics.parameters import read_parameters
 from rnng.metrics.spans import span_scores
 from rnng.models import folder
 from rnng.models.bundle import Bundle
-from rnng.models.card import describe
+from rnng.models.card import describe, identify
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
 from rnng.parallel import ALONE, Team
@@ -47,17 +47,15 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-PACKAGED = Path(__file__).parents[1] / "packaged" / "english"
-
 Text = str | Sequence[str]
 """A sentence: a string, or a list of its tokens."""
 TextInput = Literal["lines", "tokens", "prose"]
 
 
 def load(model: PathLike | None = None, *, device: str = "auto") -> "Model":
-    """Open a model folder, or else the English model inside the package."""
+    """Open a model folder or a Hugging Face Hub id, or else the packaged English model."""
     where = choose_device(str(device))
-    return Model(folder.load(PACKAGED if model is None else Path(model).expanduser()).to(where))
+    return Model(folder.load(find_folder(model)).to(where))
 
 
 class Model:
@@ -227,7 +225,7 @@ class Model:
         )
         limit = analyser.options.max_tokens
         sentences = [from_words(tree.words(), place, limit) for tree, place in entries]
-        settings = {"model": self._bundle.config.about.name, **analyser.options.settings()}
+        settings = identify(self._bundle) | analyser.options.settings()
 
         network = self._bundle.network
         if candidates is not None and isinstance(network, Generator | Parser):
@@ -267,6 +265,9 @@ class Model:
         """Accuracy on SyntaxGym suites, BLiMP and other minimal pairs, from files or folders."""
         analyser, tokeniser = self._analyser("surprisal", options, 0), self._tokeniser("lines")
         return run_suites(analyser, tokeniser, paths, limit=limit, items=items, encoding=encoding)
+
+    def _identity(self) -> dict[str, Any]:
+        return identify(self._bundle)
 
     def _tokeniser(self, input: str) -> Tokeniser:
         if input not in get_args(TextInput):

@@ -5,7 +5,6 @@ import logging
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from importlib.util import find_spec
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 from wcwidth import wcswidth
 
 from rnng.choices import Unit
-from rnng.errors import RnngError
-from rnng.files import PathLike, check_writable, write_atomically
+from rnng.errors import RnngError, need_extra
+from rnng.files import PathLike
+from rnng.saving import check_writable, write_atomically
 from rnng.trees.svg import printable
 
 if TYPE_CHECKING:
@@ -47,8 +47,7 @@ def check_plot(path: PathLike) -> None:
     if _format(path) not in FORMATS:
         raise RnngError(f"{path}: give the plot a name ending in .png, .svg or .pdf.")
     check_writable(path)
-    if find_spec("matplotlib") is None:
-        raise RnngError("Plots need matplotlib. Install rnng with its `plot` extra.")
+    need_extra("plot", "A plot", "matplotlib")
 
 
 def plot_surprisal(sentences: Sequence[Curve], path: PathLike, unit: Unit) -> None:

@@ -10,6 +10,7 @@ from rnng.api.surprisal import nats_per
 from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.files import PathLike
+from rnng.models.card import identify
 from rnng.progress import progress_bar
 from rnng.suites import summary
 from rnng.suites.reading import read_suites
@@ -33,9 +34,8 @@ def run_suites(
     scorer = partial(_score, replace(analyser, keep_order=True))
     results = score_suites(suites, scorer, tokeniser, analyser.options.max_tokens)
 
-    name = analyser.bundle.config.about.name
     report = summary.summarise(results)
-    report["settings"] = {"model": name, **analyser.options.settings(), "limit": limit}
+    report["settings"] = identify(analyser.bundle) | analyser.options.settings() | {"limit": limit}
     if items:
         report["items"] = list(summary.item_rows(results))
         report["regions"] = list(summary.region_rows(results))

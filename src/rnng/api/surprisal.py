@@ -14,8 +14,9 @@ from rnng.api.analysis import Analyser, Analysis
 from rnng.arrays import Floats
 from rnng.choices import DESIGNS, MEASURES, Architecture, Measure, Unit
 from rnng.errors import RnngError
-from rnng.files import PathLike, check_writable
+from rnng.files import PathLike
 from rnng.metrics.stability import Stability
+from rnng.saving import check_writable
 from rnng.tables.alignment import Alignment, Combine
 from rnng.text.sentences import Sentence
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from rnng.api.devices import choose_device, enough_memory
 from rnng.api.model import Model, load
+from rnng.errors import need_extra
 from rnng.files import PathLike
 from rnng.training.corpus import Paths
 from rnng.training.run import Request, run
@@ -21,14 +22,17 @@ def train(
     overwrite: bool = False,
     encoding: str = "utf-8",
     device: str = "auto",
+    tensorboard: PathLike | None = None,
     **settings: Any,
 ) -> Model:
     """Train on treebank files or folders, save the best model in `out`, and return it.
 
     `settings`, such as `size="small"` or `epochs=5`, take precedence over the TOML file `config`.
     """
-    train_into(out, treebank, dev, config, resume, overwrite, encoding, device, **settings)
-    return load(out, device=device)
+    train_into(
+        out, treebank, dev, config, resume, overwrite, encoding, device, tensorboard, **settings
+    )
+    return load(Path(out), device=device)
 
 
 def train_into(
@@ -40,11 +44,15 @@ def train_into(
     overwrite: bool,
     encoding: str,
     device: str,
+    tensorboard: PathLike | None,
     **settings: Any,
 ) -> None:
     """`train`, less opening the result, which on several machines only the first one has."""
     given = {name: value for name, value in settings.items() if value is not None}
     given = ({} if config is None else read_settings(config)) | given
+    if tensorboard is not None:
+        need_extra("tensorboard", "--tensorboard", "tensorboard")
     request = Request(treebank, dev, Path(out).expanduser(), given, resume, overwrite, encoding)
     with enough_memory("Lower --batch-size or --size. The last checkpoint is intact."):
-        run(request, choose_device(str(device)))
+        logs = None if tensorboard is None else Path(tensorboard).expanduser()
+        run(request, choose_device(str(device)), logs)

@@ -11,9 +11,9 @@ from rnng.trees.treebank import Treebank
 
 
 @click.command()
-@click.argument("gold", nargs=-1, required=True, metavar="GOLD")
-@click.option("--out", required=True, metavar="DIR", help="The folder for the tables and figures.")
-@click.option(
+@click.argument("gold", type=options.PATH, nargs=-1, required=True, metavar="GOLD")
+@options.path("--out", required=True, metavar="DIR", help="The folder for the tables and figures.")
+@options.path(
     "--heads",
     metavar="RULES",
     multiple=True,

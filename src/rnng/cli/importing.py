@@ -13,8 +13,8 @@ logger = logging.getLogger(__name__)
 
 
 @click.command("import")
-@click.argument("checkpoint", type=Path)
-@click.option("--out", required=True, type=Path, metavar="DIR", help="The model folder to make.")
+@click.argument("checkpoint", type=options.PATH)
+@options.path("--out", required=True, metavar="DIR", help="The model folder to make.")
 @click.option(
     "--tokeniser",
     type=click.Choice(get_args(Tokeniser)),
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 )
 @click.option("--overwrite", is_flag=True, help="Replace the model in DIR.")
 @options.quiet
-def import_(checkpoint: Path, out: Path, tokeniser: Tokeniser | None, overwrite: bool) -> None:
+def import_(checkpoint: str, out: str, tokeniser: Tokeniser | None, overwrite: bool) -> None:
     """Convert a checkpoint of rnng-pytorch into a model folder.
 
     It may be top-down or in-order, with words or subwords, but must have LSTM composition.
@@ -33,11 +33,11 @@ def import_(checkpoint: Path, out: Path, tokeniser: Tokeniser | None, overwrite:
     from rnng.training.checkpoint import CHECKPOINT
     from rnng.training.run import check_room
 
-    out = out.expanduser()
-    check_room(out, overwrite)
-    bundle = import_checkpoint(checkpoint.expanduser(), out.resolve().name, tokeniser)
-    folder.save(bundle, out)
-    (out / CHECKPOINT).unlink(missing_ok=True)  # or --resume would bring the replaced model back
+    target = Path(out).expanduser()
+    check_room(target, overwrite)
+    bundle = import_checkpoint(Path(checkpoint).expanduser(), target.resolve().name, tokeniser)
+    folder.save(bundle, target)
+    (target / CHECKPOINT).unlink(missing_ok=True)  # or --resume would bring the replaced model back
     logger.info(f"Imported {checkpoint} into {out}.")
 
 

@@ -11,11 +11,9 @@ from rnng.cli.output import check_destination, write_facts, write_json
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("--out", required=True, metavar="DIR", help="The model folder to make.")
-@click.option(
-    "--dev", metavar="FILE", multiple=True, help="A file or folder to choose the best epoch on."
-)
+@click.argument("files", type=options.PATH, nargs=-1, required=True, metavar="FILE...")
+@options.path("--out", required=True, metavar="DIR", help="The model folder to make.")
+@options.path("--dev", multiple=True, help="A file or folder to choose the best epoch on.")
 @click.option("--size", type=options.one_of(choices.Size), help="[default: base]")
 @click.option("--arch", type=options.one_of(choices.Architecture), help="[default: stack-only]")
 @click.option(
@@ -30,17 +28,22 @@ from rnng.cli.output import check_destination, write_facts, write_json
     help="What FILE and --dev hold.  [default: trees, or lines for --arch urnng]",
 )
 @click.option("--supervised", is_flag=True, help="Teach --arch urnng the binarised trees.")
-@click.option("--init", metavar="DIR", help="Fine-tune this model of --arch urnng.")
+@options.path("--init", metavar="DIR", help="Fine-tune this model of --arch urnng.")
 @click.option("--softmax", type=options.one_of(choices.Softmax), help="[default: classes]")
 @click.option("--vocabulary", type=options.one_of(choices.VocabularyKind), help="[default: words]")
-@click.option("--clusters", metavar="FILE", help="Brown clusters, in place of computing them.")
+@options.path("--clusters", help="Brown clusters, in place of computing them.")
 @click.option("--tags", is_flag=True, help="Give a parser part-of-speech tags as input.")
-@click.option("--vectors", metavar="FILE", help="Give a parser word2vec or GloVe vectors.")
+@options.path("--vectors", help="Give a parser word2vec or GloVe vectors.")
+@click.option(
+    "--encoder", metavar="NAME", help="Give a parser a Hugging Face encoder to read with."
+)
+@click.option("--freeze-encoder", is_flag=True, help="Do not fine-tune the encoder.")
 @click.option("--epochs", type=int, help="[default: 10]")
 @click.option("--batch-size", type=int, help="In sentences.  [default: 32]")
 @click.option("--precision", type=options.one_of(choices.Precision), help="[default: float32]")
 @click.option("--seed", type=int, help="[default: 1]")
-@click.option("--config", metavar="FILE.toml", help="Every other setting.")
+@options.path("--config", metavar="FILE.toml", help="Every other setting.")
+@options.path("--tensorboard", metavar="DIR", help="Log the losses here, for TensorBoard.")
 @click.option("--resume", is_flag=True, help="Go on from the last checkpoint in DIR.")
 @click.option("--overwrite", is_flag=True, help="Replace the model in DIR.")
 @options.treebank
@@ -50,15 +53,16 @@ def train(files: tuple[str, ...], **settings: Any) -> None:
     """Train a model on files or folders of trees, or of text."""
     from rnng.api.train import train_into
 
-    for flag in "dev", "tags", "unlabelled", "supervised", "drop_traces", "strip_lemmas":
+    flags = "tags", "freeze_encoder", "unlabelled", "supervised", "drop_traces", "strip_lemmas"
+    for flag in "dev", *flags:
         settings[flag] = settings[flag] or None  # when not given, they override nothing
     train_into(treebank=files, **settings)
 
 
 @click.command()
-@click.argument("gold", nargs=-1, required=True, metavar="GOLD")
-@click.option("--candidates", metavar="FILE", help="Rerank these trees instead of searching.")
-@click.option("--parameters", "-p", metavar="FILE.prm", help="[default: Collins's settings]")
+@click.argument("gold", type=options.PATH, nargs=-1, required=True, metavar="GOLD")
+@options.path("--candidates", help="Rerank these trees instead of searching.")
+@options.path("--parameters", "-p", metavar="FILE.prm", help="[default: Collins's settings]")
 @options.dependencies
 @options.heads
 @options.treebank

@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 POSITIVE = click.IntRange(min=1)
+PATH = click.Path(readable=False)  # it checks nothing, and lets a shell complete file names
+
+path = partial(click.option, type=PATH, metavar="FILE")
 
 
 def one_of(values: Any) -> click.Choice[str]:
@@ -47,15 +51,15 @@ def _set_up_messages(context: click.Context, option: click.Parameter, quiet: boo
     context.find_root().call_on_close(lambda: logger.removeHandler(handler))
 
 
-def leader_only(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+def leader_only(context: click.Context, option: click.Parameter, file: str | None) -> str | None:
     """Under torchrun every process has the results, and only the first writes them."""
     if launched().leads:
-        return path
+        return file
     return os.devnull if option.name == "output" else None
 
 
 def _set_threads(context: click.Context, option: click.Parameter, threads: int | None) -> None:
-    if threads:
+    if threads and not context.resilient_parsing:  # as it is while a shell completes
         import torch
 
         torch.set_num_threads(threads)
@@ -72,10 +76,9 @@ quiet = click.option(
 encoding = click.option("--encoding", default="utf-8", help="Of the input files.  [default: utf-8]")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 output = together(
-    click.option(
+    path(
         "--output",
         "-o",
-        metavar="FILE",
         callback=leader_only,
         help="Write here, not to standard output.",
     ),
@@ -87,12 +90,12 @@ treebank = together(
     click.option("--strip-lemmas", is_flag=True, help="Cut leaves of the form word-lemma."),
     encoding,
 )
-heads = click.option(
+heads = path(
     "--heads",
     metavar="RULES",
     help="For dependencies: content, collins, attention, or a file of rules.  [default: content]",
 )
-dependencies = click.option(
+dependencies = path(
     "--dependencies", metavar="FILE.conllu", help="Score dependencies against this file."
 )
 machine = together(
@@ -105,8 +108,11 @@ machine = together(
         help="Cores to use.  [default: all]",
     ),
 )
-model_folder = click.option(
-    "--model", "-m", metavar="DIR", help="A model folder.  [default: the packaged English model]"
+model_folder = path(
+    "--model",
+    "-m",
+    metavar="DIR",
+    help="A model folder or Hub id.  [default: the packaged English model]",
 )
 model = together(model_folder, machine)
 beam = together(
@@ -143,9 +149,7 @@ beam = together(
 )
 search = together(
     beam,
-    click.option(
-        "--proposal", metavar="DIR", help="The parser that importance sampling draws from."
-    ),
+    path("--proposal", metavar="DIR", help="The parser that importance sampling draws from."),
     click.option(
         "--samples", type=int, help=f"Trees drawn a sentence.  [default: {choices.SAMPLES}]"
     ),
@@ -163,7 +167,7 @@ search = together(
 
 def text(*more_inputs: str) -> Callable[[Command], Command]:
     return together(
-        click.argument("file", required=False),
+        click.argument("file", type=PATH, required=False),
         click.option(
             "--text", "-t", multiple=True, help="A sentence, in place of FILE. Repeatable."
         ),

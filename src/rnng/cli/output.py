@@ -11,7 +11,8 @@ from typing import Any, TextIO
 import click
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, check_writable, list_files, started
+from rnng.files import PathLike, list_files
+from rnng.saving import check_writable, draft_of, started, text_file
 
 
 def check_destination(path: str | None, inputs: Iterable[PathLike | None]) -> None:
@@ -24,8 +25,9 @@ def check_destination(path: str | None, inputs: Iterable[PathLike | None]) -> No
         raise RnngError(f"{path}: output is not compressed. Leave out the .gz, or pipe it to gzip.")
     models = given.get("model"), given.get("proposal")
     for source in map(Path, list_files(filter(None, [*inputs, *models]))):
-        if source.exists() and target.exists() and source.samefile(target):
-            raise RnngError(f"{path} is also an input. Give the output another name.")
+        for written in target, draft_of(target):
+            if source.exists() and written.exists() and source.samefile(written):
+                raise RnngError(f"{written} is also an input. Give the output another name.")
 
 
 def check_destinations(paths: Iterable[str | None], inputs: Iterable[PathLike | None]) -> None:
@@ -36,13 +38,18 @@ def check_destinations(paths: Iterable[str | None], inputs: Iterable[PathLike | 
         raise RnngError("Two outputs have the same name. Give each its own file.")
 
 
+def is_live() -> bool:
+    """Whether someone may be waiting for each line of the output."""
+    return click.get_current_context().params.get("batch_size") == 1
+
+
 @contextmanager
 def destination(path: str | None) -> Iterator[TextIO]:
     if path is None or path == "-":
         yield sys.stdout
         sys.stdout.flush()
     else:
-        with Path(path).open("w", encoding="utf-8", newline="") as stream:
+        with text_file(Path(path), is_live()) as stream:
             yield stream
 
 

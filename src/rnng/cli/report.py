@@ -1,7 +1,5 @@
 """The command that writes a page for stepping through parses."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 import click
@@ -10,13 +8,11 @@ from rnng import choices
 from rnng.cli import options
 from rnng.cli.output import check_destination, write_lines
 from rnng.cli.source import Source
-from rnng.errors import RnngError
-from rnng.files import write_atomically
 
 
 @click.command()
 @options.text()
-@click.option("--out", "-o", required=True, metavar="FILE.html", help="The page to write.")
+@options.path("--out", "-o", required=True, metavar="FILE.html", help="The page to write.")
 @click.option("--unit", type=options.one_of(choices.Unit), default="bits", show_default=True)
 @options.model
 @options.search
@@ -28,7 +24,6 @@ def report(out: str, unit: choices.Unit, **rest: Any) -> None:
     """
     source = Source.take(rest)
     check_destination(out, [source.file])
-    file = _file_to_replace(out)
 
     from rnng.api.report import make_report
 
@@ -37,21 +32,8 @@ def report(out: str, unit: choices.Unit, **rest: Any) -> None:
     page, failures = make_report(
         analyser, source.sentences(model, analyser.options.max_tokens), unit
     )
-    if file:
-        write_atomically(file, page.encode())
-    else:
-        write_lines(out, [page])
+    write_lines(out, [page])
     click.get_current_context().exit(1 if failures else 0)
-
-
-def _file_to_replace(out: str) -> Path | None:
-    """`None` for standard output, a pipe or a device, which must be written to in place."""
-    if out == "-" or (Path(out).exists() and not Path(out).is_file()):
-        return None
-    file = Path(out).resolve()
-    if not os.access(file.parent, os.W_OK):
-        raise RnngError(f"{out}: cannot be written. Give a file in a folder that you may write to.")
-    return file
 
 
 COMMANDS = [report]

@@ -15,10 +15,10 @@ Record = Mapping[str, Any]
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", type=options.PATH, nargs=-1, required=True, metavar="FILE...")
 @click.option("--limit", type=options.POSITIVE, metavar="N", help="Use each suite's first N items.")
-@click.option("--items", metavar="FILE", help="Write a table with each item's result.")
-@click.option("--regions", metavar="FILE", help="Write a table with each region's surprisal.")
+@options.path("--items", help="Write a table with each item's result.")
+@options.path("--regions", help="Write a table with each region's surprisal.")
 @options.encoding
 @options.model
 @options.search

@@ -9,7 +9,7 @@ import click
 
 from rnng import choices
 from rnng.cli import options
-from rnng.cli.output import check_destinations, write_json
+from rnng.cli.output import check_destinations, is_live, write_json
 from rnng.cli.source import Source, counted
 from rnng.errors import RnngError
 from rnng.files import STANDARD_INPUT
@@ -47,15 +47,14 @@ Sheet = tuple[Sequence[object], Iterable[Sequence[object]]]
 @click.option("--eos", is_flag=True, help="Add a row </s> for the cost of ending each sentence.")
 @click.option("--offsets", is_flag=True, help="Add each token's start and end in the text.")
 @click.option("--recheck", type=int, metavar="N", help="Compare with a beam N times as wide.")
-@click.option(
+@options.path(
     "--states",
     metavar="FILE.npy",
     callback=options.leader_only,
     help="Save each row's state vector.",
 )
-@click.option(
+@options.path(
     "--plot",
-    metavar="FILE",
     callback=options.leader_only,
     help="Draw the sentences: png, svg or pdf.",
 )
@@ -102,11 +101,11 @@ def surprisal(
             if len(set(names)) < len(names):
                 raise RnngError("Some columns share a name, which JSON cannot hold. Rename them.")
             listed = [dict(zip(names, map(json_value, row), strict=True)) for row in rows]
-            result = {"model": model.info()["name"], "unit": scorer.unit, "rows": listed}
+            result = {**model._identity(), "unit": scorer.unit, "rows": listed}
             stability = scorer.stability.to_dict() if scorer.stability.tokens else None
             write_json(output, result | {"unknown": scorer.unknown, "stability": stability})
         else:
-            write_table(output, header, rows)
+            write_table(output, header, rows, is_live())
     if plot:  # last, so that a plot that is too large costs no result
         plot_surprisal(_curves(drawn), plot, scorer.unit)
     click.get_current_context().exit(1 if scorer.failures else 0)

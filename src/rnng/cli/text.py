@@ -79,7 +79,7 @@ def parse(
 
     if as_json:
         sentences = [_describe(analysis) for analysis in analyses]
-        write_json(output, {"model": model.info()["name"], "sentences": sentences})
+        write_json(output, {**model._identity(), "sentences": sentences})
     elif notation == "svg":
         write_lines(output, [svg_page(_captioned(analyses, scores=nbest is not None))])
     else:
@@ -141,7 +141,7 @@ def predict(top: int, output: str | None, as_json: bool, **rest: Any) -> None:
     words, parses = state.next_words(top), state.parses(top)
     if as_json:
         result = {
-            "model": model.info()["name"],
+            **model._identity(),
             "words": [word._asdict() for word in words],
             "end_probability": state.end_probability,
             "parses": [partial._asdict() for partial in parses],
@@ -189,7 +189,7 @@ def sample(
     trees = [tree for _, tree, _ in samples if tree]  # all have one, or none has
     if as_json:
         described = [{**s._asdict(), "tree": s.tree and s.tree.to_dict()} for s in samples]
-        write_json(output, {"model": about["name"], "samples": described})
+        write_json(output, {**model._identity(), "samples": described})
     elif notation == "conllu":
         write_lines(output, as_conllu(trees, to_arcs))
     elif trees:

@@ -17,7 +17,7 @@ _COUNTS = "sentence_id", "token_id", "token", "top_down", "left_corner", "bottom
 
 
 @click.command()
-@click.argument("files", nargs=-1, metavar="[FILE]...")
+@click.argument("files", type=options.PATH, nargs=-1, metavar="[FILE]...")
 @click.option(
     "--format",
     "notation",
@@ -98,9 +98,9 @@ def _count_rows(trees: Iterable[Tree]) -> Iterator[tuple[int | str, ...]]:
 
 
 @click.command()
-@click.argument("gold")
-@click.argument("test")
-@click.option("--parameters", "-p", metavar="FILE.prm", help="[default: Collins's settings]")
+@click.argument("gold", type=options.PATH)
+@click.argument("test", type=options.PATH)
+@options.path("--parameters", "-p", metavar="FILE.prm", help="[default: Collins's settings]")
 @click.option("--classic", is_flag=True, help="The older layout of EVALB's sample.rsl.")
 @options.encoding
 @options.output

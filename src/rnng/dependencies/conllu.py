@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rnng.dependencies.convert import Arc
 from rnng.dependencies.tags import universal_tag
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, locate, read_lines
+from rnng.files import PathLike, display_name, is_count, locate, read_lines
 from rnng.trees.tree import NO_TAG, Tree, without_spaces
 
 _COLUMNS = 10
@@ -82,7 +82,7 @@ def _sentence(rows: list[tuple[str, list[str]]]) -> GoldSentence:
                 f"{place}: the ID is {identifier!r}, not {number}. Number each sentence's words "
                 "from 1, and leave a blank line between sentences."
             )
-        if not head.isdecimal() or int(head) > len(rows):
+        if not is_count(head) or int(head) > len(rows):
             raise RnngError(
                 f"{place}: the head is {head!r}. Give 0 for the root, or a word's ID, "
                 f"up to {len(rows)}."

@@ -1,6 +1,5 @@
 """Head tables: which child heads each kind of phrase. docs/dependencies.md gives the format."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rnng.dependencies.tags import is_punctuation
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, read_lines
+from rnng.files import PathLike, display_name, read_toml
 from rnng.trees.tree import Leaf, Tree
 
 TABLES = ("content", "collins")
@@ -62,10 +61,7 @@ def load_rules(name_or_path: PathLike, encoding: str = "utf-8") -> HeadRules:
         path, encoding = Path(__file__).with_name(f"{name}.toml"), "utf-8"
     elif not Path(path).exists():
         raise RnngError(f"{name}: no such head table. Give {', '.join(TABLES)} or a file.")
-    try:
-        table = tomllib.loads("\n".join(line for _, line in read_lines(path, encoding)) + "\n")
-    except tomllib.TOMLDecodeError as error:
-        raise RnngError(f"{name}: {error}. A head table is written in TOML.") from None
+    table = read_toml(path, "A head table is written in TOML.", encoding)
     if unknown := [key for key in table if key not in _KEYS]:
         raise RnngError(
             f"{name}: unknown key {unknown[0]!r}. The keys are {', '.join(_KEYS)}, "

@@ -85,6 +85,12 @@ def fixed_weights(precision: Precision) -> Iterator[None]:
         _block.reset(token)
 
 
+def autocast(device: torch.device) -> torch.autocast:
+    """The present block's precision, for a network that is not built of these products."""
+    precision, _ = _block.get(("float32", {}))
+    return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bfloat16")
+
+
 def operand(matrix: Tensor) -> Operand:
     """A weight or a view of one, as the present block wants it. Outside a block it is as it is."""
     block = _block.get(None)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, locate, read_lines
+from rnng.files import PathLike, is_count, locate, read_lines
 from rnng.trees.tree import unescape
 
 
@@ -56,7 +56,7 @@ def read_parameters(path: PathLike, encoding: str = "utf-8") -> Parameters:
         if key.startswith("#") or key == "DEBUG":
             continue
         match values:
-            case [value, *_] if key in _NUMBERS and value.isdecimal():
+            case [value, *_] if key in _NUMBERS and is_count(value):
                 fields[_NUMBERS[key]] = int(value) > 0 if key == "LABELED" else int(value)
             case [label] if key in _LABELS:
                 add(_LABELS[key], label)

@@ -58,7 +58,8 @@ class Bundle(nn.Module):
 
     def load(self, tensors: Mapping[str, Tensor]) -> None:
         if isinstance(self.network, NGram):  # its tables have no shape until they are filled
-            self.network.adopt({name.removeprefix("network."): t for name, t in tensors.items()})
+            own = {name.removeprefix("network."): t.clone() for name, t in tensors.items()}
+            self.network.adopt(own)  # copies, since safetensors gives views of the file
         else:
             self.load_state_dict(tensors)
 

@@ -9,6 +9,13 @@ _PURPOSES = {
     "discriminative": "A discriminative RNNG: it parses sentences, and gives no surprisals.",
     "sequential": "A language model with no syntax: it gives each word's surprisal.",
 }
+_FOR_THE_HUB = "---\nlibrary_name: rnng\ntags: [rnng, syntax]\n---\n"
+
+
+def identify(bundle: Bundle) -> dict[str, Any]:
+    """What every result says of its model."""
+    about = bundle.config.about
+    return {"model": about.name, "model_version": about.version or None}
 
 
 def describe(bundle: Bundle) -> dict[str, Any]:
@@ -28,8 +35,11 @@ def describe(bundle: Bundle) -> dict[str, Any]:
         shape |= {} if model.labelled else {"unlabelled": True}
     if model.design.family != "discriminative" and model.arch != "ngram":
         shape["softmax"] = model.softmax
+    if model.encoder:
+        shape |= {"encoder": model.encoder, "encoder_frozen": model.freeze_encoder}
     return {
         "name": about.name,
+        "version": about.version or None,
         "arch": model.arch,
         **shape,
         "vocabulary": model.vocabulary,
@@ -54,11 +64,13 @@ def as_rows(description: dict[str, Any]) -> list[tuple[str, str]]:
 
     facts = {name: value for name, value in description.items() if name != "scores"}
     facts |= description["scores"]
-    return [(name.replace("_", " "), show(value)) for name, value in facts.items() if value != ""]
+    stated = {name: value for name, value in facts.items() if value not in ("", None)}
+    return [(name.replace("_", " "), show(value)) for name, value in stated.items()]
 
 
 def write_card(bundle: Bundle) -> str:
     lines = [
+        _FOR_THE_HUB,
         f"# {bundle.config.about.name}",
         "",
         _PURPOSES[bundle.config.model.design.family],

@@ -7,15 +7,15 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Bools, Floats, Ints, ints
-from rnng.layers.dropout import Dropout
+from rnng.layers.dropout import Dropout, RowDropout
 from rnng.layers.forest import grow
-from rnng.layers.lstm import LSTM
 from rnng.layers.tensors import as_index, take, to_host
 from rnng.models.actions import Choosing, action_head
 from rnng.models.config import ModelConfig
-from rnng.models.encoder import Encoded, StateEncoder
+from rnng.models.encoder import Encoded, StateEncoder, new_lstm
 from rnng.models.lexicon import Lexicon
 from rnng.models.plan import Derivation, Plan
+from rnng.models.pretrained import PretrainedEncoder
 from rnng.models.seams import Words
 from rnng.models.store import States, Store
 from rnng.text.vocabulary import plain
@@ -27,9 +27,10 @@ Tagging = Callable[[Sequence[Words]], Tensor]
 
 
 class TokenEncoder(nn.Module):
-    """ReLU(b + W learned vector + P pretrained vector + T tag vector); the last two are optional.
+    """ReLU(b + W learned vector + P pretrained vector + E encoder's vector + T tag vector).
 
-    Tags come from the model's tagger in training too, so the parser learns how far to trust them.
+    All but the first are optional. Tags come from the model's tagger in training too, so the
+    parser learns how far to trust them.
     """
 
     pretrained: Tensor
@@ -41,7 +42,10 @@ class TokenEncoder(nn.Module):
         self.tagging = tagging
         learned_width = max(config.width // 2, 1)
         self.learned = nn.Parameter(torch.randn(len(lexicon.words), learned_width) * 0.1)
-        self.mix = nn.Linear(learned_width + lexicon.vector_width, config.width)
+        self.context = lexicon.encoder and PretrainedEncoder(lexicon.encoder, config.freeze_encoder)
+        given_width = lexicon.vector_width + (self.context.width if self.context else 0)
+        self.mix = nn.Linear(learned_width + given_width, config.width)
+        self.word_dropout = RowDropout(config.word_dropout)
         if tagging:
             self.tags = nn.Parameter(torch.randn(len(lexicon.tags), config.width) * 0.1)
         # Frozen. Row 0, for a word with no pretrained vector, stays zero.
@@ -60,8 +64,12 @@ class TokenEncoder(nn.Module):
         if self.training:  # half of the rare words are hidden, to train the unknown classes
             for at in np.flatnonzero(self.rare[numbers] & (torch.rand(len(words)) < 0.5).numpy()):
                 numbers[at] = self.vocabulary.encode_unknown(words[at])
-        pretrained = take(self.pretrained, self.vector_rows(words))
-        vectors = self.mix(torch.cat([take(self.learned, numbers), pretrained], dim=1))
+        parts = [
+            self.word_dropout(take(self.learned, numbers)),
+            take(self.pretrained, self.vector_rows(words)),
+            *([self.context(sentences)] if self.context else []),
+        ]
+        vectors = self.mix(torch.cat(parts, dim=1))
         if self.tagging:
             vectors = vectors + self.tags.index_select(0, self.tagging(sentences))
         return vectors.relu()
@@ -77,7 +85,7 @@ class Parser(nn.Module):
         self.space = space
         self.tokens = TokenEncoder(config, lexicon, tagging)
         self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
-        self.buffer = LSTM(config.width, config.width, config.layers, config.dropout)
+        self.buffer = new_lstm(config, config.width)
         self.dropout = Dropout(config.dropout)
         self.encoder = StateEncoder(config, space)
         self.actions = action_head(config.width, space)

@@ -12,16 +12,19 @@ from pydantic import ValidationError
 from torch import Tensor
 
 from rnng.errors import RnngError
-from rnng.files import write_together
+from rnng.layers.allowance import Allowance
 from rnng.models.bundle import Bundle
 from rnng.models.card import write_card
 from rnng.models.config import Config, explain
 from rnng.models.lexicon import Lexicon
+from rnng.saving import latest, write_together
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CONFIG, LEXICON, WEIGHTS = "config.json", "vocabulary.json", "model.safetensors"
 CARD, HISTORY = "README.md", "history.jsonl"
-FILES = (CONFIG, LEXICON, WEIGHTS, CARD, HISTORY)
+FILES = (LEXICON, WEIGHTS, CARD, HISTORY, CONFIG)  # in the order of their saving
+
+_SPARE_ENTRIES = 1 << 18  # for tables that are computed, not saved
 
 
 def save(bundle: Bundle, folder: Path, history: str = "", half: bool = False) -> None:
@@ -44,18 +47,24 @@ def save(bundle: Bundle, folder: Path, history: str = "", half: bool = False) ->
 
 
 def load(folder: Path) -> Bundle:
-    config = load_config(folder)
-    path = folder / LEXICON
+    config, places = load_config(folder), _places(folder)
+    path = places[LEXICON]
     try:
         lexicon = Lexicon.model_validate_json(path.read_bytes())
-        path = folder / WEIGHTS
+        path = places[WEIGHTS]
         tensors, metadata = read_tensors(path)
         checksum = _checksum(tensors, lexicon)
         if metadata.get("checksum", checksum) != checksum:
             raise ValueError(f"it or {LEXICON} has changed since they were saved")
-        with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
+        if not all(tensor.isfinite().all() for tensor in tensors.values()):
+            raise ValueError("some of its weights are not numbers")
+        # Loading leaves the caller's random numbers alone, and takes memory in step with the file.
+        room = 2 * sum(tensor.numel() for tensor in tensors.values()) + _SPARE_ENTRIES
+        with torch.random.fork_rng(devices=[]), Allowance(room):
             bundle = Bundle(config, lexicon)
         bundle.load(tensors)
+    except RnngError:
+        raise
     except RuntimeError:
         raise _damaged(path, ValueError(f"it does not fit {CONFIG}")) from None
     except (OSError, ValueError, safetensors.SafetensorError) as error:
@@ -64,7 +73,7 @@ def load(folder: Path) -> Bundle:
 
 
 def load_config(folder: Path) -> Config:
-    path = folder / CONFIG
+    path = _places(folder)[CONFIG]
     if not path.is_file():
         raise RnngError(f"{folder}: no model here (no {CONFIG}). Give a folder from `rnng train`.")
     try:
@@ -80,6 +89,10 @@ def load_config(folder: Path) -> Config:
         f"{path}: this model has format {version}, and this release reads up to "
         f"{FORMAT_VERSION}. Upgrade rnng."
     )
+
+
+def _places(folder: Path) -> dict[str, Path]:
+    return dict(zip(FILES, latest([folder / name for name in FILES]), strict=True))
 
 
 def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:

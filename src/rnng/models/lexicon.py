@@ -1,8 +1,8 @@
 """Everything that a model numbers: the content of `vocabulary.json`."""
 
-from typing import Self
+from typing import Annotated, Any, Self
 
-from pydantic import NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from rnng.models.config import Frozen
 from rnng.text.imported import Conventions, ImportedVocabulary
@@ -11,9 +11,19 @@ from rnng.text.subwords import Subwords
 from rnng.text.unknown import UNKNOWN
 from rnng.text.vocabulary import Vocabulary
 
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+
+
+class EncoderParts(Frozen):
+    """What builds a pretrained encoder, less its weights."""
+
+    config: dict[str, Any]  # of `transformers`
+    tokenizer: str  # as `tokenizers` writes it
+    window: PositiveInt  # the most pieces that it reads at once
+
 
 class Lexicon(Frozen):
-    words: dict[str, NonNegativeInt]  # with their training counts, in the order of their numbers
+    words: dict[str, Count]  # with their training counts, in the order of their numbers
     class_sizes: tuple[PositiveInt, ...]  # of the word softmax
     labels: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()  # none for a model with no tagger
@@ -23,6 +33,7 @@ class Lexicon(Frozen):
     imported: Conventions | None = None  # of a model that came from rnng-pytorch
     subword_model: str = ""  # with one, the words are pieces of words
     imported_subword_model: str = ""  # the same, for a model that came from rnng-pytorch
+    encoder: EncoderParts | None = None
 
     def vocabulary(self) -> Vocabulary:
         if self.subword_model:

@@ -16,7 +16,7 @@ from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.utils import get_column_letter
 
 from rnng.errors import RnngError
-from rnng.files import write_atomically
+from rnng.saving import write_atomically
 from rnng.tables import layout
 from rnng.tables.table import Row, SheetCell, Table, fold, missing_column
 

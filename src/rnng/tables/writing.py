@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TextIO
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, started
+from rnng.files import PathLike
+from rnng.saving import started, text_file
 from rnng.tables.table import Row, text_of
 
 _UNWRITABLE = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers", ".gz", ".json", ".zip", ".parquet")
@@ -19,7 +20,9 @@ def check_table_name(path: PathLike | None) -> None:
         raise RnngError(f"{path}: {suffix} files cannot be written. Use .tsv, .csv or .xlsx.")
 
 
-def write_table(path: PathLike | None, header: Row, rows: Iterable[Row]) -> None:
+def write_table(
+    path: PathLike | None, header: Row, rows: Iterable[Row], live: bool = False
+) -> None:
     """Write xlsx or CSV if the name says so, and else TSV. None or `-` is standard output.
 
     In text, floats have four decimals. A user's own numbers are text or `SheetCell`s, not floats.
@@ -35,7 +38,7 @@ def write_table(path: PathLike | None, header: Row, rows: Iterable[Row]) -> None
 
         write_workbook(target, header, rows)
     else:
-        with target.open("w", encoding="utf-8", newline="") as stream:
+        with text_file(target, live) as stream:
             _write_text(stream, "," if suffix == ".csv" else "\t", header, rows)
 
 

@@ -29,6 +29,16 @@ class _Table(NamedTuple):
     shares: Floats  # [n-grams]: the probability that each keeps after discounting
     backoffs: Floats  # [contexts]: the probability that each leaves to the order below
 
+    def is_sound(self, contexts: int, size: int) -> bool:
+        keys, shares, backoffs = self
+        return bool(
+            (keys.shape, shares.shape, backoffs.shape) == ((keys.size,), (keys.size,), (contexts,))
+            and (keys.dtype.kind, shares.dtype.kind, backoffs.dtype.kind) == ("i", "f", "f")
+            and (np.diff(keys, prepend=-1, append=contexts * (size + 1)) > 0).all()
+            and (shares >= 0).all()
+            and (backoffs > 0).all()
+        )
+
     def find(self, keys: Ids) -> Ids:
         rows = np.searchsorted(self.keys, keys)
         return np.where(np.searchsorted(self.keys, keys, side="right") > rows, rows, _ABSENT)
@@ -110,8 +120,11 @@ class KneserNey:
             )
         except KeyError as error:
             raise RnngError(f"The n-gram model lacks the array {error}. {remedy}") from None
-        if tables[0].keys[-1:].tolist() != [size]:  # the last unigram is always the ending
+        if tables[0].keys.ravel()[-1:].tolist() != [size]:  # the last unigram is always the ending
             raise RnngError(f"The n-gram model is not one of {size:,} words. {remedy}")
+        contexts = [1, *(table.keys.size for table in tables)]
+        if not all(table.is_sound(n, size) for table, n in zip(tables, contexts, strict=False)):
+            raise RnngError(f"The n-gram model's tables do not fit together. {remedy}")
         return cls(size, tables)
 
     def _match(self, words: Ids) -> Iterator[tuple[_Table, Ids, Ids]]:

@@ -38,6 +38,9 @@ class Subwords(Vocabulary):
         super().__init__(counts)
         self.model = model
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=base64.b64decode(model))
+        known = map(self._pieces.id_to_piece, range(1, len(self._pieces)))
+        if set(map(_to_symbol, known)) != counts.keys():
+            raise ValueError("its subword model and its words differ")
         self.continues = np.array([not symbol.endswith(END_MARK) for symbol in self.symbols])
 
     @staticmethod

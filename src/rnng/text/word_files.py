@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, locate, read_lines
+from rnng.files import PathLike, display_name, is_count, locate, read_lines
 
 Vector = NDArray[np.float32]
 Row = tuple[int, list[str]]  # a line's number and its fields
@@ -76,7 +76,7 @@ def _entries(path: PathLike, encoding: str) -> Iterator[tuple[str, Vector]]:
     if (first := next(rows, None)) is None:
         return
     number, fields = first
-    if len(fields) == 2 and all(field.isdecimal() for field in fields):
+    if len(fields) == 2 and all(map(is_count, fields)):
         yield from _word2vec_entries(path, first, rows)
     else:  # GloVe has no header, so its first vector sets the length of the rest
         dimensions = len(fields) - 1

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rnng.arrays import Ints, ints
-from rnng.files import PathLike, write_atomically
+from rnng.files import PathLike
+from rnng.saving import write_atomically
 from rnng.training.packed import PackedTrees
 
 logger = logging.getLogger(__name__)

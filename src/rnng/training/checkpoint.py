@@ -1,6 +1,6 @@
 """All that is needed to go on with a run, in one file that is replaced atomically."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import safetensors.torch
@@ -9,11 +9,11 @@ from pydantic import BaseModel
 from torch import Tensor
 
 from rnng.errors import RnngError
-from rnng.files import write_atomically
 from rnng.models.bundle import Bundle
 from rnng.models.config import Config
 from rnng.models.folder import read_tensors
 from rnng.models.lexicon import Lexicon
+from rnng.saving import write_atomically
 
 CHECKPOINT = "checkpoint.safetensors"
 
@@ -42,11 +42,13 @@ class Progress(BaseModel):
 @dataclass
 class Checkpoint:
     bundle: Bundle
-    progress: Progress
-    moments: dict[int, dict[str, Tensor]]  # the optimiser's state of each parameter
+    progress: Progress = field(default_factory=Progress)
+    moments: dict[int, dict[str, Tensor]] = field(default_factory=dict)  # the optimiser's state
+    average: dict[str, Tensor] = field(default_factory=dict)  # of the weights, if one is kept
 
     def save(self, folder: Path) -> None:
         tensors = {f"model/{name}": value for name, value in self.bundle.state_dict().items()}
+        tensors |= {f"average/{name}": value for name, value in self.average.items()}
         for number, moments in self.moments.items():
             tensors |= {f"{number}/{name}": value for name, value in moments.items()}
         metadata = {
@@ -69,8 +71,10 @@ class Checkpoint:
                 Lexicon.model_validate_json(metadata["lexicon"]),
             )
             bundle.load(groups.pop("model"))
+            average = groups.pop("average", {})
             moments = {int(number): group for number, group in groups.items()}
-            return Checkpoint(bundle, Progress.model_validate_json(metadata["progress"]), moments)
+            progress = Progress.model_validate_json(metadata["progress"])
+            return Checkpoint(bundle, progress, moments, average)
         except (KeyError, RuntimeError, ValueError, safetensors.SafetensorError):
             raise RnngError(
                 f"{folder / CHECKPOINT}: damaged checkpoint. Start again with --overwrite."

@@ -11,13 +11,15 @@ import numpy as np
 import torch
 
 from rnng.errors import RnngError
-from rnng.files import write_atomically
 from rnng.models import folder
 from rnng.models.bundle import Bundle
 from rnng.models.config import TrainingConfig
 from rnng.parallel import Team
 from rnng.progress import progress_bar
+from rnng.saving import write_atomically
 from rnng.training import variational
+from rnng.training.averaging import Average
+from rnng.training.board import Log
 from rnng.training.checkpoint import Checkpoint, Epoch, Progress
 from rnng.training.corpus import Corpus
 from rnng.training.objective import Learner, network_loss
@@ -35,17 +37,18 @@ def learning_rate(config: TrainingConfig, step: int, steps: int) -> float:
     return config.learning_rate * min((step + 1) / warm, left)
 
 
-def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team) -> None:
+def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log) -> None:
     bundle, progress = checkpoint.bundle, checkpoint.progress
     config = bundle.config.training
     learner = Learner(bundle, team)
     optimiser = learner.optimiser
     optimiser.load_state_dict({**optimiser.state_dict(), "state": checkpoint.moments})
     per_epoch = math.ceil(len(corpus.train) / config.batch_size)
+    average = Average(bundle, config.averaging * per_epoch, checkpoint.average)
 
     def save() -> float:
         if team.leads:
-            Checkpoint(bundle, progress, optimiser.state_dict()["state"]).save(out)
+            Checkpoint(bundle, progress, optimiser.state_dict()["state"], average.values).save(out)
         return time.monotonic()
 
     saved = save()
@@ -65,16 +68,22 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team) -> None:
                 if not math.isfinite(nats := sums.pop("nats")):
                     raise RnngError("Training diverged. Start again with a lower learning_rate.")
                 progress.step += 1
+                average.update(progress.step)
                 progress.nats += nats
                 progress.sums = {n: progress.sums.get(n, 0) + value for n, value in sums.items()}
-                progress.words += sum(len(tree.leaves()) for tree in trees)
+                words = sum(len(tree.leaves()) for tree in trees)
+                progress.words += words
+                log(progress.step, {"batch/loss": nats / words, "batch/learning_rate": rate})
                 progress.seconds += time.monotonic() - started
                 bar.set_postfix(loss=f"{progress.nats / progress.words:.3f}", refresh=False)
                 bar.update(len(trees))
                 if time.monotonic() - saved >= config.checkpoint_seconds:
                     saved = save()
         if team.leads:
-            finish_epoch(bundle, progress, corpus, out)
+            with average.applied():
+                finish_epoch(bundle, progress, corpus, out)
+            figures = progress.history[-1].model_dump(exclude={"epoch", "variational"})
+            log(progress.step, {f"epoch/{name}": value for name, value in figures.items()})
         saved = save()
 
 

@@ -2,17 +2,24 @@
 
 import math
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from rnng.layers.attention import GatedAttention
 from rnng.layers.products import fixed_weights
 from rnng.models.bundle import Bundle
+from rnng.models.pretrained import PretrainedEncoder
 from rnng.parallel import ALONE, Team
 from rnng.training import variational
 from rnng.training.variational import Sums
 from rnng.trees.tree import Tree
+
+# At the full rate, Adam soon makes attention's scores differ by a hundred nats. The softmax then
+# passes no gradient, and the first child that it happened to favour stays the head for good.
+_QUERY_SHARE = 0.01
 
 
 def network_loss(
@@ -40,6 +47,20 @@ class Objective(nn.Module):
         return loss if bundle.tagger is None else loss + bundle.tagger.loss(trees), sums
 
 
+def _shares_of_rate(bundle: Bundle) -> dict[Tensor, float]:
+    """The parameters that have a learning rate of their own, as a share of the common one."""
+    config = bundle.config.training
+    shares: dict[nn.Module, float] = {}
+    for module in bundle.modules():
+        if module is bundle.inference:
+            shares[module] = config.inference_rate / config.learning_rate
+        elif isinstance(module, PretrainedEncoder):
+            shares[module.model] = config.encoder_rate / config.learning_rate
+        elif isinstance(module, GatedAttention):
+            shares[module.query_state] = shares[module.query_label] = _QUERY_SHARE
+    return {p: share for module, share in shares.items() for p in module.parameters()}
+
+
 class Learner:
     """AdamW, which decays matrices and leaves biases alone. A team shares out each batch."""
 
@@ -51,20 +72,15 @@ class Learner:
             self.objective = nn.parallel.DistributedDataParallel(
                 self.objective, broadcast_buffers=False, find_unused_parameters=True
             )
-        config = bundle.config.training
-        # An inference network's gradient is noisy, so it has its own rate and is clipped alone.
+        config, shares = bundle.config.training, _shares_of_rate(bundle)
+        # An inference network's gradient is noisy, so it is clipped alone.
         inference = list(bundle.inference.parameters()) if bundle.inference else []
-        self._parts = (
-            [p for p in bundle.parameters() if all(p is not q for q in inference)],
-            inference,
-        )
+        rest = [p for p in bundle.parameters() if all(p is not q for q in inference)]
+        self._parts = [p for p in rest if p.requires_grad], inference
+        ordered = [p for part in self._parts for p in sorted(part, key=lambda p: p.ndim < 2)]
         groups: list[dict[str, Any]] = [
-            {"params": some, "weight_decay": config.weight_decay * decays, "share": share}
-            for part, share in zip(
-                self._parts, (1, config.inference_rate / config.learning_rate), strict=True
-            )
-            for decays in (True, False)
-            if (some := [p for p in part if (p.ndim > 1) == decays])
+            {"params": list(some), "weight_decay": config.weight_decay * decays, "share": share}
+            for (decays, share), some in groupby(ordered, lambda p: (p.ndim > 1, shares.get(p, 1)))
         ]
         self.optimiser = torch.optim.AdamW(groups, config.learning_rate, fused=True)
 

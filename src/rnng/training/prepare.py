@@ -10,7 +10,7 @@ import torch
 
 from rnng.arrays import Ints, ints
 from rnng.errors import RnngError
-from rnng.models import folder
+from rnng.models import folder, pretrained
 from rnng.models.baselines import NGram
 from rnng.models.bundle import Bundle
 from rnng.models.config import Config
@@ -54,6 +54,7 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     vector_words, vectors = (
         read_vectors(training.vectors, encoding) if training.vectors else ([], np.zeros((0, 0)))
     )
+    encoder, encoder_weights = pretrained.fetch(model.encoder) if model.encoder else (None, {})
     supervised = family != "sequential" and not model.design.latent
     tags = sorted({leaf.tag for leaf in leaves}) if supervised else []
     lexicon = Lexicon(
@@ -65,6 +66,7 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
         tag_features=choose_features(words) if tags else (),
         vector_words=tuple(vector_words),
         vector_width=vectors.shape[1],
+        encoder=encoder,
     )
     fitting = choose_tokeniser(leaves.elements())
     tokeniser = model.tokeniser or fitting
@@ -79,6 +81,8 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     if isinstance(bundle.network, Generator) and supervised:
         sample = range(0, len(corpus.train), math.ceil(len(corpus.train) / _TREES_FOR_HINTS))
         bundle.network.count_hints(corpus.train[number] for number in sample)
+    if isinstance(bundle.network, Parser) and (context := bundle.network.tokens.context):
+        context.model.load_state_dict(encoder_weights)
     if isinstance(bundle.network, Parser) and vector_words:
         tokens = bundle.network.tokens
         tokens.pretrained[1:] = torch.from_numpy(vectors)

@@ -14,6 +14,7 @@ from rnng.files import list_files
 from rnng.models import folder
 from rnng.models.config import Config
 from rnng.parallel import joined
+from rnng.training.board import board
 from rnng.training.checkpoint import CHECKPOINT, Checkpoint, Progress
 from rnng.training.corpus import Corpus, Paths, read_corpus
 from rnng.training.loop import finish_epoch, fit, measure
@@ -33,7 +34,7 @@ class Request(NamedTuple):
     encoding: str
 
 
-def run(request: Request, device: torch.device) -> None:
+def run(request: Request, device: torch.device, tensorboard: Path | None) -> None:
     request = request._replace(train=_listed(request.train))
     with joined() as team:
         checkpoint, corpus = _begin(request) if team.leads else (None, None)
@@ -42,7 +43,8 @@ def run(request: Request, device: torch.device) -> None:
             config = checkpoint.bundle.config
             corpus = corpus or read_corpus(request.train, None, config, request.encoding)
             checkpoint.bundle.to(device)
-            fit(checkpoint, corpus, request.out, team)
+            with board(tensorboard if team.leads else None, checkpoint.progress.step) as log:
+                fit(checkpoint, corpus, request.out, team, log)
             if team.leads:
                 (request.out / CHECKPOINT).unlink()
         team.share(None)  # no process returns before the model is saved
@@ -89,7 +91,7 @@ def _begin(request: Request) -> tuple[Checkpoint | None, Corpus]:
     unit = "trees" if config.training.input == "trees" else "sentences"
     logger.info(f"Training {config.model.arch} on {len(corpus.train):,} {unit} of {sources}.")
     if config.model.arch != "ngram":
-        return Checkpoint(bundle, Progress(), {}), corpus
+        return Checkpoint(bundle), corpus
     # An n-gram model is ready once it is counted, and that stands as its one epoch.
     seconds = time.monotonic() - started
     loss, _ = measure(bundle, corpus.train)

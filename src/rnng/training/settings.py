@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, get_args
@@ -11,7 +10,7 @@ from pydantic import ValidationError
 
 from rnng.choices import DESIGNS, Size
 from rnng.errors import RnngError
-from rnng.files import PathLike, read_lines
+from rnng.files import PathLike, read_toml
 from rnng.models.bundle import action_space
 from rnng.models.config import Config, ModelConfig, TrainingConfig, explain
 from rnng.models.folder import load_config
@@ -45,16 +44,14 @@ _LATENT = (
 _SECTIONS = {
     **dict.fromkeys(ModelConfig.model_fields, "model"),
     **dict.fromkeys(TrainingConfig.model_fields, "training"),
-    **dict.fromkeys(("name", "licence", "credit", "notes"), "about"),
+    **dict.fromkeys(("name", "version", "licence", "credit", "notes"), "about"),
 }
 
 
 def read_settings(path: PathLike) -> dict[str, Any]:
+    settings = read_toml(path, 'Write a setting a line, as arch = "full".')
     try:
-        settings = tomllib.loads("\n".join(line for _, line in read_lines(path)))
         configure(settings)
-    except tomllib.TOMLDecodeError as error:
-        raise RnngError(f'{path}: {error}. Write a setting a line, as arch = "full".') from None
     except _SettingError as error:
         raise RnngError(f"{path}: {error}") from None
     return settings
@@ -124,7 +121,7 @@ def with_initial_model(settings: Mapping[str, Any]) -> Mapping[str, Any]:
         raise RnngError(f"{init}: --init takes a model of --arch urnng, and this is {model.arch}.")
     shape = model.model_dump()
     for name, value in settings.items():
-        if name == "size" or (name != "dropout" and shape.get(name, value) != value):
+        if name == "size" or (not name.endswith("dropout") and shape.get(name, value) != value):
             raise RnngError(f"--init keeps the shape of {init}. Drop the setting {name}.")
     return shape | dict(settings)
 
@@ -133,8 +130,10 @@ def check_pairings(config: Config) -> None:
     """Refuse a setting that this architecture would ignore."""
     model, training = config.model, config.training
     parser = model.design.family == "discriminative"
-    if (model.tags or training.vectors) and not parser:
-        raise RnngError("--tags and --vectors are inputs of a parser. Add --arch discriminative.")
+    if not parser and (names := _changed(config, ("tags", "vectors", "encoder"))):
+        raise RnngError(f"--{names[0]} is an input of a parser. Add --arch discriminative.")
+    if not model.encoder and (names := _changed(config, ("freeze_encoder", "encoder_rate"))):
+        raise RnngError(f"{names[0]} is a setting of a pretrained encoder. Add --encoder NAME.")
     syntactic = model.design.family != "sequential"
     if not syntactic and (model.unlabelled or model.transitions != "top-down"):
         raise RnngError(f"--arch {model.arch} has no trees. Drop --transitions and --unlabelled.")
@@ -150,6 +149,8 @@ def check_pairings(config: Config) -> None:
         raise RnngError(f"{who} learns from trees, not from text. Drop --input {training.input}.")
     if not design.transformer and (names := _changed(config, ("attention_heads", "feed_forward"))):
         raise RnngError(f"{names[0]} is a setting of the Transformers.")
+    if design.transformer and model.recurrent_dropout:
+        raise RnngError("A Transformer has no recurrent weights. Drop recurrent_dropout.")
     if design.transformer and model.width % model.attention_heads:
         raise RnngError("The width must be a multiple of attention_heads.")
     if model.transitions == "bottom-up" and not model.design.stack:

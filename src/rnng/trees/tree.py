@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from rnng.errors import RnngError
+from rnng.errors import RnngError, need_extra
 
 NO_TAG = "XX"
 MAX_NESTING = 200
@@ -120,16 +120,16 @@ class Tree:
             raise RnngError('A JSON node needs "label" and "children", or "tag" and "word".')
 
         try:
-            return _as_phrase(convert(json.loads(text), 1))
-        except (json.JSONDecodeError, RecursionError) as error:
+            content = json.loads(text)
+        except (ValueError, RecursionError) as error:
             raise RnngError(f"This is not a JSON tree: {error}.") from None
+        return _as_phrase(convert(content, 1))
 
     def to_nltk(self) -> Any:
         """An `nltk.Tree`. Brackets in words are escaped, since NLTK prints words as they are."""
-        try:
-            import nltk
-        except ImportError:
-            raise RnngError("This needs NLTK. Install rnng with its `nltk` extra.") from None
+        need_extra("nltk", "`to_nltk`", "nltk")
+        import nltk
+
         children = [
             c.to_nltk() if isinstance(c, Tree) else nltk.Tree(c.tag, [escape(c.word)])
             for c in self.children

@@ -1,0 +1,37 @@
+"""Finding a model: inside the package, in a folder, or on the Hugging Face Hub."""
+
+import re
+from pathlib import Path
+
+from rnng.errors import RnngError
+from rnng.files import PathLike
+from rnng.models import folder
+from rnng.progress import Bar
+
+PACKAGED = Path(__file__).parents[1] / "packaged" / "english"
+
+_HUB_ID = re.compile(r"(?P<repository>(?P<owner>\w[\w.-]*)/\w[\w.-]*)(@(?P<revision>.+))?", re.A)
+
+
+def find_folder(model: PathLike | None) -> Path:
+    """`owner/name` is a Hub id unless `owner` exists here, so a slip in a path stays at home."""
+    if model is None:
+        return PACKAGED
+    found = _HUB_ID.fullmatch(model) if isinstance(model, str) else None
+    if not found or Path(found["owner"]).exists():
+        return Path(model).expanduser()
+    from huggingface_hub import snapshot_download
+
+    try:
+        fetched = snapshot_download(
+            found["repository"],
+            revision=found["revision"],
+            allow_patterns=list(folder.FILES),
+            tqdm_class=Bar,  # type: ignore[arg-type]
+        )
+    except Exception as error:  # the client's own errors, and those of its HTTP library
+        raise RnngError(
+            f"{model}: no such folder, and the Hugging Face Hub gave no model "
+            f"({type(error).__name__}). Check the name, the network and `hf auth login`."
+        ) from error
+    return Path(fetched)
