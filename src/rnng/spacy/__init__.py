@@ -1,0 +1,14 @@
+"""`nlp.add_pipe("rnng")`. spaCy imports this whenever it starts, so it imports little itself."""
+
+from typing import Any
+
+from spacy.language import Language
+
+
+@Language.factory("rnng", default_config={"model": None, "device": "auto", "options": {}})
+def make_component(
+    nlp: Language, name: str, model: str | None, device: str, options: dict[str, Any]
+) -> Any:
+    from rnng.spacy.component import Component
+
+    return Component(model, device, options)
