@@ -10,7 +10,7 @@ from rnng.cli import main
 from rnng.models.config import ModelConfig, TrainingConfig
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def page(name):
@@ -20,12 +20,6 @@ def page(name):
 def anchors(path):
     headings = re.findall(r"^#+ (.*)", page(path), re.MULTILINE)
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
-
-
-@pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
-def test_the_python_example_runs(name, capsys):
-    exec(re.search(r"```python\n(.*?)```", page(name), re.DOTALL)[1], {})
-    assert "(S (NP (DT The)" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

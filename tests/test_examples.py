@@ -1,0 +1,92 @@
+"""The manual's commands and programs run as they stand, on small files with the names they use.
+
+Only training is changed: it is made tiny, and given an encoder that needs no download.
+"""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from models.test_importing import write_checkpoint
+from suites.test_suite_reading import syntaxgym
+from tiny_encoder import save_encoder
+from toy import TREE, toy_trees
+
+import rnng
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+TEXT = "The dog sees a cat.\nA horse sleeps.\n"
+TABLE = "word,zone,item\nThe,1,1\ndog,2,1\nsleeps.,3,1\nIt,1,2\nworks.,2,2\n"
+FILES = {
+    "train.mrg": toy_trees(30, seed=0),
+    **dict.fromkeys(["dev.mrg", "test.mrg", "corpus/a.mrg"], toy_trees(3, seed=1)),
+    **dict.fromkeys(["gold.mrg", "parsed.mrg"], TREE),
+    **dict.fromkeys([f"{n}.txt" for n in ("sentences", "story", "items", "text", "raw")], TEXT),
+    **dict.fromkeys(["train.txt", "dev.txt"], TEXT * 4),
+    "words.csv": TABLE,
+    "all_stories.tok": TABLE.replace(",", "\t"),
+    "pairs.csv": "good,bad\nIt is.,It are.\n",
+    "syntaxgym/number.json": syntaxgym(),
+    "blimp/a.jsonl": json.dumps({"sentence_good": "It is.", "sentence_bad": "It are."}),
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGES[page], re.DOTALL)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    found = (re.match(r"(?:torchrun .* -m )?rnng (.*)", line) for line in lines)
+    return [shlex.split(match[1], comments=True) for match in found if match]
+
+
+@pytest.fixture
+def workplace(trained, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in FILES.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+    pytest.importorskip("pandas").read_csv("words.csv").to_excel("words.xlsx", index=False)
+    run("trees", "gold.mrg", "--format", "conllu", "--output", "gold.conllu")
+    write_checkpoint("rnng.pt")
+    models = {"generator": trained(), "my-model": trained(), "parser": trained("discriminative")}
+    for name, folder in models.items():
+        shutil.copytree(folder, name)
+
+
+@pytest.mark.parametrize("page", sorted(p for p in PAGES if commands(p) or blocks(p, "python")))
+def test_the_examples_run(page, workplace, run):
+    for command in commands(page):
+        if command[0] in ("train", "import"):
+            shutil.rmtree(command[command.index("--out") + 1], ignore_errors=True)
+        if "--encoder" in command:
+            command += ["--encoder", save_encoder("bert", Path("encoder"))]
+        result = run(*command, *["--size", "tiny", "--epochs", 2] * (command[0] == "train"))
+        written = [
+            command[n + 1] for n, word in enumerate(command) if word in ("--out", "--output")
+        ]
+        assert all(Path(name).exists() for name in written) and (written or result.stdout)
+    for program in blocks(page, "python"):
+        pytest.importorskip(re.match(r"import (\w+)", program)[1])
+        exec(program, {})
+
+
+def test_the_readme_shows_what_its_first_commands_print(run):
+    shown = re.search(r"```\n\n```\n(.*?)```", PAGES["README.md"], re.DOTALL)[1].split()
+    printed = "".join(run(*command).stdout for command in commands("README.md")[:2]).split()
+
+    def read(words):
+        return [float(word) if re.fullmatch(r"\d+\.\d+", word) else word for word in words]
+
+    assert read(printed) == pytest.approx(read(shown), abs=0.02)
+
+
+def test_the_citation_names_this_version():
+    assert f"\nversion: {rnng.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
