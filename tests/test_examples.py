@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 from models.test_importing import write_checkpoint
-from suites.test_suite_reading import syntaxgym
 from tiny_encoder import save_encoder
 from toy import TREE, toy_trees
 
@@ -23,6 +22,15 @@ PAGES = {
 }
 TEXT = "The dog sees a cat.\nA horse sleeps.\n"
 TABLE = "word,zone,item\nThe,1,1\ndog,2,1\nsleeps.,3,1\nIt,1,2\nworks.,2,2\n"
+CONDITIONS = [
+    {"condition_name": verb, "regions": [{"region_number": 1, "content": f"It {verb}"}]}
+    for verb in ("is", "are")
+]
+SUITE = {
+    "meta": {"name": "number", "metric": "sum"},
+    "predictions": [{"type": "formula", "formula": "(1;%is%) < (1;%are%)"}],
+    "items": [{"item_number": 1, "conditions": CONDITIONS}],
+}
 FILES = {
     "train.mrg": toy_trees(30, seed=0),
     **dict.fromkeys(["dev.mrg", "test.mrg", "corpus/a.mrg"], toy_trees(3, seed=1)),
@@ -32,7 +40,7 @@ FILES = {
     "words.csv": TABLE,
     "all_stories.tok": TABLE.replace(",", "\t"),
     "pairs.csv": "good,bad\nIt is.,It are.\n",
-    "syntaxgym/number.json": syntaxgym(),
+    "syntaxgym/number.json": json.dumps(SUITE),
     "blimp/a.jsonl": json.dumps({"sentence_good": "It is.", "sentence_bad": "It are."}),
 }
 

@@ -1,6 +1,7 @@
 import gzip
 import io
 import os
+import sys
 
 import pytest
 
@@ -38,8 +39,9 @@ def test_unknown_encoding(tmp_path):
         list(read_lines(path, "klingon"))
 
 
-def test_gzip(tmp_path):
-    (path := tmp_path / "a.gz").write_bytes(gzip.compress("café\n\nend".encode()))
+@pytest.mark.parametrize("name", ["a.gz", "A.GZ"])
+def test_gzip(tmp_path, name):
+    (path := tmp_path / name).write_bytes(gzip.compress("café\n\nend".encode()))
     assert list(read_lines(path)) == LINES
 
 
@@ -58,11 +60,12 @@ def test_missing_file(tmp_path):
 def test_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("café\n\nend".encode())))
     assert list(read_lines("-")) == LINES
+    assert not sys.stdin.closed
     assert locate("-", 2) == "standard input, line 2"
 
 
 def test_folders_are_listed_in_order_without_hidden_files(tmp_path):
-    for name in ["b", "a/c", ".hidden", ".git/d"]:
+    for name in ["b", "b.partial", "a/c", ".hidden", ".git/d"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert list_files([tmp_path, "other"]) == [tmp_path / "a/c", tmp_path / "b", "other"]
@@ -78,3 +81,10 @@ def test_a_failed_write_leaves_the_old_content(tmp_path, monkeypatch):
         write_atomically(path, b"new")
     assert path.read_bytes() == b"old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_replaced_file_keeps_its_link_and_its_permissions(tmp_path):
+    (real := tmp_path / "real").touch(0o600)
+    (link := tmp_path / "link").symlink_to(real)
+    write_atomically(link, b"new")
+    assert link.is_symlink() and (real.read_bytes(), real.stat().st_mode & 0o777) == (b"new", 0o600)

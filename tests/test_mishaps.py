@@ -148,6 +148,8 @@ def test_an_output_keeps_its_link_and_its_permissions(trained, tmp_path, run):
     (link := tmp_path / "link.json").symlink_to(real)
     run("info", "--model", trained(), "--json", "--output", link)
     assert json.loads(real.read_text())["arch"] == "stack-only"
+    (draft := tmp_path / "real.json.partial").write_text(TREE)
+    assert "also an input" in run("trees", draft, "--output", link, status=1).stderr
     assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o600
 
 

@@ -1,4 +1,4 @@
-"""NumPy does the book-keeping, on the host; PyTorch does the arithmetic, on the device."""
+"""NumPy's array types, and arithmetic on log probabilities."""
 
 from collections.abc import Iterable
 

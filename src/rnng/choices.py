@@ -27,6 +27,11 @@ Tokeniser = Literal[
 ]
 Search = Literal["beam", "particles", "importance", "greedy"]
 Input = Literal["lines", "tokens", "prose", "trees"]
+Rows = Literal["auto", "words", "sentences"]  # what a row of a user's table holds
+Quoting = Literal["auto", "quoted", "none"]
+Combining = Literal["sum", "last", "any"]  # how the tokens of one row are put together
+PictureFormat = Literal["png", "svg", "pdf"]
+TABLE_LAYOUT = "column", "group", "sentence", "rows"
 TrainingInput = Literal["trees", "lines", "tokens"]
 Unit = Literal["bits", "nats"]
 Family = Literal["generative", "discriminative", "sequential"]
@@ -112,7 +117,7 @@ ABILITIES: dict[Family | Literal["latent"], dict[Task, tuple[Search, ...]]] = {
 
 
 class Measure(NamedTuple):
-    combine: Literal["sum", "last", "any"]  # how the tokens of one table row are put together
+    combine: Combining
     kind: Literal["information", "count", "mean", "flag"]
     syntactic: bool = True  # whether it needs a generator's beam
 

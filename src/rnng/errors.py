@@ -11,3 +11,9 @@ def need_extra(extra: str, feature: str, *modules: str) -> None:
     """Refuse a feature whose optional packages are not installed."""
     if not all(map(find_spec, modules)):
         raise RnngError(f"{feature} needs more packages. Install rnng with its `{extra}` extra.")
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """PyTorch says so only in the words of a `RuntimeError`."""
+    signs = "out of memory", "can't allocate memory", "not enough memory", "bad_alloc"
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)

@@ -8,6 +8,7 @@ import sys
 import tomllib
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,6 +17,8 @@ from rnng.errors import RnngError
 PathLike = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
+DRAFT = ".partial"  # ends the name of a file that is still being written
+_NAME_ENCODING = "Name its encoding with --encoding, such as cp1252 or utf-16."
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # what "surrogateescape" makes of undecodable bytes
 
 
@@ -28,18 +31,20 @@ def locate(path: PathLike, line: int) -> str:
     return f"{display_name(path)}, line {line}"
 
 
-def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+def read_lines(
+    path: PathLike, encoding: str = "utf-8", remedy: str = _NAME_ENCODING
+) -> Iterator[tuple[int, str]]:
     """Stream (line number, line) with no line end or BOM. Takes `.gz`, and `-` for stdin."""
     name, number = display_name(path), 0
-    remedy = f"is not {encoding} text. Name its encoding with --encoding, such as cp1252 or utf-16."
+    fault = f"this is not {encoding} text. {remedy}"
     try:
-        with io.TextIOWrapper(_open(path), encoding, "surrogateescape") as stream:
+        with _open(path, encoding) as stream:
             for number, line in enumerate(stream, 1):
                 if _NOT_TEXT.search(line):
-                    raise RnngError(f"{locate(path, number)}: this {remedy}")
+                    raise RnngError(f"{locate(path, number)}: {fault}")
                 yield number, line.removeprefix("\ufeff").removesuffix("\n")
     except UnicodeError:
-        raise RnngError(f"{locate(path, number + 1)}: this {remedy}") from None
+        raise RnngError(f"{locate(path, number + 1)}: {fault}") from None
     except LookupError:
         raise RnngError(f"Unknown encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
@@ -48,8 +53,9 @@ def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[int, s
         raise RnngError(f"{name}: {error.strerror}. Check the path.") from None
 
 
-def read_toml(path: PathLike, remedy: str, encoding: str = "utf-8") -> dict[str, Any]:
-    text = "".join(f"{line}\n" for _, line in read_lines(path, encoding))
+def read_toml(path: PathLike, remedy: str) -> dict[str, Any]:
+    """TOML is UTF-8 by definition, so `--encoding` does not apply."""
+    text = "".join(f"{line}\n" for _, line in read_lines(path, remedy="Save it as UTF-8."))
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -61,14 +67,23 @@ def is_count(text: str) -> bool:
     return text.isdecimal() and len(text) <= 18
 
 
-def _open(path: PathLike) -> IO[bytes] | gzip.GzipFile:
-    if path == STANDARD_INPUT:
-        return sys.stdin.buffer
-    return gzip.open(path) if Path(path).suffix == ".gz" else Path(path).open("rb")
+@contextmanager
+def _open(path: PathLike, encoding: str) -> Iterator[IO[str]]:
+    if path != STANDARD_INPUT:
+        opener: Any = gzip.open if Path(path).suffix.lower() == ".gz" else open
+        with opener(path, "rt", encoding=encoding, errors="surrogateescape") as stream:
+            yield stream
+        return
+    stream = io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape")
+    try:
+        yield stream
+    finally:
+        if not stream.closed:
+            stream.detach()  # or it would close the caller's standard input
 
 
 def list_files(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
-    """The paths, with each folder replaced by the files below it, sorted, less hidden ones."""
+    """The paths, with each folder replaced by its files, sorted, less hidden ones and drafts."""
     files: list[PathLike] = []
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         if not isinstance(path, str | os.PathLike):
@@ -78,6 +93,7 @@ def list_files(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
                 file
                 for file in Path(path).rglob("*")
                 if file.is_file()
+                and file.suffix != DRAFT
                 and not any(part.startswith(".") for part in file.relative_to(path).parts)
             )
         else:

@@ -1,4 +1,4 @@
-"""Several processes under `torchrun`. Outside `joined`, every function acts for one process."""
+"""Several processes under `torchrun`."""
 
 import os
 from collections.abc import Iterator

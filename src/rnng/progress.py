@@ -6,13 +6,16 @@ from typing import Any
 from tqdm import tqdm
 
 
+def is_quiet() -> bool:
+    return not logging.getLogger("rnng").isEnabledFor(logging.INFO)
+
+
 class Bar(tqdm):  # type: ignore[type-arg]
     """On standard error, and drawn only on a terminal and for work that lasts."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         kwargs.pop("name", None)  # which the Hub's client gives its own bars
-        quiet = not logging.getLogger("rnng").isEnabledFor(logging.INFO)
-        disable = quiet or kwargs.get("disable") or None
+        disable = is_quiet() or kwargs.get("disable") or None
         kwargs.update(leave=False, delay=1, disable=disable)
         super().__init__(*args, **kwargs)
 

@@ -1,7 +1,7 @@
 """Writing files that are never seen half done."""
 
 import os
-import shutil
+import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TextIO, TypeVar
 
 from rnng.errors import RnngError
-from rnng.files import PathLike
+from rnng.files import DRAFT, PathLike
 
 Item = TypeVar("Item")
 
@@ -32,48 +32,54 @@ def text_file(path: Path, live: bool = False) -> Iterator[TextIO]:
     So a killed run or a full disk leaves no file that looks whole. A pipe, a device and a `live`
     file, which someone is reading meanwhile, are written in place.
     """
-    target = path.resolve()
-    in_place = live or not _can_replace(path)
-    draft = path if in_place else draft_of(target)
-
-    def finish() -> None:
-        if not in_place:
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-
+    if live or not _can_replace(path):
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            yield stream
+        return
+    draft = draft_of(path)
     try:
-        with draft.open("w", encoding="utf-8", newline="") as stream:
+        with _start(draft, path).open("w", encoding="utf-8", newline="") as stream:
             yield stream
     except (RnngError, KeyboardInterrupt):
-        finish()
+        draft.replace(path.resolve())
         raise
-    finish()
+    draft.replace(path.resolve())
 
 
 def draft_of(path: Path) -> Path:
-    return path.with_name(f"{path.name}.partial")
+    """Beside the file itself, if `path` is a link."""
+    return path.resolve().with_name(path.resolve().name + DRAFT)
 
 
 def _can_replace(path: Path) -> bool:
     plain = not path.exists() or (path.is_file() and os.access(path, os.W_OK))
-    # /dev/stdout may lead to a plain file, which a shell holds open.
-    special = path.absolute().parts[1:2] in (("dev",), ("proc",))
-    return plain and not special and os.access(path.resolve().parent, os.W_OK)
+    # These may lead to a plain file, which a shell holds open.
+    held = str(path.absolute()).startswith(("/dev/std", "/dev/fd/", "/proc/"))
+    return plain and not held and os.access(path.resolve().parent, os.W_OK)
+
+
+def _start(draft: Path, target: Path) -> Path:
+    """Make the draft anew, with the permissions of the file that it will replace."""
+    draft.unlink(missing_ok=True)
+    draft.touch()
+    if target.exists():
+        draft.chmod(target.stat().st_mode | stat.S_IWUSR)
+    return draft
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace `path` in one step: a crash or a full disk leaves the old content."""
-    draft = path.with_name(f".{path.name}.partial")
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}{DRAFT}")
     try:
-        _write_through(draft, content)
-        draft.replace(path)
+        _write_through(_start(draft, target), content)
+        draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 
 
 def write_together(contents: Mapping[Path, bytes]) -> None:
-    """Replace several files so that `latest` finds them all old or all new, whatever happens.
+    """Replace several files. Wherever this is stopped, `latest` finds all old or all new.
 
     Each is first written under another name. The renaming of the first is what commits them.
     """

@@ -1,8 +1,8 @@
+import sys
 from xml.etree import ElementTree
 
 import pytest
 
-from rnng.api import plot
 from rnng.api.plot import MAX_SENTENCES, MAX_WORDS, check_plot, plot_surprisal
 from rnng.errors import RnngError
 
@@ -40,6 +40,6 @@ def test_what_cannot_be_written_is_refused_early(tmp_path, monkeypatch):
         check_plot(tmp_path / "a.gif")
     with pytest.raises(RnngError, match="folder that exists"):
         check_plot(tmp_path / "missing" / "a.png")
-    monkeypatch.setattr(plot, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(RnngError, match="`plot` extra"):
         check_plot(tmp_path / "a.png")

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -89,3 +90,9 @@ def test_spacy_finds_the_component_and_other_users_of_spacy_pay_nothing():
         assert not spacy.tokens.Span.has_extension("labels")
     """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_it_can_be_sent_to_worker_processes(nlp):
+    sent = nlp.get_pipe("rnng"), spacy.tokens.underscore.Underscore.get_state()
+    component, _ = pickle.loads(pickle.dumps(sent))
+    assert component(nlp.make_doc(SENTENCE))[:]._.parse_string == TREE

@@ -42,7 +42,10 @@ def test_collins_rules(label, categories, head):
 def test_a_table_for_another_language(tmp_path):
     path = tmp_path / "rules.toml"
     path.write_text('default = "right"\n[phrases]\n"文 節" = ["left A > B", "right C"]', "utf-16")
-    rules = load_rules(path, "utf-16")
+    with pytest.raises(RnngError, match="Save it as UTF-8"):
+        load_rules(path)
+    path.write_text(path.read_text("utf-16"), "utf-8-sig")
+    rules = load_rules(path)
     assert rules.head(phrase("文", "B A A")) == 1
     assert rules.head(phrase("節", "C C D")) == 1
     assert rules.head(phrase("NP", "A B")) == 1

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from successor_twins import tree_log_prob
 from tiny import LABELLED_GENERATORS, all_trees, marginal, tiny_network
+from toy import SENTENCE
 
+import rnng
 from rnng import Leaf, Tree
 from rnng.search.beam import Beam
 from rnng.search.synchronous import read, search
@@ -85,3 +87,33 @@ def test_an_lstm_cannot_end_inside_a_word():
     assert inside[-1] == -np.inf and np.exp(inside).sum() == pytest.approx(1)
     (by_word,) = network.word_log_probs([["a", "-b"]])
     assert by_word[1] == pytest.approx(network.next_log_probs([0])[2] + inside[1])
+
+
+def test_a_mark_that_training_lacked_takes_the_spelling_that_it_had():
+    masc, penn = (
+        Subwords.learn(dict.fromkeys(marks, 9), 600) for marks in (['"', "..."], ["``", "''"])
+    )
+    assert masc.decode(masc.encode(["``", "…", "''", "—"])) == ['"', "...", '"', "—"]
+    assert penn.decode(penn.encode(["“", "a", '"'])) == ["``", "a", "''"]
+
+
+def test_measures_count_a_word_in_pieces_as_one(trained):
+    model = rnng.load(trained(vocabulary="subwords", pieces=530))
+    assert len(model._bundle.vocabulary.encode(["hungry"])) > 1
+    rows = model.surprisal(SENTENCE, measures="all", beam=10, word_beam=1)
+    assert [row["depth"] for row in rows] == [3, 4, 5, 4, 6, 7, 4]
+    assert all(row["expected_depth"] == row["depth"] for row in rows)
+    assert all(row["distance"] == 1 + row["opened"] + row["closed"] for row in rows)
+
+
+def test_too_many_pieces_are_refused_and_only_text_is_shown(trained, caplog):
+    model = rnng.load(trained(vocabulary="subwords", pieces=530))
+    long, short = model.surprisal([["猫" * 700], ["cat"]])
+    assert long["surprisal"] is None and short["surprisal"] > 0
+    assert "2,100 subword pieces" in caplog.text
+    with pytest.raises(rnng.RnngError, match="subword pieces"):
+        model.start().feed("猫" * 700)
+    listed = [word for word, _ in model.start().next_words(None)]
+    assert len(set(listed)) == len(listed) and "".join(listed).isprintable()
+    drawn = [word for one in model.sample(5, temperature=9, max_length=5) for word in one.words]
+    assert min("".join(drawn)) >= " "

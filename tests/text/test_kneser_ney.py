@@ -120,7 +120,7 @@ def test_a_million_words_do_not_overflow():
 def test_round_trip_through_safetensors(train):
     model = KneserNey.estimate(train, SIZE)
     loaded = KneserNey.from_arrays(load(save(model.arrays())), SIZE)
-    assert loaded.order == 5
+    assert len(loaded.tables) == 5
     for sentence in train:
         assert loaded.log_probs(sentence).tolist() == model.log_probs(sentence).tolist()
 

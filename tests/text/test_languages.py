@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from collections import Counter
 from itertools import islice, pairwise
 from typing import get_args
 
@@ -13,7 +14,6 @@ from rnng.errors import RnngError
 from rnng.text import segmenters
 from rnng.text.languages import choose_tokeniser, tokenise
 from rnng.text.tokens import with_plain_spaces
-from rnng.trees.tree import Leaf
 from rnng.trees.treebank import Treebank
 
 LIBRARIES = {"chinese": ["rjieba", "opencc"], "japanese": ["janome.tokenizer"]}
@@ -99,7 +99,7 @@ def test_an_unknown_tokeniser_is_refused():
     ],
 )
 def test_choice(words, tokeniser):
-    assert choose_tokeniser(Leaf("XX", word) for word in words.split()) == tokeniser
+    assert choose_tokeniser(Counter(words.split())) == tokeniser
 
 
 @pytest.mark.parametrize(
@@ -116,4 +116,4 @@ def test_choice(words, tokeniser):
 )
 def test_choice_for_real_treebanks(data, file, tokeniser):
     entries = islice(Treebank(data / file), 500)
-    assert choose_tokeniser(leaf for tree, _ in entries for leaf in tree.leaves()) == tokeniser
+    assert choose_tokeniser(Counter(w for tree, _ in entries for w in tree.words())) == tokeniser

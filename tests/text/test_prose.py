@@ -85,3 +85,10 @@ def test_a_long_sentence_is_refused_alone():
 def test_an_endless_paragraph_streams():
     sentences = from_prose(enumerate(repeat("It goes on."), 1), "-", "english", 500)
     assert len(list(islice(sentences, 3))) == 3
+
+
+@pytest.mark.parametrize("stop", ["?", "?!", "!?", "!!"])
+def test_any_run_of_marks_ends_a_sentence_before_a_small_letter(stop):
+    assert len(split(f"really{stop} yes it is")) == 2
+    wide = stop.translate(str.maketrans("?!", "？！"))
+    assert len(split(f"真好{wide}iPhone很贵。", "punctuation")) == 2

@@ -79,15 +79,9 @@ def test_a_word_with_a_vector_may_hold_spaces(write, word):
     assert (words, vectors.tolist()) == (["the", word], [[1, 2], [3, 4]])
 
 
-@pytest.mark.parametrize(("limit", "kept"), [(1, 1), (2, 2), (9, 3), (None, 3)])
-def test_keeps_the_first_vectors_of_the_first_words(write, limit, kept):
-    words, vectors = read_vectors(write("4 1\na 1\na 9\nb 2\nc 3\n"), limit=limit)
-    assert (words, vectors.tolist()) == (["a", "b", "c"][:kept], [[1], [2], [3]][:kept])
-
-
-def test_refuses_a_limit_of_nothing(write):
-    with pytest.raises(RnngError, match="limit of 1 or more"):
-        read_vectors(write(GLOVE), limit=0)
+def test_a_repeated_word_keeps_its_first_vector(write):
+    words, vectors = read_vectors(write("4 1\na 1\na 9\nb 2\nc 3\n"))
+    assert (words, vectors.tolist()) == (["a", "b", "c"], [[1], [2], [3]])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Two processes on this machine, started by torchrun."""
 
 import os
+import pickle
 import socket
 import subprocess
 import sys
@@ -9,8 +10,10 @@ import time
 import psutil
 import pytest
 import torch
+from tiny import tiny_bundle
 from training import gradients_of_team
 
+from rnng.layers.activation import ACTIVATIONS
 from rnng.parallel import ALONE
 
 
@@ -65,3 +68,9 @@ def test_processes_share_the_input_and_write_one_ordered_output(trained, toy, ru
     arguments = [command, toy / "dev.mrg", "--input", "trees", "--model", trained(), "--beam", 10]
     arguments += ["--batch-size", 1]  # so that every sum is taken in the same order
     assert output_of("-m", "rnng", *arguments) == run(*arguments).stdout
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_a_model_can_be_sent_to_another_process(activation):
+    bundle = tiny_bundle("full", activation=activation)
+    torch.testing.assert_close(pickle.loads(pickle.dumps(bundle)).state_dict(), bundle.state_dict())

@@ -3,12 +3,14 @@ import signal
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import pytest
 from toy import QUICK, SENTENCE, TREE, toy_trees
 
 import rnng
 from rnng import RnngError
+from rnng.models.bundle import Bundle
 from rnng.training import cache, loop
 from rnng.training.corpus import read_corpus
 from rnng.training.objective import Learner
@@ -236,3 +238,20 @@ def test_the_corpus_is_cached_until_its_source_or_settings_change(
     (codes,) = (tmp_path / "cache").rglob("codes.npy")
     codes.write_bytes(codes.read_bytes()[:150])
     assert [packs_after(), packs_after(drop_traces=True)] == [(3, 6), (4, 6)]
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [(RuntimeError("can't allocate memory"), "Out of memory"), (RnngError("an extra"), "an extra")],
+)
+def test_what_cannot_be_opened_here_is_not_called_damaged(
+    train, trained, monkeypatch, error, message
+):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Learner, "learn", Mock(side_effect=KeyboardInterrupt))
+        train()
+    folder = trained()
+    monkeypatch.setattr(Bundle, "load", Mock(side_effect=error))
+    for attempt in lambda: train(resume=True), lambda: rnng.load(folder):
+        with pytest.raises(RnngError, match=f"^{message}"):
+            attempt()

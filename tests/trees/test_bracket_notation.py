@@ -82,3 +82,8 @@ def test_dropping_traces():
 )
 def test_stripping_lemmas(leaf, word):
     assert normalised(f"(S (X {leaf}))", strip_lemmas=True) == f"(S (X {word}))"
+
+
+def test_a_tree_on_the_line_of_a_comment_is_read():
+    found = parse("/* 1 */ (S (A a))\n/* x\n*/ (S (C c))\n/* y */ a note")
+    assert [root.words() for _, root in found] == [["a"], ["c"]]

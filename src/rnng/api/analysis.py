@@ -22,7 +22,7 @@ from rnng.search.hypotheses import Parse, build_tree
 from rnng.search.measures import Measures, measure, measure_without_beam
 from rnng.search.sampling import greedy
 from rnng.search.synchronous import search
-from rnng.text.sentences import Sentence
+from rnng.text.sentences import Sentence, limit_pieces
 from rnng.trees.tree import MAX_NESTING
 
 logger = logging.getLogger(__name__)
@@ -44,6 +44,11 @@ class Analysis:
     bound: float | None = None  # on `log_prob`, from the distinct samples
     measures: Measures = field(default_factory=dict)
     failure: str = ""
+
+    @property
+    def surprisals(self) -> Floats | None:
+        """In nats. Rounding makes none negative, and adding 0 turns -0 into 0."""
+        return None if self.word_log_probs is None else (-self.word_log_probs).clip(0) + 0.0
 
 
 def _within_limits(analysis: Analysis) -> Analysis:
@@ -79,6 +84,8 @@ class Analyser:
         return windows(sentences, size, size * _BATCHES_AHEAD)
 
     def analyse(self, sentences: Sequence[Sentence]) -> list[Analysis]:
+        vocabulary, limit = self.bundle.vocabulary, self.options.max_tokens
+        sentences = [limit_pieces(sentence, vocabulary, limit) for sentence in sentences]
         analyses = [Analysis(sentence, failure=sentence.refusal) for sentence in sentences]
         todo = [n for n, one in enumerate(sentences) if one.tokens and not one.refusal]
         if not self.keep_order:

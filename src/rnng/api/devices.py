@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import torch
 
-from rnng.errors import RnngError
+from rnng.errors import RnngError, is_out_of_memory
 from rnng.files import is_count
 
 
@@ -33,7 +33,6 @@ def enough_memory(remedy: str) -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        signs = "out of memory", "can't allocate memory", "not enough memory", "bad_alloc"
-        if isinstance(error, RuntimeError) and not any(sign in str(error) for sign in signs):
+        if not is_out_of_memory(error):
             raise
         raise RnngError(f"Out of memory. {remedy}") from None

@@ -9,6 +9,7 @@ from rnng.arrays import ints, log_normalise
 from rnng.models.bundle import Bundle
 from rnng.search.prefixes import BeamPrefix, Prefix, WordPrefix
 from rnng.search.sampling import MAX_PIECES, draw, generate
+from rnng.trees.svg import printable
 from rnng.trees.tree import Tree, without_spaces
 
 _BATCH = 256
@@ -29,7 +30,7 @@ def sample(
     def spell(tokens: list[int]) -> list[str]:
         """The prefix keeps its spelling, even where the model knows only a word's class."""
         drawn = bundle.vocabulary.decode(tokens)[len(prefix.words) :]
-        return [*prefix.words, *(without_spaces(word) or "_" for word in drawn)]
+        return [*prefix.words, *(printable(without_spaces(word)) or "_" for word in drawn)]
 
     if isinstance(prefix, WordPrefix):
         for _ in range(count):

@@ -20,18 +20,23 @@ def find_folder(model: PathLike | None) -> Path:
     found = _HUB_ID.fullmatch(model) if isinstance(model, str) else None
     if not found or Path(found["owner"]).exists():
         return Path(model).expanduser()
+    folder.load_config(_download(found, [folder.CONFIG]))  # before weights that may be another's
+    return _download(found, list(folder.FILES))
+
+
+def _download(name: re.Match[str], files: list[str]) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
         fetched = snapshot_download(
-            found["repository"],
-            revision=found["revision"],
-            allow_patterns=list(folder.FILES),
+            name["repository"],
+            revision=name["revision"],
+            allow_patterns=files,
             tqdm_class=Bar,  # type: ignore[arg-type]
         )
     except Exception as error:  # the client's own errors, and those of its HTTP library
         raise RnngError(
-            f"{model}: no such folder, and the Hugging Face Hub gave no model "
+            f"{name[0]}: no such folder, and the Hugging Face Hub gave no model "
             f"({type(error).__name__}). Check the name, the network and `hf auth login`."
         ) from error
     return Path(fetched)

@@ -12,13 +12,13 @@ from rnng.analysis.phrases import Phrase, compose, composer
 from rnng.api import evaluation, generation
 from rnng.api.analysis import Analyser
 from rnng.api.dependencies import attachment, converter
-from rnng.api.devices import choose_device
+from rnng.api.devices import choose_device, enough_memory
 from rnng.api.hub import find_folder
 from rnng.api.options import Options, require, resolve
 from rnng.api.state import State
 from rnng.api.suite import run_suites
 from rnng.api.surprisal import Scorer
-from rnng.choices import MAX_LENGTH, Task, Tokeniser, Unit
+from rnng.choices import MAX_LENGTH, TABLE_LAYOUT, Task, Tokeniser, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.metrics.parameters import read_parameters
@@ -55,7 +55,8 @@ TextInput = Literal["lines", "tokens", "prose"]
 def load(model: PathLike | None = None, *, device: str = "auto") -> "Model":
     """Open a model folder or a Hugging Face Hub id, or else the packaged English model."""
     where = choose_device(str(device))
-    return Model(folder.load(find_folder(model)).to(where))
+    with enough_memory("This model is too large for the device."):
+        return Model(folder.load(find_folder(model)).to(where))
 
 
 class Model:
@@ -124,9 +125,7 @@ class Model:
         A DataFrame comes back as a copy with the new columns. It takes `column`, and perhaps
         `group`, `sentence` and `rows`, as the command does.
         """
-        layout = {
-            n: options.pop(n) for n in ("column", "group", "sentence", "rows") if n in options
-        }
+        layout = {name: options.pop(name) for name in TABLE_LAYOUT if name in options}
         analyser = self._analyser("surprisal", options, 0)
         scorer = Scorer(
             analyser, unit=unit, measures=measures or (), recheck=recheck, states=states
@@ -188,8 +187,9 @@ class Model:
         samples = list(generation.sample(self._bundle, start, count, temperature, max_length, seed))
         if cut := [number for number, sample in enumerate(samples, 1) if sample.truncated]:
             logger.warning(
-                f"{len(cut)} of {count} samples were cut off at {max_length} words, "
-                f"the first being number {cut[0]}. Raise --max-length."
+                f"{len(cut)} of {count} samples were cut off at {max_length} words or in an "
+                f"endless word, the first being number {cut[0]}. "
+                "Raise --max-length, or change --temperature."
             )
         return samples
 

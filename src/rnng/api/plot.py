@@ -7,11 +7,11 @@ import warnings
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from wcwidth import wcswidth
 
-from rnng.choices import Unit
+from rnng.choices import PictureFormat, Unit
 from rnng.errors import RnngError, need_extra
 from rnng.files import PathLike
 from rnng.saving import check_writable, write_atomically
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 Curve = Sequence[tuple[str, float | None]]
 """A sentence's words, each with its surprisal if it has one."""
 
-FORMATS = ("png", "svg", "pdf")
+FORMATS = get_args(PictureFormat)
 MAX_SENTENCES = 8
 MAX_WORDS = 120
 

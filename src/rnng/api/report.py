@@ -14,7 +14,7 @@ from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
 from rnng.progress import progress_bar
 from rnng.text.sentences import Sentence
-from rnng.transitions.system import Counts
+from rnng.transitions.system import adopted_on_opening
 from rnng.trees.svg import printable
 
 MAX_SENTENCES = 200
@@ -66,8 +66,7 @@ def _about(analyser: Analyser, unit: Unit) -> Data:
         "unit": unit,
         "generative": isinstance(network, Generator),
         "attention": config.model.design.attention,
-        # How many finished items a phrase takes in as it opens.
-        "adopts": max(0, network.space.system.extents(Counts())[1] - 1),
+        "adopts": adopted_on_opening(network.space.system),
     }
 
 
@@ -81,8 +80,8 @@ def _describe(bundle: Bundle, analysis: Analysis, nats_per_unit: float) -> Data:
     assert isinstance(network, Generator | Parser)
     data = describe_parse(network, tree, analysis.measures.get("rivals", ()))
     data |= {"words": shown, "unknown": [int(flag) for flag in bundle.unknown(words)]}
-    if analysis.word_log_probs is not None:
-        data["surprisals"] = ((-analysis.word_log_probs).clip(0) / nats_per_unit + 0.0).tolist()
+    if analysis.surprisals is not None:
+        data["surprisals"] = (analysis.surprisals / nats_per_unit).tolist()
     if bundle.config.model.design.attention:
         data["attention"] = describe_attention(network, tree)
     return data

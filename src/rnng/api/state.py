@@ -1,18 +1,17 @@
 """Reading a sentence one word at a time."""
 
 import logging
-import math
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from rnng.api.surprisal import END_OF_SENTENCE
+from rnng.api.surprisal import END_OF_SENTENCE, nats_per
 from rnng.arrays import Floats
 from rnng.errors import RnngError
 from rnng.search.hypotheses import word_actions
 from rnng.search.prefixes import BeamPrefix, Prefix
-from rnng.text.sentences import from_words
+from rnng.text.sentences import from_words, limit_pieces
 from rnng.text.vocabulary import Vocabulary
 from rnng.trees.formats import write_partial
 from rnng.trees.tree import NO_TAG, Leaf
@@ -49,7 +48,7 @@ class State:
     @property
     def surprisal(self) -> float | None:
         """Of the last word, in bits. `None` before the first."""
-        return None if self._nats is None else max(0.0, self._nats / math.log(2))
+        return None if self._nats is None else max(0.0, self._nats / nats_per("bits"))
 
     @property
     def unknown(self) -> bool:
@@ -58,7 +57,8 @@ class State:
 
     def feed(self, word: str) -> "State":
         """The state after one more token, which is taken as it is; see `Model.tokenise`."""
-        if refusal := from_words([*self.words, word], "feed", self._max_tokens).refusal:
+        sentence = from_words([*self.words, word], "feed", self._max_tokens)
+        if refusal := limit_pieces(sentence, self._vocabulary, self._max_tokens).refusal:
             raise RnngError(refusal)
         if " " in word:
             logger.warning(f"{word!r} is fed as one token. To tokenise it, use Model.start(text).")
@@ -82,7 +82,7 @@ class State:
         """
         vocabulary = self._vocabulary
         order = np.argsort(-self._next, kind="stable")
-        order = order[~np.append(vocabulary.continues, False)[order]][:count]
+        order = order[np.append(vocabulary.whole_words, True)[order]][:count]
         words = (
             vocabulary.decode([n])[0] if n < len(vocabulary) else END_OF_SENTENCE for n in order
         )

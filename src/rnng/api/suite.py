@@ -46,8 +46,8 @@ def _score(analyser: Analyser, sentences: Sequence[Sentence]) -> Iterator[Scores
     with progress_bar("scoring", len(sentences)) as bar:
         for analysis in analyser.stream(sentences):
             bar.update()
-            if analysis.word_log_probs is None:
+            if analysis.surprisals is None:
                 yield None
             else:
-                *surprisals, end = (-analysis.word_log_probs / nats_per("bits")).tolist()
+                *surprisals, end = (analysis.surprisals / nats_per("bits")).tolist()
                 yield Scores(surprisals, end, analyser.bundle.unknown(analysis.sentence.words))

@@ -1,5 +1,6 @@
 """Per-word measures, in the units and the rows that users asked for."""
 
+import io
 import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +17,7 @@ from rnng.choices import DESIGNS, MEASURES, Architecture, Measure, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.metrics.stability import Stability
-from rnng.saving import check_writable
+from rnng.saving import check_writable, write_atomically
 from rnng.tables.alignment import Alignment, Combine
 from rnng.text.sentences import Sentence
 
@@ -132,15 +133,13 @@ class Scorer:
 
     def _values(self, analysis: Analysis, wider: Analysis | None) -> list[Values]:
         words = analysis.sentence.words
-        if analysis.word_log_probs is None:
+        if (surprisals := analysis.surprisals) is None:
             return [dict.fromkeys(self.columns) for _ in range(len(words) + 1)]
         unknown = self._analyser.bundle.unknown(words)
         self.tokens += len(words)
         self.unknown += sum(unknown)
-        surprisals = (-analysis.word_log_probs).clip(0)
         found = {**analysis.measures, "surprisal": surprisals, "unknown": np.append(unknown, False)}
-        if wider is not None and wider.word_log_probs is not None:
-            wide = (-wider.word_log_probs).clip(0)
+        if wider is not None and (wide := wider.surprisals) is not None:
             found |= {"wide_surprisal": wide, "surprisal_shift": wide - surprisals}
             shifts = found["surprisal_shift"][:-1] / self._nats_per_unit
             self.stability.add(words, shifts, analysis.sentence.place)
@@ -166,7 +165,9 @@ class Scorer:
         finally:
             if self._states_file is not None and self._states:
                 missing = np.full(self._analyser.bundle.config.model.width, np.nan, np.float32)
-                np.save(self._states_file, [missing if v is None else v for v in self._states])
+                content = io.BytesIO()
+                np.save(content, [missing if v is None else v for v in self._states])
+                write_atomically(Path(self._states_file), content.getvalue())
         if self.unknown:
             logger.warning(
                 f"{self.unknown:,} of {self.tokens:,} tokens are unknown to the model, so their "

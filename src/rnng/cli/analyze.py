@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from rnng import choices
 from rnng.cli import options
 from rnng.cli.output import write_facts, write_json
 from rnng.trees.treebank import Treebank
@@ -35,7 +36,7 @@ from rnng.trees.treebank import Treebank
     help="Phrases on the map.",
 )
 @click.option(
-    "--figures", type=click.Choice(["png", "svg", "pdf"]), default="png", show_default=True
+    "--figures", type=options.one_of(choices.PictureFormat), default="png", show_default=True
 )
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=1, help="For the map.")
 @options.treebank

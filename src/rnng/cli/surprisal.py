@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from rnng.api.surprisal import Scorer
 
 _READING = "delimiter", "quoting", "sheet"
-_ALIGNING = "column", "group", "sentence", "rows"
 
 Sheet = tuple[Sequence[object], Iterable[Sequence[object]]]
 
@@ -30,15 +29,9 @@ Sheet = tuple[Sequence[object], Iterable[Sequence[object]]]
 @click.option("--column", metavar="NAME", help="The table's column of words or sentences.")
 @click.option("--group", metavar="NAME", multiple=True, help="A column that separates texts.")
 @click.option("--sentence", metavar="NAME", help="A column that says where sentences end.")
-@click.option(
-    "--rows",
-    type=click.Choice(["auto", "words", "sentences"]),
-    help="What a row holds, if unclear.",
-)
+@click.option("--rows", type=options.one_of(choices.Rows), help="What a row holds, if unclear.")
 @click.option("--delimiter", help="What parts the table's cells, if unclear.")
-@click.option(
-    "--quoting", type=click.Choice(["auto", "quoted", "none"]), help="The table's, if unclear."
-)
+@click.option("--quoting", type=options.one_of(choices.Quoting), help="The table's, if unclear.")
 @click.option("--sheet", metavar="NAME", help="Of a workbook.")
 @click.option(
     "--measures", default="", metavar="A,B", help=f"all, or {', '.join(choices.MEASURES)}."
@@ -71,7 +64,7 @@ def surprisal(
     from rnng.tables.writing import write_table
 
     source = Source.take(rest)
-    layout = {name: value for name in _READING + _ALIGNING if (value := rest.pop(name))}
+    layout = {name: value for name in _READING + choices.TABLE_LAYOUT if (value := rest.pop(name))}
     if source.input == "table" and (eos or offsets or plot or "column" not in layout):
         raise click.UsageError(
             "--input table needs --column, and has no --eos, --offsets or --plot."

@@ -148,7 +148,8 @@ def predict(top: int, output: str | None, as_json: bool, **rest: Any) -> None:
         }
         write_json(output, result)
         return
-    lines = ["Next word", *(f"  {chance:.4f}  {word}" for word, chance in words)]
+    title = "Next word" + " (of one piece)" * (model.info()["vocabulary"] == "subwords")
+    lines = [title, *(f"  {chance:.4f}  {word}" for word, chance in words)]
     lines += ["End of sentence", f"  {state.end_probability:.4f}"]
     if parses:
         lines += ["Parse so far", *(f"  {chance:.4f}  {parse}" for parse, chance in parses)]

@@ -54,14 +54,14 @@ class HeadRules:
         return "COPULA" if f"{node.word.lower()}/{node.tag}" in self.copulas else node.tag
 
 
-def load_rules(name_or_path: PathLike, encoding: str = "utf-8") -> HeadRules:
+def load_rules(name_or_path: PathLike) -> HeadRules:
     """The table `content` or `collins`, or the one in a file."""
     path, name = name_or_path, display_name(name_or_path)
     if name_or_path in TABLES:
-        path, encoding = Path(__file__).with_name(f"{name}.toml"), "utf-8"
+        path = Path(__file__).with_name(f"{name}.toml")
     elif not Path(path).exists():
         raise RnngError(f"{name}: no such head table. Give {', '.join(TABLES)} or a file.")
-    table = read_toml(path, "A head table is written in TOML.", encoding)
+    table = read_toml(path, "A head table is written in TOML.")
     if unknown := [key for key in table if key not in _KEYS]:
         raise RnngError(
             f"{name}: unknown key {unknown[0]!r}. The keys are {', '.join(_KEYS)}, "

@@ -4,7 +4,7 @@ import unicodedata
 
 from rnng.trees.tree import Leaf, Tree
 
-_PENN_TAGS = {
+_BY_PART_OF_SPEECH = {
     "ADJ": "JJ JJR JJS AFX",
     "ADP": "IN RP TO",
     "ADV": "RB RBR RBS WRB",
@@ -22,7 +22,8 @@ _PENN_TAGS = {
     "VERB": "VB VBD VBG VBN VBP VBZ",
     "X": "FW GW",
 }
-_UNIVERSAL = {tag: name for name, tags in _PENN_TAGS.items() for tag in tags.split()}
+_UNIVERSAL = {tag: name for name, tags in _BY_PART_OF_SPEECH.items() for tag in tags.split()}
+PENN_TAGS = frozenset(_UNIVERSAL)
 # Where a tag covers several parts of speech, the word's relation tells them apart.
 _BY_RELATION = {
     ("VERB", "aux"): "AUX",
@@ -40,7 +41,11 @@ def is_punctuation(node: Tree | Leaf) -> bool:
         return False
     if node.tag in _UNIVERSAL:
         return _UNIVERSAL[node.tag] == "PUNCT"
-    return all(unicodedata.category(c).startswith("P") or c == "`" for c in node.word)
+    return is_all_marks(node.word)
+
+
+def is_all_marks(word: str) -> bool:
+    return all(unicodedata.category(c).startswith("P") or c == "`" for c in word)
 
 
 def universal_tag(leaf: Leaf, relation: str) -> str:

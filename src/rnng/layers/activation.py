@@ -12,7 +12,11 @@ class Activation(NamedTuple):
     slope: Callable[[Tensor], Tensor]  # as a function of the output
 
 
+def _tanh_slope(output: Tensor) -> Tensor:  # not a lambda, which cannot go to another process
+    return 1 - output * output
+
+
 ACTIVATIONS = {
     "relu": Activation(torch.relu, torch.sign),
-    "tanh": Activation(torch.tanh, lambda output: 1 - output * output),
+    "tanh": Activation(torch.tanh, _tanh_slope),
 }

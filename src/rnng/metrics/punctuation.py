@@ -1,23 +1,14 @@
 """Finding the punctuation tags of treebanks that Collins's parameters were not written for."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-from rnng.trees.tree import Tree
+from rnng.dependencies.tags import PENN_TAGS, is_all_marks
+from rnng.trees.tree import NO_TAG, Tree
 
 _NEARLY_ALL = 0.9
-_PENN_TAGS = frozenset(
-    re.findall(
-        r"\S+",
-        """
-        CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH
-        VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB # $ . , : `` '' -LRB- -RRB- -NONE-
-        ADD AFX GW HYPH NFP XX -LSB- -RSB- -LCB- -RCB-
-        """,
-    )
-)
+_PENN_TAGS = PENN_TAGS | {"-NONE-", NO_TAG}
 # MASC adds these to the Penn set. In other languages they are punctuation tags like any other.
 _ENGLISH_EXTRAS = frozenset({'"', "'", "SU"})
 _ESCAPED_BRACKET = re.compile("-[LR][SC]B-")
@@ -43,6 +34,4 @@ def punctuation_tags(trees: Iterable[Tree]) -> frozenset[str]:
 
 
 def _is_punctuation(word: str) -> bool:
-    if _ESCAPED_BRACKET.fullmatch(word):
-        return True
-    return all(unicodedata.category(c).startswith("P") or c == "`" for c in word)
+    return bool(_ESCAPED_BRACKET.fullmatch(word)) or is_all_marks(word)

@@ -129,6 +129,8 @@ class StateEncoder(nn.Module):
             columns[name] = lstm.step(item, first, lstm.empty_state(), first)
         if self.stack is not None:
             columns["vector"] = take(self._as_items(guard), first)
+        if self.output is not None:
+            columns["prefix"] = first
         return self._append(store, columns)
 
     def advance(self, states: States, actions: Ints, tokens: Ints) -> States:
@@ -158,10 +160,15 @@ class StateEncoder(nn.Module):
                 "history", self.actions, space.basic(actions) + 1, states.rows
             )
         if self.output is not None:
-            words, word_of = np.unique(tokens[shifts], return_inverse=True)
-            read = step("output", take(store.tokens, words), word_of, states.rows[shifts])
-            where = as_index(np.flatnonzero(shifts), read)
-            columns["output"] = states.get("output").index_copy_(0, where, read)
+            # Hypotheses differ in their trees, and seldom in their words: read each prefix once.
+            columns["prefix"], where = states.get("prefix"), np.flatnonzero(shifts)
+            keys = columns["prefix"][where] * len(store.tokens) + tokens[where]
+            _, first, prefix_of = np.unique(keys, return_index=True, return_inverse=True)
+            words, parents = take(store.tokens, tokens[where[first]]), states.rows[where[first]]
+            read = take(step("output", words, np.arange(len(first)), parents), prefix_of)
+            columns["output"] = states.get("output").index_copy_(0, as_index(where, read), read)
+            columns["prefix"][where] = store.prefixes + 1 + prefix_of
+            store.prefixes += len(first)
         return self._append(store, columns)
 
     def _compose(self, states: States, popped: Ints, labels: Ints) -> tuple[Tensor, Ints]:

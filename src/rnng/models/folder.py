@@ -11,7 +11,7 @@ import torch
 from pydantic import ValidationError
 from torch import Tensor
 
-from rnng.errors import RnngError
+from rnng.errors import RnngError, is_out_of_memory
 from rnng.layers.allowance import Allowance
 from rnng.models.bundle import Bundle
 from rnng.models.card import write_card
@@ -35,15 +35,14 @@ def save(bundle: Bundle, folder: Path, history: str = "", half: bool = False) ->
     config = {"format_version": FORMAT_VERSION, **bundle.config.model_dump()}
     checksum = _checksum(tensors, bundle.lexicon)
     folder.mkdir(parents=True, exist_ok=True)
-    write_together(
-        {
-            folder / LEXICON: bundle.lexicon.model_dump_json().encode(),
-            folder / WEIGHTS: safetensors.torch.save(tensors, {"checksum": checksum}),
-            folder / CARD: write_card(bundle).encode(),
-            folder / HISTORY: history.encode(),
-            folder / CONFIG: (json.dumps(config, indent=2) + "\n").encode(),
-        }
-    )
+    contents = {
+        LEXICON: bundle.lexicon.model_dump_json().encode(),
+        WEIGHTS: safetensors.torch.save(tensors, {"checksum": checksum}),
+        CARD: write_card(bundle).encode(),
+        HISTORY: history.encode(),
+        CONFIG: (json.dumps(config, indent=2) + "\n").encode(),
+    }
+    write_together({folder / name: contents[name] for name in FILES})
 
 
 def load(folder: Path) -> Bundle:
@@ -65,7 +64,9 @@ def load(folder: Path) -> Bundle:
         bundle.load(tensors)
     except RnngError:
         raise
-    except RuntimeError:
+    except RuntimeError as error:
+        if is_out_of_memory(error):
+            raise
         raise _damaged(path, ValueError(f"it does not fit {CONFIG}")) from None
     except (OSError, ValueError, safetensors.SafetensorError) as error:
         raise _damaged(path, error) from None
@@ -80,7 +81,7 @@ def load_config(folder: Path) -> Config:
         content: Any = json.loads(path.read_bytes())
         version = content.pop("format_version", None) if isinstance(content, dict) else None
         if not isinstance(version, int) or version < 1:
-            raise ValueError("it has no format_version")
+            raise ValueError("it has no format_version, and may be another program's")
         if version <= FORMAT_VERSION:
             return Config.model_validate(content)
     except (OSError, ValueError, RecursionError) as error:

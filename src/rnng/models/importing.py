@@ -4,7 +4,6 @@ import base64
 import pickle
 import re
 from collections.abc import Mapping
-from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +18,7 @@ from rnng.models.lexicon import Lexicon
 from rnng.text.imported import Conventions
 from rnng.text.imported_pieces import guess_tokeniser, marks_word_ends, open_model, usable_pieces
 from rnng.text.languages import choose_tokeniser
-from rnng.trees.tree import NO_TAG, Leaf
+from rnng.trees.tree import NO_TAG
 
 _CLASSES = (
     "data.Vocabulary",
@@ -137,8 +136,7 @@ def _whole_words(
         labels=labels,
         imported=_conventions(vocabulary, preparation),
     )
-    leaves = chain.from_iterable(repeat(Leaf(NO_TAG, word), n) for word, n in counts.items())
-    return _Words(lexicon, list(rows.values()), choose_tokeniser(leaves))
+    return _Words(lexicon, list(rows.values()), choose_tokeniser(counts))
 
 
 def _piece_model(vocabulary: Mapping[str, Any]) -> bytes:

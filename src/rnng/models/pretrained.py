@@ -13,6 +13,7 @@ from rnng.layers.products import autocast
 from rnng.layers.tensors import as_index, take
 from rnng.models.lexicon import EncoderParts
 from rnng.models.seams import Words
+from rnng.progress import is_quiet
 from rnng.text.vocabulary import plain
 
 _WIDEST_WINDOW = 512
@@ -27,21 +28,24 @@ def fetch(name: str) -> tuple[EncoderParts, dict[str, Tensor]]:
     """What builds the encoder of this Hub id or folder again with no network, and its weights."""
     need_extra("encoder", "--encoder", "transformers")
     from transformers import AutoModel, AutoTokenizer
+    from transformers.utils import logging as their_logging
 
+    if is_quiet():
+        their_logging.disable_progress_bar()
     try:
         splitter = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
-    except (OSError, ValueError) as error:
+    except Exception as error:  # each tokenizer and model has errors of its own
         reason = str(error).strip().partition("\n")[0]
         raise RnngError(f"--encoder {name} cannot be loaded: {reason}") from None
     if model.config.is_encoder_decoder or not splitter.is_fast:
         raise RnngError(f"--encoder {name}: give an encoder with a fast tokenizer, such as BERT.")
-    positions = getattr(model.config, "max_position_embeddings", _WIDEST_WINDOW)
+    positions = getattr(model.config, "max_position_embeddings", 0)  # 0 or less: no limit
+    room = positions - 2 if positions > 2 else _WIDEST_WINDOW  # RoBERTa keeps two for itself
     parts = EncoderParts(
         config=model.config.to_dict() | {"_name_or_path": ""},
         tokenizer=splitter.backend_tokenizer.to_str(),
-        # RoBERTa's first two positions are not for pieces.
-        window=min(splitter.model_max_length, positions - 2),
+        window=min(splitter.model_max_length, room),
     )
     return parts, model.state_dict()
 

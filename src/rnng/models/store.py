@@ -27,7 +27,7 @@ class Store:
         self.continues = continues  # [tokens] whether each leaves its word unfinished
         self.lookahead = lookahead  # [tokens, width] a parser's summary of the words to come
         self.link = "below"
-        self.phrases = 0  # how many have been numbered
+        self.phrases = self.prefixes = 0  # how many of each have been numbered
         self.columns: dict[str, Any] = {}
         self.capacity = 0
         self.holders: weakref.WeakSet[States] = weakref.WeakSet()

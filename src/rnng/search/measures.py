@@ -126,12 +126,13 @@ class _Observer:
             trail, action, token = trail
             if kinds and action == SHIFT and not continues[token]:
                 break
-            kinds.append(space.kind(action))
+            if not kinds or action != SHIFT:  # a word's pieces are one action
+                kinds.append(space.kind(action))
         return kinds.count(space.system.labelled), kinds.count(REDUCE), len(kinds)
 
     def _of_states(self, beam: Hypotheses | None, shares: Floats) -> Row:
         """Measures of the states after the word. At the end, only the whole tree is left."""
-        row: Row = {"expected_depth": shares @ beam.states.counts.depth if beam else 1.0}
+        row: Row = {"expected_depth": shares @ beam.states.counts.items if beam else 1.0}
         if "state" in self.names:
             nothing = np.full(self.model.words.vectors.shape[1], np.nan)
             row["state"] = shares @ to_host(beam.states.get("summary")) if beam else nothing
@@ -151,7 +152,7 @@ def _of_one_derivation(model: Generator, trail: Trail) -> Measures:
     last = np.flatnonzero((kinds == SHIFT) & ~inside)
     starts = np.append(0, last + 1)
     states = trace(space.system, map(space.action, actions), inside.tolist())
-    depths = np.array([counts.depth for counts in states], float)
+    depths = np.array([counts.items for counts in states], float)
     return {
         "opened": np.add.reduceat((kinds == space.system.labelled).astype(float), starts),
         "closed": np.add.reduceat((kinds == REDUCE).astype(float), starts),

@@ -1,7 +1,7 @@
 """The attributes of spans and tokens, under the names that benepar gave them."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from spacy.tokens import Span, Token
@@ -93,13 +93,15 @@ def constituents(span: Span) -> Iterator[Span]:
         yield from constituents(child)
 
 
-def register() -> None:
-    def of_token(getter: Callable[[Span], Any]) -> Callable[[Token], Any]:
-        return lambda token: getter(token.doc[token.i : token.i + 1])
+def _of_token(getter: Callable[[Span], Any], token: Token) -> Any:
+    return getter(token.doc[token.i : token.i + 1])
 
+
+def register() -> None:
+    """spaCy pickles the getters for its worker processes, so none is a lambda."""
     Span.set_extension("rnng_tree", default=None, force=True)
     Token.set_extension("surprisal", default=None, force=True)
     for getter in parse_string, labels, parent, children, constituents:
         Span.set_extension(getter.__name__, getter=getter, force=True)
     for getter in parse_string, labels, parent:
-        Token.set_extension(getter.__name__, getter=of_token(getter), force=True)
+        Token.set_extension(getter.__name__, getter=partial(_of_token, getter), force=True)

@@ -48,6 +48,6 @@ def _sentences(doc: Doc) -> Iterable[Span]:
 def _annotate(sentence: Span, analysis: Analysis) -> None:
     """Only strings and numbers are stored, which is what `DocBin` can hold."""
     sentence._.rnng_tree = analysis.parses[0].tree.to_json() if analysis.parses else ""
-    nats = () if analysis.word_log_probs is None else (-analysis.word_log_probs).clip(0).tolist()
+    nats = () if analysis.surprisals is None else analysis.surprisals.tolist()
     for place, token in enumerate(words_of(sentence)):
         token._.surprisal = nats[place] / nats_per("bits") if nats else None

@@ -45,4 +45,4 @@ def json_lines(schema: type[Record], path: PathLike, encoding: str) -> Iterator[
 
 def plain_name(path: PathLike) -> Path:
     """A file's name, less any `.gz`."""
-    return Path(Path(path).name.removesuffix(".gz"))
+    return Path(Path(path).stem if Path(path).suffix.lower() == ".gz" else Path(path).name)

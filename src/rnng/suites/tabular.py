@@ -6,7 +6,7 @@ from rnng.suites.agreement import gulordava_suite
 from rnng.suites.records import plain_name
 from rnng.suites.suite import Suite, whole_sentence_item
 from rnng.tables.reading import read_table
-from rnng.tables.table import Table
+from rnng.tables.table import MissingColumn, Table
 
 _GULORDAVA_COLUMN = "n_attr"
 _GOOD_AND_BAD = {
@@ -38,13 +38,9 @@ def _find_table(path: PathLike, encoding: str) -> tuple[str, Table]:
     for column in columns:
         try:
             return column, read_table(path, column, encoding=encoding)
-        except RnngError as error:
-            _, missing, found = str(error).partition(
-                f"no column is called {column!r}. Choose from "
-            )
-            if not missing:
-                raise
+        except MissingColumn as error:
+            found = error.found
     raise RnngError(
         f"{display_name(path)}: a table of pairs needs a header with the columns `good` and `bad`. "
-        f"This one has {found}"
+        f"This one has {found}."
     )

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, Literal, NamedTuple, TypeVar, get_args
+from typing import Any, NamedTuple, TypeVar, get_args
 
-from rnng.choices import Tokeniser
+from rnng.choices import Combining, Rows, Tokeniser
 from rnng.errors import RnngError
 from rnng.tables.table import Row, Table, fold
 from rnng.tables.texts import Text, check_reading_order, find_texts, guess_rows
@@ -19,8 +19,7 @@ from rnng.text.tokens import with_plain_spaces
 
 logger = logging.getLogger(__name__)
 
-Rows = Literal["auto", "words", "sentences"]
-Combine = Mapping[str, Literal["sum", "last", "any"]]
+Combine = Mapping[str, Combining]
 Values = Iterable[Sequence[Mapping[str, Any]]]  # for each token of each sentence, its measures
 Value = TypeVar("Value")
 

@@ -4,10 +4,11 @@ import csv
 import re
 from collections.abc import Sequence
 
+from rnng.choices import Quoting
 from rnng.errors import RnngError
 from rnng.files import PathLike, display_name, locate, read_lines
 from rnng.tables import layout
-from rnng.tables.quoting import Lines, Quoting, Record, split_cells
+from rnng.tables.quoting import Lines, Record, split_cells
 from rnng.tables.table import Row, Table, missing_column
 
 _DELIMITERS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}

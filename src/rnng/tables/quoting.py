@@ -6,12 +6,12 @@ would merge every row from `"Hello` to `there"`. So both readings are made, and 
 
 import csv
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from rnng.choices import Quoting
 from rnng.errors import RnngError
 from rnng.files import PathLike, locate
 
-Quoting = Literal["auto", "quoted", "none"]
 Lines = Sequence[tuple[int, str]]
 
 _BLANKS = ("", '""', "NA")

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import get_args
 
+from rnng.choices import Quoting
 from rnng.errors import RnngError
 from rnng.files import PathLike, display_name
 from rnng.tables.delimited import read_delimited
-from rnng.tables.quoting import Quoting
 from rnng.tables.table import Table
 
 

@@ -68,9 +68,15 @@ def json_value(cell: object) -> object:
     return value if isinstance(value, str | int | float | None) else str(cell)
 
 
+class MissingColumn(RnngError):
+    found = ""  # the names that the header has
+
+
 def missing_column(source: str, column: str, header: Iterable[object]) -> RnngError:
     names = [repr(text_of(cell).strip()[:40]) for cell in header if fold(cell)]
     if not names:
         return RnngError(f"{source}: the table is empty. It needs a header that names {column!r}.")
     found = ", ".join(names[:_NAMES_SHOWN]) + ", ..." * (len(names) > _NAMES_SHOWN)
-    return RnngError(f"{source}: no column is called {column!r}. Choose from {found}.")
+    error = MissingColumn(f"{source}: no column is called {column!r}. Choose from {found}.")
+    error.found = found
+    return error

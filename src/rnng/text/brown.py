@@ -4,16 +4,14 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
-Ids = NDArray[np.int64]
-Floats = NDArray[np.float64]
+from rnng.arrays import Floats, Ints
 
 # Losses closer than this many nats are a tie, so that rounding does not choose between merges.
 _TIE = 1e-6
 
 
-def brown_clusters(sentences: Iterable[Sequence[int]], size: int, classes: int) -> Ids:
+def brown_clusters(sentences: Iterable[Sequence[int]], size: int, classes: int) -> Ints:
     """The class of each word id in `range(size)`: [size], with min(classes, size) classes in use.
 
     Brown et al. (1992) seek the classes whose neighbours tell most about each other:
@@ -56,12 +54,12 @@ def brown_clusters(sentences: Iterable[Sequence[int]], size: int, classes: int) 
 class _Neighbours:
     """The bigram counts of a text on one side of each word, as a sparse matrix by rows."""
 
-    def __init__(self, words: Ids, neighbours: Ids, size: int) -> None:
+    def __init__(self, words: Ints, neighbours: Ints, size: int) -> None:
         pairs, self.counts = np.unique(words * (size + 1) + neighbours, return_counts=True)
         rows, self.neighbours = np.divmod(pairs, size + 1)
         self.starts = np.searchsorted(rows, np.arange(size + 1))
 
-    def by_slot(self, word: int, slots: Ids, outside: int) -> Floats:
+    def by_slot(self, word: int, slots: Ints, outside: int) -> Floats:
         """How often the neighbour of `word` lies in each slot below `outside`: [outside]."""
         row = slice(self.starts[word], self.starts[word + 1])
         counts = np.bincount(slots[self.neighbours[row]], self.counts[row], minlength=outside)

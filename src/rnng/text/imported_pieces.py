@@ -11,7 +11,7 @@ from rnng.choices import Tokeniser
 from rnng.text.languages import choose_tokeniser
 from rnng.text.subwords import END_MARK
 from rnng.text.vocabulary import Vocabulary, with_penn_quotes
-from rnng.trees.tree import NO_TAG, Leaf, escape, unescape
+from rnng.trees.tree import escape, unescape
 
 _UNREADABLE = "\ufffd"
 
@@ -39,7 +39,7 @@ def usable_pieces(model: SentencePieceProcessor) -> dict[str, int]:
 
 def guess_tokeniser(pieces: Sequence[str]) -> Tokeniser:
     """Pieces have no counts, and never show whether the treebank split words at hyphens."""
-    by_script = choose_tokeniser(Leaf(NO_TAG, piece) for piece in pieces)
+    by_script = choose_tokeniser(dict.fromkeys(pieces, 1))
     if by_script in ("chinese", "japanese"):
         return by_script
     is_english = all(word + END_MARK in pieces for word in ("the", "and", "that"))

@@ -9,10 +9,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from rnng.arrays import Bools, Floats, Ints
 from rnng.errors import RnngError
-
-Ids = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 _ABSENT = -1  # the row of an n-gram that was never seen, or that would begin before its sentence
 _DEFAULT_DISCOUNTS = (0.5, 1.0, 1.5)
@@ -25,7 +23,7 @@ class _Table(NamedTuple):
     n - 1 words in the table below (0 for a unigram). Thus keys do not grow with the order.
     """
 
-    keys: Ids  # [n-grams], sorted
+    keys: Ints  # [n-grams], sorted
     shares: Floats  # [n-grams]: the probability that each keeps after discounting
     backoffs: Floats  # [contexts]: the probability that each leaves to the order below
 
@@ -39,7 +37,7 @@ class _Table(NamedTuple):
             and (backoffs > 0).all()
         )
 
-    def find(self, keys: Ids) -> Ids:
+    def find(self, keys: Ints) -> Ints:
         rows = np.searchsorted(self.keys, keys)
         return np.where(np.searchsorted(self.keys, keys, side="right") > rows, rows, _ABSENT)
 
@@ -59,10 +57,6 @@ class KneserNey:
 
     size: int
     tables: tuple[_Table, ...]  # unigrams first
-
-    @property
-    def order(self) -> int:
-        return len(self.tables)
 
     @classmethod
     def estimate(cls, sentences: Iterable[Sequence[int]], size: int, order: int = 5) -> Self:
@@ -101,7 +95,7 @@ class KneserNey:
         return np.log(probs)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        """The model as flat arrays: `keys.n`, `shares.n` and `backoffs.n` for each order n."""
+        """The model as flat arrays: `keys_n`, `shares_n` and `backoffs_n` for each order n."""
         return {
             f"{name}_{n}": array
             for n, table in enumerate(self.tables, 1)
@@ -127,7 +121,7 @@ class KneserNey:
             raise RnngError(f"The n-gram model's tables do not fit together. {remedy}")
         return cls(size, tables)
 
-    def _match(self, words: Ids) -> Iterator[tuple[_Table, Ids, Ids]]:
+    def _match(self, words: Ints) -> Iterator[tuple[_Table, Ints, Ints]]:
         """Each table, with the rows of the context before each word and of the n-gram it ends."""
         contexts = np.zeros_like(words)
         for n, table in enumerate(self.tables, 1):
@@ -136,12 +130,12 @@ class KneserNey:
             contexts = _as_contexts(rows, words == self.size, n)
 
 
-def _join(sentences: Iterable[Sequence[int]], size: int) -> Ids:
+def _join(sentences: Iterable[Sequence[int]], size: int) -> Ints:
     """The sentences in one array, each followed by its ending."""
     return np.fromiter(chain.from_iterable(chain(s, [size]) for s in sentences), np.int64)
 
 
-def _as_contexts(rows: Ids, ends: NDArray[np.bool_], n: int) -> Ids:
+def _as_contexts(rows: Ints, ends: Bools, n: int) -> Ints:
     """From the n-gram that ends at each word, the one that comes before each word.
 
     As a context, the ending's unigram stands for the start of a sentence (the last ending serves
@@ -150,7 +144,7 @@ def _as_contexts(rows: Ids, ends: NDArray[np.bool_], n: int) -> Ids:
     return np.roll(rows if n == 1 else np.where(ends, _ABSENT, rows), 1)
 
 
-def _index_ngrams(words: Ids, size: int, order: int) -> Iterator[tuple[Ids, Ids]]:
+def _index_ngrams(words: Ints, size: int, order: int) -> Iterator[tuple[Ints, Ints]]:
     """For each order, the sorted keys and the row of the n-gram that ends at each word."""
     contexts = np.zeros_like(words)
     for n in range(1, order + 1):
@@ -160,7 +154,7 @@ def _index_ngrams(words: Ids, size: int, order: int) -> Iterator[tuple[Ids, Ids]
         contexts = _as_contexts(rows, words == size, n)
 
 
-def _count(rows: Ids, longer_rows: Ids) -> Ids:
+def _count(rows: Ints, longer_rows: Ints) -> Ints:
     """c of each n-gram, from the rows of the n-gram and the (n + 1)-gram that end at each word.
 
     An occurrence counts if it is the first of its (n + 1)-gram, or is part of none.
@@ -170,7 +164,7 @@ def _count(rows: Ids, longer_rows: Ids) -> Ids:
     return np.bincount(rows[counted & (rows != _ABSENT)])
 
 
-def _smooth(keys: Ids, counts: Ids, contexts: int, size: int) -> _Table:
+def _smooth(keys: Ints, counts: Ints, contexts: int, size: int) -> _Table:
     context_of = keys // (size + 1)
     discounts = _discounts(counts)[np.minimum(counts, 3) - 1]
     totals = np.bincount(context_of, counts, minlength=contexts)
@@ -179,7 +173,7 @@ def _smooth(keys: Ids, counts: Ids, contexts: int, size: int) -> _Table:
     return _Table(keys, (counts - discounts) / totals[context_of], backoffs)
 
 
-def _discounts(counts: Ids) -> Floats:
+def _discounts(counts: Ints) -> Floats:
     """D(1), D(2) and D(3 or more), from the number t(k) of n-grams whose count is k:
 
         D(k) = k - (k + 1) Y t(k + 1) / t(k),  with Y = t(1) / (t(1) + 2 t(2)).

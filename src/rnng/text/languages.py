@@ -1,7 +1,6 @@
 """The tokenisers by name, and which of them suits a treebank."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import get_args
 
 import regex
@@ -10,7 +9,6 @@ from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.text import english, punctuation, segmenters
 from rnng.text.tokens import Token, split_at_spaces
-from rnng.trees.tree import Leaf
 
 # About a tenth of any English text, and rare in other languages.
 _ENGLISH_WORDS = "(?i)^(the|and|that|this|with|from|it|you|she|they)$"
@@ -32,9 +30,8 @@ def tokenise(line: str, tokeniser: Tokeniser) -> list[Token]:
     raise RnngError(f"Unknown tokeniser {tokeniser!r}. Choose {', '.join(get_args(Tokeniser))}.")
 
 
-def choose_tokeniser(leaves: Iterable[Leaf]) -> Tokeniser:
+def choose_tokeniser(counts: Mapping[str, int]) -> Tokeniser:
     """The tokeniser whose output is most like these words: `punctuation` if no other fits."""
-    counts = Counter(leaf.word for leaf in leaves)
 
     def count(pattern: str) -> int:
         search = regex.compile(pattern).search
@@ -46,5 +43,5 @@ def choose_tokeniser(leaves: Iterable[Leaf]) -> Tokeniser:
     if count(r"\p{Han}") > 0.5 * words:
         return "chinese"
     if count(_ENGLISH_WORDS) > 0.03 * words:
-        return "english" if counts["-"] >= count(r"\p{L}-\p{L}") else "english-whole-hyphens"
+        return "english" if counts.get("-", 0) >= count(r"\p{L}-\p{L}") else "english-whole-hyphens"
     return "punctuation"

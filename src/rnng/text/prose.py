@@ -159,10 +159,10 @@ def _ends_before(sentence: list[str], word: str, following: str) -> bool:
     bare = _OPENING_MARKS.sub("", word) or following
     if marks and word.startswith(_JAPANESE_QUOTATIVE):
         return False
-    if bare[:1].islower() and stop not in "。！？":
+    if bare[:1].islower() and stop[-1] not in "。！？｡":
         uncased = " ".join(sentence[:_REACH]).islower()  # where a small letter says nothing
         full_stop = stop == "." and not _abbreviation(sentence, word)
-        return uncased and not marks and (full_stop or stop in "?!")
+        return uncased and not marks and (full_stop or stop[-1] in "?!")
     if stop == ".":
         short = _abbreviation(sentence, word)
         return not short or bool(_FIRST_WORD.match(bare) and not _LEADS_ON.fullmatch(short))

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from rnng.choices import Tokeniser
+from rnng.choices import MAX_TOKENS, Tokeniser
 from rnng.errors import RnngError
 from rnng.text.languages import tokenise
 from rnng.text.tokens import Token
+from rnng.text.vocabulary import Vocabulary
 
 _CHARACTERS_PER_TOKEN = 200  # a line longer than the token limit times this is not even split
+_PIECES_PER_TOKEN = 4
 
 
 class Sentence(NamedTuple):
@@ -40,6 +42,19 @@ def from_words(words: Sequence[str], place: str, max_tokens: int) -> Sentence:
     starts = accumulate((len(word) + 1 for word in words), initial=0)
     tokens = [Token(w, start, start + len(w)) for w, start in zip(words, starts, strict=False)]
     return _limited(tokens, place, max_tokens)
+
+
+def limit_pieces(sentence: Sentence, vocabulary: Vocabulary, max_tokens: int) -> Sentence:
+    """Refuse a sentence whose few words are very many subwords, each of which costs as a word."""
+    limit = _PIECES_PER_TOKEN * max(max_tokens, MAX_TOKENS)
+    if sentence.refusal or sum(len(word.encode()) + 1 for word in sentence.words) <= limit:
+        return sentence
+    if (pieces := len(vocabulary.encode(sentence.words))) <= limit:
+        return sentence
+    return sentence._replace(
+        refusal=f"its words are {pieces:,} subword pieces, past the limit of {limit:,}. "
+        "Look for a very long token, or raise --max-tokens."
+    )
 
 
 def _check_text(text: str, place: str) -> None:

@@ -4,11 +4,13 @@ import base64
 import io
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 import sentencepiece
 
-from rnng.text.vocabulary import Vocabulary, plain
+from rnng.arrays import Bools
+from rnng.text.vocabulary import Vocabulary, plain, with_stand_ins
 
 END_MARK = "▁"
 
@@ -73,12 +75,27 @@ class Subwords(Vocabulary):
                 seen[_to_symbol(letters)] += count
         return Subwords(dict(seen.most_common()), base64.b64encode(proto.getvalue()).decode())
 
+    @cached_property
+    def whole_words(self) -> Bools:
+        """Not the last byte of a character, nor a control character."""
+        texts = (_to_text([symbol]) for symbol in self.symbols)
+        readable = [text.isprintable() and text != " " and "\ufffd" not in text for text in texts]
+        return np.array(readable) & ~self.continues
+
     def encode(self, words: Iterable[str]) -> list[int]:
         return [
             self._numbers[_to_symbol(letters)]
-            for word in words
-            for letters in self._pieces.encode(_to_letters(word), out_type=str)
+            for word, other in with_stand_ins(words)
+            for letters in self._pieces.encode(_to_letters(self._usual(word, other)), out_type=str)
         ]
+
+    def _usual(self, word: str, other: str) -> str:
+        """The stand-in, if training had it as one piece and did not have the word so."""
+
+        def seen(spelling: str) -> bool:
+            return bool(self.counts.get(_to_symbol(_to_letters(spelling))))
+
+        return other if other != word and seen(other) and not seen(word) else word
 
     def decode(self, numbers: Sequence[int]) -> list[str]:
         """Bytes that are not text, as a sample may hold, become U+FFFD."""

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,11 @@ def plain(word: str) -> str:
     if word.isascii():
         return _BRACKETS.get(word, word)
     return unicodedata.normalize("NFC", word.translate(_PLAIN)) or word
+
+
+def with_stand_ins(words: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each word's plain spelling, and the one for a model that lacks it."""
+    return ((word, _STAND_INS.get(word, in_penn)) for word, in_penn in with_penn_quotes(words))
 
 
 def with_penn_quotes(words: Iterable[str]) -> Iterator[tuple[str, str]]:
@@ -62,11 +68,15 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.symbols)
 
+    @cached_property
+    def whole_words(self) -> Bools:
+        """Which symbols can be shown as words."""
+        return ~self.continues
+
     def encode(self, words: Iterable[str]) -> list[int]:
         """Each word's number, which depends on no later word."""
         numbers = []
-        for spelling, in_penn in with_penn_quotes(words):
-            other = _STAND_INS.get(spelling, in_penn)
+        for spelling, other in with_stand_ins(words):
             number = self._numbers.get(spelling, self._numbers.get(other))
             numbers.append(self.encode_unknown(spelling) if number is None else number)
         return numbers

@@ -51,21 +51,14 @@ def _parse_cluster(line: str, place: str) -> tuple[str, str]:
     return bits, word
 
 
-def read_vectors(
-    path: PathLike, encoding: str = "utf-8", limit: int | None = None
-) -> tuple[list[str], NDArray[np.float32]]:
+def read_vectors(path: PathLike, encoding: str = "utf-8") -> tuple[list[str], NDArray[np.float32]]:
     """The words of a word2vec or GloVe text file, and their vectors: [words, dimensions].
 
-    A repeated word keeps its first vector. Reading stops after `limit` different words, and
-    the rest of the file goes unchecked.
+    A repeated word keeps its first vector.
     """
-    if limit is not None and limit < 1:
-        raise RnngError(f"Cannot keep {limit} word vectors. Give a limit of 1 or more.")
     vectors: dict[str, Vector] = {}
     for word, vector in _entries(path, encoding):
         vectors.setdefault(word, vector)
-        if len(vectors) == limit:
-            break
     if not vectors:
         raise RnngError(f"{display_name(path)}: no vectors. Give a word2vec or GloVe text file.")
     return list(vectors), np.stack(list(vectors.values()))

@@ -8,7 +8,7 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor
 
-from rnng.errors import RnngError
+from rnng.errors import RnngError, is_out_of_memory
 from rnng.models.bundle import Bundle
 from rnng.models.config import Config
 from rnng.models.folder import read_tensors
@@ -75,7 +75,9 @@ class Checkpoint:
             moments = {int(number): group for number, group in groups.items()}
             progress = Progress.model_validate_json(metadata["progress"])
             return Checkpoint(bundle, progress, moments, average)
-        except (KeyError, RuntimeError, ValueError, safetensors.SafetensorError):
+        except (KeyError, RuntimeError, ValueError, safetensors.SafetensorError) as error:
+            if isinstance(error, RnngError) or is_out_of_memory(error):
+                raise
             raise RnngError(
                 f"{folder / CHECKPOINT}: damaged checkpoint. Start again with --overwrite."
             ) from None

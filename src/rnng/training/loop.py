@@ -82,7 +82,8 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log)
         if team.leads:
             with average.applied():
                 finish_epoch(bundle, progress, corpus, out)
-            figures = progress.history[-1].model_dump(exclude={"epoch", "variational"})
+            figures = progress.history[-1].model_dump(exclude={"epoch"})
+            figures |= figures.pop("variational") or {}
             log(progress.step, {f"epoch/{name}": value for name, value in figures.items()})
         saved = save()
 

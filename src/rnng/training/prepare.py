@@ -68,7 +68,7 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
         vector_width=vectors.shape[1],
         encoder=encoder,
     )
-    fitting = choose_tokeniser(leaves.elements())
+    fitting = choose_tokeniser(words)
     tokeniser = model.tokeniser or fitting
     if training.input == "lines" and tokeniser == "english" and not fitting.startswith(tokeniser):
         logger.warning(f'The text is split as English. If it is not, set tokeniser = "{fitting}".')

@@ -134,6 +134,8 @@ def check_pairings(config: Config) -> None:
         raise RnngError(f"--{names[0]} is an input of a parser. Add --arch discriminative.")
     if not model.encoder and (names := _changed(config, ("freeze_encoder", "encoder_rate"))):
         raise RnngError(f"{names[0]} is a setting of a pretrained encoder. Add --encoder NAME.")
+    if model.freeze_encoder and _changed(config, ("encoder_rate",)):
+        raise RnngError("A frozen encoder does not learn. Drop encoder_rate or --freeze-encoder.")
     syntactic = model.design.family != "sequential"
     if not syntactic and (model.unlabelled or model.transitions != "top-down"):
         raise RnngError(f"--arch {model.arch} has no trees. Drop --transitions and --unlabelled.")

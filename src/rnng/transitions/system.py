@@ -131,6 +131,11 @@ Stack = list[Tree | Leaf | str]
 """An open phrase is on it as its label, which stands before all its children."""
 
 
+def adopted_on_opening(system: TransitionSystem) -> int:
+    """How many finished items a phrase takes in as it opens."""
+    return max(0, int(system.extents(Counts())[1]) - 1)
+
+
 def stacks(
     system: TransitionSystem, actions: Sequence[Action], leaves: Iterable[Leaf]
 ) -> Iterator[Stack]:

@@ -37,7 +37,9 @@ def parse_brackets(
             line = line.lstrip()
             if comment_start or line.startswith("/*"):
                 comment_start = 0 if "*/" in line else comment_start or number
-                continue
+                line = line.partition("*/")[2].lstrip()
+                if not line.startswith("("):
+                    continue
             if tags := _TAGS_BEFORE_TREE.match(line):
                 line = line[tags.end() :]
         for token in _TOKEN.findall(line):
