@@ -129,7 +129,9 @@ class PretrainedEncoder(nn.Module):
             word_of += (owners + words).tolist()
             words += len(sentence)
         sums = self.layer_weights.new_zeros(words, self.width)
-        for places, vectors in self._read(pieces, spans):
+        with autocast(sums.device):  # once for all batches, so that each weight is rounded once
+            read = list(self._read(pieces, spans))
+        for places, vectors in read:
             sums = sums.index_add(0, as_index(ints(word_of)[places], sums), vectors)
         return nn.functional.layer_norm(sums, [self.width])  # which makes a sum a mean
 
@@ -154,13 +156,12 @@ class PretrainedEncoder(nn.Module):
             real = np.arange(lengths.max()) < lengths[:, None]
             rows = np.zeros(real.shape, np.int64)
             rows[real] = np.concatenate(texts)
-            with autocast(weights.device):
-                layers = self.model(
-                    inputs_embeds=take(table, rows.ravel()).view(*real.shape, -1),
-                    attention_mask=as_index(real.astype(np.int64), weights),
-                    output_hidden_states=True,
-                ).hidden_states
-            mixture = weights.softmax(0) @ torch.stack(layers).to(weights.dtype).flatten(1)
+            layers = self.model(
+                inputs_embeds=take(table, rows.ravel()).view(*real.shape, -1),
+                attention_mask=as_index(real.astype(np.int64), weights),
+                output_hidden_states=True,
+            ).hidden_states
+            mixture = (torch.stack(layers) * weights.softmax(0)[:, None, None, None]).sum(0)
             found = rows - len(added)
             starts, stops = np.array([(kept.start, kept.stop) for _, kept in batch]).T[:, :, None]
             chosen = np.flatnonzero((starts <= found) & (found < stops) & real)
