@@ -161,13 +161,14 @@ class StateEncoder(nn.Module):
             )
         if self.output is not None:
             # Hypotheses differ in their trees, and seldom in their words: read each prefix once.
-            columns["prefix"], where = states.get("prefix"), np.flatnonzero(shifts)
-            keys = columns["prefix"][where] * len(store.tokens) + tokens[where]
+            prefixes, where = states.get("prefix"), np.flatnonzero(shifts)
+            keys = prefixes[where] * len(store.tokens) + tokens[where]
             _, first, prefix_of = np.unique(keys, return_index=True, return_inverse=True)
-            words, parents = take(store.tokens, tokens[where[first]]), states.rows[where[first]]
-            read = take(step("output", words, np.arange(len(first)), parents), prefix_of)
+            read, parents = take(store.tokens, tokens[where[first]]), states.rows[where[first]]
+            read = take(step("output", read, np.arange(len(first)), parents), prefix_of)
             columns["output"] = states.get("output").index_copy_(0, as_index(where, read), read)
-            columns["prefix"][where] = store.prefixes + 1 + prefix_of
+            prefixes[where] = store.prefixes + 1 + prefix_of
+            columns["prefix"] = prefixes
             store.prefixes += len(first)
         return self._append(store, columns)
 
