@@ -36,8 +36,7 @@ def fetch(name: str) -> tuple[EncoderParts, dict[str, Tensor]]:
         splitter = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
     except Exception as error:  # each tokenizer and model has errors of its own
-        reason = str(error).strip().partition("\n")[0]
-        raise RnngError(f"--encoder {name} cannot be loaded: {reason}") from None
+        raise RnngError(f"--encoder {name} cannot be loaded: {_first_line(error)}") from None
     if model.config.is_encoder_decoder or not splitter.is_fast:
         raise RnngError(f"--encoder {name}: give an encoder with a fast tokenizer, such as BERT.")
     positions = getattr(model.config, "max_position_embeddings", 0)  # 0 or less: no limit
@@ -48,6 +47,10 @@ def fetch(name: str) -> tuple[EncoderParts, dict[str, Tensor]]:
         window=min(splitter.model_max_length, room),
     )
     return parts, model.state_dict()
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 class Window(NamedTuple):
@@ -86,7 +89,7 @@ class PretrainedEncoder(nn.Module):
             self.model.requires_grad_(not frozen).eval()
             self._try_out()
         except Exception as error:  # neither library says what it raises
-            reason = str(error).strip().partition("\n")[0]
+            reason = _first_line(error)
             raise RnngError(f"The pretrained encoder cannot be built: {reason}") from error
 
     def _set_splitter(self, splitter: Any, window: int) -> None:
@@ -131,8 +134,9 @@ class PretrainedEncoder(nn.Module):
         sums = self.layer_weights.new_zeros(words, self.width)
         with autocast(sums.device):  # once for all batches, so that each weight is rounded once
             read = list(self._read(pieces, spans))
+        owners = ints(word_of)
         for places, vectors in read:
-            sums = sums.index_add(0, as_index(ints(word_of)[places], sums), vectors)
+            sums = sums.index_add(0, as_index(owners[places], sums), vectors)
         return nn.functional.layer_norm(sums, [self.width])  # which makes a sum a mean
 
     def _split(self, words: Words) -> tuple[list[int], Ints]:
