@@ -88,3 +88,12 @@ def test_a_replaced_file_keeps_its_link_and_its_permissions(tmp_path):
     (link := tmp_path / "link").symlink_to(real)
     write_atomically(link, b"new")
     assert link.is_symlink() and (real.read_bytes(), real.stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    (link := tmp_path / "link").symlink_to(pipe)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_atomically(link, b"new")
+        assert reader.read() == b"new"
+    assert pipe.is_fifo()

@@ -68,7 +68,13 @@ def _start(draft: Path, target: Path) -> Path:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Replace `path` in one step: a crash or a full disk leaves the old content."""
+    """Replace `path` in one step: a crash or a full disk leaves the old content.
+
+    A pipe or a device is written in place, and a read-only file is refused, as in `text_file`.
+    """
+    if not _can_replace(path):
+        path.write_bytes(content)
+        return
     target = path.resolve()
     draft = target.with_name(f".{target.name}{DRAFT}")
     try:
