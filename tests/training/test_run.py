@@ -16,7 +16,7 @@ from rnng.training.corpus import read_corpus
 from rnng.training.objective import Learner
 from rnng.training.packed import PackedTrees
 
-REGULARISED = {"word_dropout": 0.2, "recurrent_dropout": 0.2, "averaging": 1}
+REGULARISED = {"word_dropout": 0.2, "recurrent_dropout": 0.2, "averaging": 1, "spelling_rate": 0.01}
 
 
 @pytest.fixture

@@ -67,6 +67,7 @@ class TrainingConfig(Frozen):
     schedule: Literal["linear", "cosine"] = "linear"
     weight_decay: float = Field(default=0.05, ge=0)
     averaging: float = Field(default=0, ge=0)  # in epochs
+    spelling_rate: float = Field(default=0, ge=0)
     clip: float = Field(default=5.0, gt=0)
     seed: int = Field(default=1, ge=0, lt=2**63)
     precision: Precision = "float32"

@@ -19,7 +19,7 @@ from rnng.models.config import Config, explain
 from rnng.models.lexicon import Lexicon
 from rnng.saving import latest, write_together
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 CONFIG, LEXICON, WEIGHTS = "config.json", "vocabulary.json", "model.safetensors"
 CARD, HISTORY = "README.md", "history.jsonl"
 FILES = (LEXICON, WEIGHTS, CARD, HISTORY, CONFIG)  # in the order of their saving

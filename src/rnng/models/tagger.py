@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import groupby
 
 import numpy as np
 import torch
@@ -14,7 +13,7 @@ from rnng.layers.dropout import Dropout
 from rnng.layers.tensors import as_index, take
 from rnng.models.lexicon import Lexicon
 from rnng.models.seams import Words
-from rnng.text.vocabulary import plain
+from rnng.text.vocabulary import plain, shape
 from rnng.trees.tree import Leaf, Tree
 
 _WIDTH, _HIDDEN = 32, 128
@@ -26,12 +25,8 @@ _MARGIN = 2  # each of the two layers looks this far to either side
 def _features(word: str) -> tuple[str, ...]:
     word = plain(word)
     lower = word.lower()
-    kinds = (
-        "0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in word
-    )
-    shape = "".join(kind for kind, _ in groupby(kinds))
     suffixes = (f"{n}{lower[-n:]}" for n in (1, 2, 3))
-    return f"w{lower}", f"s{shape[:5]}", f"p{lower[:1]}", f"n{min(len(word), 5)}", *suffixes
+    return f"w{lower}", f"s{shape(word)}", f"p{lower[:1]}", f"n{min(len(word), 5)}", *suffixes
 
 
 def choose_features(words: Mapping[str, int]) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -21,6 +22,14 @@ def plain(word: str) -> str:
     if word.isascii():
         return _BRACKETS.get(word, word)
     return unicodedata.normalize("NFC", word.translate(_PLAIN)) or word
+
+
+def shape(word: str) -> str:
+    """Its first five runs of capitals, small letters, digits or other signs, as "Aa-0"."""
+    kinds = (
+        "0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in word
+    )
+    return "".join(kind for kind, _ in groupby(kinds))[:5]
 
 
 def with_stand_ins(words: Iterable[str]) -> Iterator[tuple[str, str]]:

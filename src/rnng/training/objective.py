@@ -10,10 +10,13 @@ from torch import Tensor, nn
 
 from rnng.layers.attention import GatedAttention
 from rnng.layers.products import fixed_weights
+from rnng.models.baselines import WordNetwork
 from rnng.models.bundle import Bundle
+from rnng.models.generator import Generator
 from rnng.models.pretrained import PretrainedEncoder
 from rnng.parallel import ALONE, Team
 from rnng.training import variational
+from rnng.training.spelling import Spelling
 from rnng.training.variational import Sums
 from rnng.trees.tree import Tree
 
@@ -82,6 +85,12 @@ class Learner:
             {"params": list(some), "weight_decay": config.weight_decay * decays, "share": share}
             for (decays, share), some in groupby(ordered, lambda p: (p.ndim > 1, shares.get(p, 1)))
         ]
+        self.spelling = None
+        if config.spelling_rate:
+            assert isinstance(bundle.network, Generator | WordNetwork)
+            self.spelling = Spelling(bundle.network.words, bundle.vocabulary)
+            share = config.spelling_rate / config.learning_rate
+            groups.append({"params": [self.spelling.parts], "share": share})
         self.optimiser = torch.optim.AdamW(groups, config.learning_rate, fused=True)
 
     def differentiate(self, batch: Sequence[Tree], epoch: float = 0) -> Sums:
@@ -101,5 +110,9 @@ class Learner:
             nn.utils.clip_grad_norm_(part, self.bundle.config.training.clip)
         for group in self.optimiser.param_groups:
             group["lr"] = rate * group["share"]
+        if self.spelling:
+            self.spelling.collect()
         self.optimiser.step()
+        if self.spelling:
+            self.spelling.spread()
         return sums

@@ -167,6 +167,8 @@ def check_pairings(config: Config) -> None:
         raise RnngError("attention_bilstm is a setting of --arch gated-attention.")
     if model.vocabulary == "subwords" and (parser or training.clusters):
         raise RnngError("--arch discriminative and --clusters need --vocabulary words.")
+    if training.spelling_rate and (parser or model.arch == "ngram"):
+        raise RnngError("spelling_rate is a setting of the networks that predict words.")
     if training.clusters and (parser or model.arch == "ngram" or model.softmax != "classes"):
         raise RnngError("--clusters is for --softmax classes, in a generator or --arch lstm.")
 
