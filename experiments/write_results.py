@@ -230,6 +230,29 @@ def transformers() -> str:
     )
 
 
+def encoder() -> str:
+    rows = read("encoder-masc")["rows"]
+    names = {
+        "greedy, all test trees": "Parser, greedy",
+        "beam, all test trees": "Parser, `--beam 10`",
+        "greedy": "Parser, greedy",
+        "generator, beam": "Generator, beam",
+        "generator, importance sampling": "Generator, with the parser as proposal",
+    }
+    return table(
+        ["MASC test", "Sentences", "F1", "Perplexity", "Core seconds"],
+        (
+            [
+                title,
+                f"{rows[name]['sentences']:,}",
+                *pick(rows[name], "f1", "perplexity"),
+                round(rows[name]["core_seconds"]),
+            ]
+            for name, title in names.items()
+        ),
+    )
+
+
 def page() -> str:
     found = [path.stem.partition("-")[2] for path in sorted(HERE.glob("results/dyer2016-*.json"))]
     softmax = read("softmax-masc")["rows"]
@@ -252,6 +275,7 @@ def page() -> str:
         attention=attention(),
         unsupervised=unsupervised(),
         transformers=transformers(),
+        encoder=encoder(),
     )
 
 
