@@ -68,6 +68,7 @@ class _Schedule(NamedTuple):
     forests: list[Forest]  # rightward, leftward
     ends: Tensor  # [2, items] the last cell of each phrase in each forest
     made: list[slice]  # the rows of the given vectors, then of the phrases that each level ends
+    nested: bool  # whether any phrase holds another, as none does in a search
 
 
 def _schedule(
@@ -91,7 +92,8 @@ def _schedule(
     forests, cell_rows = zip(*(trie.schedule(device, height, rows) for trie in tries), strict=True)
     end_rows = np.stack([cells[ints(e)[order]] for cells, e in zip(cell_rows, ends, strict=True)])
     made = runs(np.searchsorted(ints(ready)[order], np.arange(height + 2)))
-    return _Schedule(list(forests), torch.as_tensor(end_rows, device=device), made), rows
+    nested = max(map(max, phrases)) >= given
+    return _Schedule(list(forests), torch.as_tensor(end_rows, device=device), made, nested), rows
 
 
 class _ByLevel(torch.autograd.Function):
@@ -115,7 +117,8 @@ class _ByLevel(torch.autograd.Function):
         vectors[: len(given)] = given
         for level, (fresh, rows) in enumerate(pairwise(schedule.made)):
             for sweep in sweeps:
-                sweep.project(vectors[fresh], fresh)
+                if schedule.nested or not level:
+                    sweep.project(vectors[fresh], fresh)
                 sweep.run(sweep.forest.levels[level])
             if rows.start < rows.stop:
                 finals = _final_states(sweeps, schedule.ends[:, rows])
