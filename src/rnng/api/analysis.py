@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
-from rnng.api.batching import MAX_WORKERS, in_batches, windows
+from rnng.api.batching import in_batches, windows
 from rnng.api.devices import enough_memory
 from rnng.api.options import Options
+from rnng.api.workers import MAX_WORKERS
 from rnng.arrays import Floats
 from rnng.layers.products import fixed_weights
 from rnng.models.baselines import NGram, WordNetwork
@@ -29,6 +30,7 @@ logger = logging.getLogger(__name__)
 
 _HYPOTHESES_AT_ONCE = 4096
 _LARGEST_BATCH = 256
+_LENGTHY = 10_000  # words times hypotheses: a second or two of search, which repays a fork
 _BATCHES_AHEAD = 4  # for each core; they are read first, to put sentences of like length together
 
 
@@ -95,7 +97,8 @@ class Analyser:
             todo = [n for hand in range(hands) for n in todo[hand::hands]]
         chosen = [sentences[n] for n in todo]
         with enough_memory("Lower --batch-size, or --beam, --particles or --samples."):
-            done = in_batches(self._batch, chosen, self._batch_size(), self._workers(), self.team)
+            sharing = self._batch_size(), self._workers(), self.team, self._lengthy(chosen)
+            done = in_batches(self._batch, chosen, *sharing)
         for n, analysis in zip(todo, done, strict=True):
             analyses[n] = analysis
         return analyses
@@ -103,6 +106,11 @@ class Analyser:
     def _workers(self) -> int:
         on_cpu = all(parameter.is_cpu for parameter in self.bundle.parameters())
         return min(torch.get_num_threads(), MAX_WORKERS) if on_cpu else 1
+
+    def _lengthy(self, sentences: list[Sentence]) -> bool:
+        """Only a generator's own search counts: an encoder's tokenizer does not fork well."""
+        own = isinstance(self.bundle.network, Generator) and self.proposal is None
+        return own and sum(len(one.tokens) for one in sentences) * self.options.width >= _LENGTHY
 
     def _batch_size(self) -> int:
         fitting = max(1, _HYPOTHESES_AT_ONCE // self.options.width)

@@ -2,19 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TypeVar
 
-import torch
-
+from rnng.api.workers import side_by_side
 from rnng.errors import RnngError
 from rnng.parallel import Team
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-MAX_WORKERS = 4  # more would only queue for Python's interpreter lock
 
 
 def windows(items: Iterable[Item], first: int, largest: int) -> Iterator[list[Item]]:
@@ -40,28 +36,10 @@ def in_batches(
     size: int,
     workers: int,
     team: Team,
+    lengthy: bool,
 ) -> list[Result]:
     """A result for each item. Every process of the team gets them all."""
     size = max(1, min(size, math.ceil(len(items) / (workers * team.size))))
     batches = [list(items[start : start + size]) for start in range(0, len(items), size)]
-    shares = team.gather(_side_by_side(work, batches[team.rank :: team.size], workers))
+    shares = team.gather(side_by_side(work, batches[team.rank :: team.size], workers, lengthy))
     return list(chain(*(shares[n % team.size][n // team.size] for n in range(len(batches)))))
-
-
-def _side_by_side(work: Callable[[Item], Result], jobs: list[Item], workers: int) -> list[Result]:
-    """A search is many small operations, so a core does better on its own batch than on half of
-    each operation."""
-    threads, workers = torch.get_num_threads(), min(workers, len(jobs))
-    if workers <= 1:
-        return [work(job) for job in jobs]
-
-    def set_up() -> None:
-        torch.get_num_threads()  # a thread's first such call resets it to the global number
-        torch.set_num_threads(max(1, threads // workers))
-
-    pool = ThreadPoolExecutor(workers, initializer=set_up)
-    try:
-        return list(pool.map(work, jobs))
-    finally:
-        pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads)

@@ -1,0 +1,85 @@
+"""A batch for each core. A search is many small operations, so that beats sharing each of them."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import torch
+
+from rnng.errors import RnngError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+MAX_WORKERS = 4  # each takes a batch's memory, and more threads would only queue for Python's lock
+
+_inherited: list[Callable[[Any], Any]] = []  # in a worker process, its work
+
+
+def side_by_side(
+    work: Callable[[Job], Result], jobs: list[Job], workers: int, lengthy: bool
+) -> list[Result]:
+    """Threads wait much for each other, so `lengthy` work goes to processes where that is safe."""
+    workers = min(workers, len(jobs))
+    if workers <= 1:
+        return [work(job) for job in jobs]
+    return (_in_processes if lengthy and can_fork() else _in_threads)(work, jobs, workers)
+
+
+def can_fork() -> bool:
+    """Not beside another thread, whose locks the copy could never take."""
+    alone = threading.active_count() == 1 and multiprocessing.parent_process() is None
+    return alone and sys.platform == "linux"
+
+
+def _in_threads(work: Callable[[Job], Result], jobs: list[Job], workers: int) -> list[Result]:
+    threads = torch.get_num_threads()
+
+    def set_up() -> None:
+        torch.get_num_threads()  # a thread's first such call resets it to the global number
+        torch.set_num_threads(max(1, threads // workers))
+
+    try:
+        return _run(ThreadPoolExecutor(workers, initializer=set_up), work, jobs)
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _in_processes(work: Callable[[Job], Result], jobs: list[Job], workers: int) -> list[Result]:
+    """They are forked, and so start at once and share the model's memory."""
+
+    def set_up() -> None:
+        torch.set_num_threads(1)  # OpenMP's threads do not survive a fork
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # the parent speaks for all
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+        _inherited.append(work)
+
+    try:
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), set_up)
+        return _run(pool, _do_inherited, jobs)
+    except BrokenExecutor:
+        raise RnngError(
+            "A search was killed, perhaps for lack of memory. Lower --batch-size or --threads."
+        ) from None
+
+
+def _run(pool: Executor, work: Callable[[Job], Result], jobs: list[Job]) -> list[Result]:
+    try:
+        return list(pool.map(work, jobs))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _do_inherited(job: Any) -> Any:
+    return _inherited[0](job)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+    os._exit(1)
