@@ -51,11 +51,15 @@ def treebank_arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--sample", type=int, help="evaluate on so many test trees, not on all")
     parser.add_argument("--drop-traces", action="store_true")
     parser.add_argument("--strip-lemmas", action="store_true")
-    parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--precision", default="float32", help="of new models and of searches")
-    parser.add_argument("--results", type=Path, default=RESULTS, help="the folder to write to")
     parser.add_argument("--train-only", action="store_true", help="stop when the models exist")
+    add_running_options(parser)
     return parser
+
+
+def add_running_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--results", type=Path, default=RESULTS, help="the folder to write to")
 
 
 class Study:
@@ -68,9 +72,12 @@ class Study:
         self.cache = CACHE / arguments.name
         self.cache.mkdir(parents=True, exist_ok=True)
         self.path = arguments.results / f"{experiment}-{arguments.name}.json"
-        self.reading = {name: getattr(arguments, name) for name in ("drop_traces", "strip_lemmas")}
         self.models: dict[str, dict[str, Any]] = {}
         self.rows: dict[str, dict[str, Any]] = {}
+
+    @property
+    def reading(self) -> dict[str, bool]:
+        return {name: getattr(self.arguments, name) for name in ("drop_traces", "strip_lemmas")}
 
     def train(self, name: str, **settings: Any) -> rnng.Model:
         """Train the model, or as much of it as the cache lacks."""
