@@ -1,7 +1,7 @@
 """A small part-of-speech tagger, so that printed trees have real tags."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +13,7 @@ from rnng.layers.dropout import Dropout
 from rnng.layers.tensors import as_index, take
 from rnng.models.lexicon import Lexicon
 from rnng.models.seams import Words
-from rnng.text.vocabulary import plain, shape
+from rnng.text.vocabulary import plain, shape, with_stand_ins
 from rnng.trees.tree import Leaf, Tree
 
 _WIDTH, _HIDDEN = 32, 128
@@ -55,7 +55,7 @@ class Tagger(nn.Module):
 
     def forward(self, sentences: Sequence[Words]) -> Tensor:
         """Logits, [words, tags], one sentence after another."""
-        features = [_features(word) for words in sentences for word in words]
+        features = [_features(word) for words in sentences for word in self._spellings(words)]
         rows = ints(self._rows.get(feature, 0) for some in features for feature in some)
         vectors = take(self.vectors, rows).view(len(features), -1, _WIDTH).sum(1)
 
@@ -73,6 +73,14 @@ class Tagger(nn.Module):
         first = self.first(windows(vectors)).relu()
         second = self.second(windows(first)).relu()
         return self.output(self.dropout(torch.cat([first, second], dim=1)))
+
+    def _spellings(self, words: Words) -> Iterator[str]:
+        """The words, with a known stand-in for each unknown sign that has one."""
+        for word, other in with_stand_ins(words):
+            yield other if self._knows(other) and not self._knows(word) else word
+
+    def _knows(self, word: str) -> bool:
+        return _features(word)[0] in self._rows
 
     def loss(self, trees: Sequence[Tree]) -> Tensor:
         logits = self([tree.words() for tree in trees])
