@@ -58,7 +58,7 @@ def _about(analyser: Analyser, unit: Unit) -> Data:
     config, network = analyser.bundle.config, analyser.bundle.network
     assert isinstance(network, Generator | Parser)
     return {
-        "model": printable(config.about.name),
+        "model": printable(f"{config.about.name} {config.about.version}".strip()),
         "arch": config.model.arch,
         "transitions": config.model.transitions,
         "language": _LANGUAGES.get(config.model.tokeniser or "", ""),
