@@ -6,11 +6,14 @@ python recipes/package_english.py english data/dev.mrg
 """
 
 import argparse
+import tomllib
 from pathlib import Path
 
 import rnng
 from rnng.api.hub import PACKAGED
 from rnng.models import folder
+
+HERE = Path(__file__).parent
 
 
 def main() -> None:
@@ -22,10 +25,12 @@ def main() -> None:
     arguments = parser.parse_args()
 
     bundle, history = folder.load(arguments.model), (arguments.model / folder.HISTORY).read_text()
+    # The notes tell of test scores, which are known only after training.
+    recipe = tomllib.loads((HERE / "english.toml").read_text(encoding="utf-8"))
+    bundle.annotate(notes=recipe["notes"])
     folder.save(bundle, PACKAGED, history, half=True)
     # Scores are those of the rounded weights.
-    parameters = Path(__file__).with_name("masc.prm")
-    found = rnng.load().evaluate(arguments.dev, parameters=parameters, beam=60)
+    found = rnng.load().evaluate(arguments.dev, parameters=HERE / "masc.prm", beam=60)
     scores = {f"dev_{name}": round(found[name], 2) for name in ("f1", "perplexity", "tag_accuracy")}
     bundle.annotate(scores=bundle.config.about.scores | scores)
     folder.save(bundle, PACKAGED, history, half=True)

@@ -1,5 +1,6 @@
 """The English model inside the package."""
 
+import json
 import random
 
 import pytest
@@ -16,6 +17,30 @@ def model():
 def test_it_is_small_and_credits_its_corpus():
     assert sum(path.stat().st_size for path in PACKAGED.iterdir()) < 16_000_000
     assert "Nancy Ide" in (PACKAGED / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("command", ["parse", "surprisal", "predict"])
+def test_results_give_its_name_and_version(run, command):
+    found = json.loads(run(command, "--text", "Hello", "--json").stdout)
+    assert (found["model"], found["model_version"]) == ("english-masc", "2")
+
+
+def test_a_report_gives_its_name_and_version(run):
+    assert '"english-masc 2"' in run("report", "--text", "Hello", "--out", "-").stdout
+
+
+def test_no_word_is_unknown_and_a_rare_one_costs_more(model):
+    rows = model.surprisal(["I saw the dog.", "I saw the żubroń."], measures="surprisal,unknown")
+    bits = {row["token"]: row["surprisal"] for row in rows}
+    assert not any(row["unknown"] for row in rows) and bits["żubroń"] > bits["dog"] + 10
+
+
+def test_it_reads_brackets_hyphens_and_typeset_signs(model):
+    tree = model.parse("“My sister (a well-known doctor) left…”")
+    tags = dict(zip(tree.words(), tree.tags(), strict=True))
+    assert [tags[sign] for sign in "“(-)”"] == ['"', "-LRB-", "HYPH", "-RRB-", '"']
+    assert tags["…"] == model.parse("“My sister (a well-known doctor) left...”").tags()[-2]
+    assert "(NP (DT a) (ADJP (RB well) (HYPH -) (VBN known)) (NN doctor))" in str(tree)
 
 
 def test_it_parses_raw_text(model):
