@@ -1,7 +1,8 @@
 """Write docs/results.md from the files in experiments/results."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import itemgetter
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -12,6 +13,7 @@ from sartran2022 import MODELS as TRANSFORMERS
 HERE = Path(__file__).parent
 Row = list[object]
 
+BLIMP = "BLiMP, the first 100 pairs of 20 paradigms"
 TREEBANKS = {"masc": "MASC (English)", "mctb_zh": "MCTB (Chinese)"}
 # Test F1 and perplexity on the Penn English and Chinese treebanks, as corrected in October 2016.
 PUBLISHED = {
@@ -44,6 +46,35 @@ def interval(report: dict[str, Any]) -> str:
 
 def gain(row: dict[str, Any]) -> str:
     return f"{row['millinats_per_word']:.1f} ± {row['standard_error']:.1f}"
+
+
+def english() -> str:
+    results = read("english-masc")
+    models = sorted(results["models"], key=lambda name: name != "RNNG")
+
+    def line(title: str, part: str, figure: Callable[[dict[str, Any]], object]) -> Row:
+        rows = (results["rows"].get(f"{model}, {part}") for model in models)
+        return [title, *(row and figure(row) for row in rows)]
+
+    f1, perplexity = itemgetter("f1"), itemgetter("perplexity")
+    lines: list[Row] = [
+        ["Parameters", *(f"{results['models'][model]['parameters']:,}" for model in models)],
+        line("MASC test as released: F1", "released", f1),
+        line("MASC test as released: perplexity", "released", perplexity),
+        line("MASC test repaired: F1", "repaired", f1),
+        line("MASC test repaired: perplexity", "repaired", perplexity),
+        line("Natural Stories: F1", "stories", f1),
+        line("Natural Stories: perplexity", "stories", perplexity),
+        line("SyntaxGym, the 25 standard suites", "syntaxgym", interval),
+    ]
+    gyms = (results["rows"][f"{model}, syntaxgym"] for model in models)
+    lines += [*circuits(gyms), line(BLIMP, "blimp", interval)]
+    return table(["", *models], lines)
+
+
+def circuits(reports: Iterable[dict[str, Any]]) -> list[Row]:
+    together = zip(*(report["circuits"] for report in reports), strict=True)
+    return [[f"Circuit: {same[0]['name']}", *(c["accuracy"] for c in same)] for same in together]
 
 
 def parsing(treebank: str) -> str:
@@ -90,10 +121,9 @@ def suites() -> str:
         ["SyntaxGym, the 25 standard suites", *map(interval, gym)],
         ["The same, by first predictions only", *(r["score_first_predictions"] for r in gym)],
         ["SyntaxGym, all 28", *(r["score_all"] for r in gym)],
+        *circuits(gym),
+        [BLIMP, *map(interval, blimp)],
     ]
-    for circuits in zip(*(report["circuits"] for report in gym), strict=True):
-        lines.append([f"Circuit: {circuits[0]['name']}", *(c["accuracy"] for c in circuits)])
-    lines.append(["BLiMP, the first 100 pairs of 20 paradigms", *map(interval, blimp)])
     return table(["Accuracy in percent (95% interval)", *models], lines)
 
 
@@ -257,6 +287,7 @@ def page() -> str:
     found = [path.stem.partition("-")[2] for path in sorted(HERE.glob("results/dyer2016-*.json"))]
     softmax = read("softmax-masc")["rows"]
     return Template((HERE / "results.template.md").read_text(encoding="utf-8")).substitute(
+        english=english(),
         parsing="\n\n".join(map(parsing, found)),
         published=table(
             ["Model", "English F1", "English perplexity", "Chinese F1", "Chinese perplexity"],
