@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 _HYPOTHESES_AT_ONCE = 4096
 _LARGEST_BATCH = 256
-_LENGTHY = 10_000  # words times hypotheses: a second or two of search, which repays a fork
+_LENGTHY = 50  # words: about a second of search at even a narrow beam, which repays a fork
 _BATCHES_AHEAD = 4  # for each core; they are read first, to put sentences of like length together
 
 
@@ -110,7 +110,7 @@ class Analyser:
     def _lengthy(self, sentences: list[Sentence]) -> bool:
         """Only a generator's own search counts: an encoder's tokenizer does not fork well."""
         own = isinstance(self.bundle.network, Generator) and self.proposal is None
-        return own and sum(len(one.tokens) for one in sentences) * self.options.width >= _LENGTHY
+        return own and sum(len(one.tokens) for one in sentences) >= _LENGTHY
 
     def _batch_size(self) -> int:
         fitting = max(1, _HYPOTHESES_AT_ONCE // self.options.width)
