@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from rnng.api.hub import PACKAGED
+
 EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 
 
@@ -25,3 +27,16 @@ def test_the_papers_experiments_run_on_any_treebank(toy, tmp_path):
     rows = json.loads((tmp_path / "dyer2016-toy.json").read_text())["rows"]
     assert [row["sentences"] for row in rows.values()] == [2] * 5
     assert [row["f1"] is None for row in rows.values()] == [True, True, False, False, False]
+
+
+def test_the_readme_and_the_card_repeat_the_committed_figures():
+    rows = json.loads((EXPERIMENTS / "results" / "english-masc.json").read_text("utf-8"))["rows"]
+    readme = (EXPERIMENTS.parent / "README.md").read_text("utf-8")
+    card = (PACKAGED / "README.md").read_text("utf-8")
+    for name in "released", "repaired", "stories":
+        assert "| {f1:.1f} | {perplexity:,.1f} |".format(**rows[f"RNNG, {name}"]) in card
+    for name in "released", "stories":
+        assert "{f1:.1f} on".format(**rows[f"RNNG, {name}"]) in readme
+    for name in "syntaxgym", "blimp":
+        score = "{score:.1f}".format(**rows[f"RNNG, {name}"])
+        assert f"{score} on" in readme and f"{score}% on" in card
