@@ -32,8 +32,11 @@ SUITE = {
     "items": [{"item_number": 1, "conditions": CONDITIONS}],
 }
 FILES = {
-    "train.mrg": toy_trees(30, seed=0),
-    **dict.fromkeys(["dev.mrg", "test.mrg", "corpus/a.mrg"], toy_trees(3, seed=1)),
+    **dict.fromkeys(["train.mrg", "repaired/train.mrg"], toy_trees(30, seed=0)),
+    **dict.fromkeys(
+        ["dev.mrg", "repaired/dev.mrg", "test.mrg", "corpus/a.mrg"], toy_trees(3, seed=1)
+    ),
+    "recipes/english.toml": (ROOT / "recipes" / "english.toml").read_text("utf-8"),
     **dict.fromkeys(["gold.mrg", "parsed.mrg"], TREE),
     **dict.fromkeys([f"{n}.txt" for n in ("sentences", "story", "items", "text", "raw")], TEXT),
     **dict.fromkeys(["train.txt", "dev.txt"], TEXT * 4),
