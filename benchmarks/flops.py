@@ -28,7 +28,7 @@ class _Counter(TorchDispatchMode):
 
 def executed(step: Callable[[], object]) -> int:
     """With no weight packed, since the counter cannot see oneDNN's products."""
-    with _Counter() as counter, patch("rnng.layers.products._SMALLEST_PACKED", math.inf):
+    with _Counter() as counter, patch("rnng.engine.products._SMALLEST_PACKED", math.inf):
         step()
     return counter.total
 

@@ -8,7 +8,7 @@ from clusters import masc_clusters
 from workload import Figures, Setup, count_words, timed, words_of
 
 import rnng
-from rnng.models.store import Column, States, Store
+from rnng.engine.store import Column, States, Store
 from rnng.training.corpus import read_corpus
 from rnng.training.objective import Learner
 from rnng.training.prepare import new_bundle

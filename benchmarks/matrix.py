@@ -3,7 +3,7 @@
 import torch
 from workload import Figures, Setup, timed
 
-from rnng.layers.products import Operand, can_pack
+from rnng.engine.products import Operand, can_pack
 
 
 def precisions() -> list[str]:

@@ -5,8 +5,8 @@ from workload import Figures, Setup, count_words, timed, words_of
 
 import rnng
 from rnng.choices import EXPONENT, SAMPLES
-from rnng.models import folder
 from rnng.search.importance import propose, rescore
+from rnng.storage import folder
 
 
 def measure(setup: Setup) -> Figures:

@@ -12,8 +12,8 @@ from peer import Peer, Sizes
 from workload import Figures, Sentences, Setup, count_words, timed, words_of
 
 import rnng
-from rnng.models import folder
 from rnng.models.bundle import Bundle
+from rnng.storage import folder
 
 CUSTOMARY = 100, 10, 1
 _PEER_LADDER = [(30, 5, 1), (10, 3, 1)]

@@ -13,8 +13,8 @@ from processes import watch
 from workload import RNNG, Figures, Setup, count_words, words_of
 
 import rnng
-from rnng.models import folder
 from rnng.models.bundle import Bundle
+from rnng.storage import folder
 from rnng.training.corpus import read_corpus
 from rnng.training.objective import Learner
 from rnng.training.settings import configure

@@ -10,8 +10,8 @@ import tomllib
 from pathlib import Path
 
 import rnng
-from rnng.api.hub import PACKAGED
-from rnng.models import folder
+from rnng.storage import folder
+from rnng.storage.hub import PACKAGED
 
 HERE = Path(__file__).parent
 

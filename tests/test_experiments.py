@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from rnng.api.hub import PACKAGED
+from rnng.storage.hub import PACKAGED
 
 EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 

@@ -18,7 +18,7 @@ import pytest
 from toy import QUICK, SENTENCE, TREE
 
 import rnng
-from rnng.models import folder
+from rnng.storage import folder
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import rnng
-from rnng.api.hub import PACKAGED
+from rnng.storage.hub import PACKAGED
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,9 @@ from tiny import tiny_bundle
 
 import rnng
 from rnng.api.model import Model
-from rnng.api.report import MAX_SENTENCES, MAX_WORDS, make_report
 from rnng.cli import main
-from rnng.models import folder
+from rnng.reports.report import MAX_SENTENCES, MAX_WORDS, make_report
+from rnng.storage import folder
 from rnng.transitions.system import Action, Kind, replay
 from rnng.trees.formats import write_partial
 from rnng.trees.tree import NO_TAG, Leaf
@@ -82,7 +82,7 @@ def test_an_unlabelled_model_has_a_report():
 
 
 def test_the_winner_is_shown_however_low_it_ranks(monkeypatch):
-    monkeypatch.setattr("rnng.analysis.report.RIVALS_SHOWN", 0)
+    monkeypatch.setattr("rnng.reports.page_data.RIVALS_SHOWN", 0)
     sentence = report_on(Model(tiny_bundle()), "a b a b", beam=20)
     for beam in sentence["beams"]:
         ((_, node, _),) = beam["shown"]

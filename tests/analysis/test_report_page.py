@@ -6,7 +6,7 @@ import pytest
 from tiny import tiny_bundle
 
 from rnng.api.model import Model
-from rnng.api.report import make_report
+from rnng.reports.report import make_report
 from rnng.transitions.system import stacks
 from rnng.trees.tree import Leaf
 

@@ -9,7 +9,7 @@ from toy import SENTENCE
 
 import rnng
 from rnng.api.model import Model
-from rnng.api.options import resolve
+from rnng.scoring.options import resolve
 
 UNPRUNED = {"beam": 100_000, "word_beam": 100_000, "margin": math.inf}
 

@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rnng.api.plot import MAX_SENTENCES, MAX_WORDS, check_plot, plot_surprisal
 from rnng.errors import RnngError
+from rnng.reports.plot import MAX_SENTENCES, MAX_WORDS, check_plot, plot_surprisal
 
 pytest.importorskip("matplotlib")
 

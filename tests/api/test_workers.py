@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux fork
 
 PRELUDE = """
 import os, sys, threading, time, torch, rnng
-from rnng.api.workers import side_by_side
+from rnng.runtime.workers import side_by_side
 torch.set_num_threads(2)
 torch.ones(1000, 1000).exp()  # so that OpenMP has started its threads
 """

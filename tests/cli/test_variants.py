@@ -6,7 +6,7 @@ import conllu
 import pytest
 from toy import SENTENCE, TREE
 
-from rnng.api import analysis
+from rnng.scoring import reader as analysis
 
 SETTINGS = [
     {"transitions": "in-order"},

@@ -5,14 +5,14 @@ import pytest
 import torch
 from twins import word_log_prob
 
+from rnng.engine.forest import grow
+from rnng.engine.products import Operand, fixed_weights
 from rnng.layers import softmax
 from rnng.layers.activation import ACTIVATIONS
 from rnng.layers.attention import GatedAttention
 from rnng.layers.composition import Composition
 from rnng.layers.dropout import Dropout
-from rnng.layers.forest import grow
 from rnng.layers.lstm import LSTM
-from rnng.layers.products import Operand, fixed_weights
 from rnng.layers.softmax import WordSoftmax
 
 

@@ -6,7 +6,7 @@ from tiny import TREE_MODELS, random_tree, tiny_network
 from toy import QUICK, SENTENCE, TREE
 
 import rnng
-from rnng.layers.products import fixed_weights
+from rnng.engine.products import fixed_weights
 
 ACCELERATORS = [
     pytest.param(name, marks=pytest.mark.skipif(not there, reason=f"no {name} device"))

@@ -18,8 +18,8 @@ from torch import nn
 
 import rnng
 from rnng.cli import main
-from rnng.models import folder
-from rnng.models.importing import import_checkpoint
+from rnng.storage import folder
+from rnng.storage.importing import import_checkpoint
 from rnng.text.imported_pieces import guess_tokeniser
 from rnng.transitions.system import Kind
 from rnng.trees.tree import Leaf, Tree

@@ -10,7 +10,7 @@ import pytest
 from toy import SENTENCE, TREE
 
 import rnng
-from rnng.models.folder import FORMAT_VERSION
+from rnng.storage.folder import FORMAT_VERSION
 from rnng.trees.brackets import parse_brackets
 
 HERE = Path(__file__).parent

@@ -59,7 +59,7 @@ def slow_search(network, words, beam):
                     arrives = kind == Kind.SHIFT or system.ends(counts)[kind]
                     successor = Hypothesis(score, [*h.actions, action], h.state, paid=paid)
                     if not arrives and token is not None:
-                        (outlook,) = network.outlook(np.array([action]), token)
+                        (outlook,) = network.look_ahead(np.array([action]), token)
                         successor = successor._replace(outlook=outlook)
                     (there if arrives else elsewhere).append(successor)
             kept = [h.actions for h in top(there + elsewhere, beam.actions)]
@@ -113,7 +113,7 @@ def test_the_batched_search_equals_its_definition(arch, beam):
 def test_ceilings_in_place_of_word_probabilities_change_no_result(beam, monkeypatch):
     monkeypatch.setattr(softmax, "_FREQUENT", 1)
     network, batch = tiny_network(classes=(3,), max_open=5), sentences(3)
-    assert not network.token_ceilings(network.start([[]])[0], np.array([2]))[1]
+    assert not network.token_upper_bounds(network.start([[]])[0], np.array([2]))[1]
     for words, found in zip(batch, search(network, batch, beam), strict=True):
         assert found.log_prefixes == pytest.approx(slow_search(network, words, beam)[0], abs=1e-10)
 
@@ -172,7 +172,7 @@ def test_hints_mark_the_labels_that_a_class_of_words_does_not_start():
     network, (a, unknown) = tiny_network(), (Leaf("XX", word) for word in ("a", "UNK"))
     network.count_hints([Tree("X", [a]), Tree("Y", [unknown])] * 50)
     open_x, open_y = 2, 3
-    outlook = network.outlook(np.array([open_x, open_y, open_x, open_y]), np.array([0, 0, 2, 2]))
+    outlook = network.look_ahead(np.array([open_x, open_y, open_x, open_y]), np.array([0, 0, 2, 2]))
     assert outlook == pytest.approx([0, math.log(0.5 / 25.5), math.log(0.5 / 25.5), 0])
 
 

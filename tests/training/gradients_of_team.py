@@ -5,7 +5,7 @@ import sys
 import torch
 
 import rnng
-from rnng.parallel import joined
+from rnng.runtime.parallel import joined
 from rnng.training.objective import Learner
 
 

@@ -14,7 +14,7 @@ from tiny import tiny_bundle
 from training import gradients_of_team
 
 from rnng.layers.activation import ACTIVATIONS
-from rnng.parallel import ALONE
+from rnng.runtime.parallel import ALONE
 
 
 def torchrun(*arguments):

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from rnng.arrays import Ints, ints
 from rnng.choices import DESIGNS
+from rnng.engine.tensors import take, to_host
 from rnng.errors import RnngError
 from rnng.layers.attention import GatedAttention
-from rnng.layers.tensors import take, to_host
 from rnng.models.bundle import Bundle
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator

@@ -9,29 +9,29 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
 from rnng.analysis.phrases import Phrase, compose, composer
-from rnng.api import evaluation, generation
-from rnng.api.analysis import Analyser
-from rnng.api.dependencies import attachment, converter
-from rnng.api.devices import choose_device, enough_memory
-from rnng.api.hub import find_folder
-from rnng.api.options import Options, require, resolve
 from rnng.api.state import State
-from rnng.api.suite import run_suites
-from rnng.api.surprisal import Scorer
 from rnng.choices import MAX_LENGTH, TABLE_LAYOUT, Task, Tokeniser, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.metrics.parameters import read_parameters
 from rnng.metrics.spans import span_scores
-from rnng.models import folder
 from rnng.models.bundle import Bundle
-from rnng.models.card import describe, identify
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
-from rnng.parallel import ALONE, Team
 from rnng.progress import progress_bar
+from rnng.runtime.devices import choose_device, enough_memory
+from rnng.runtime.parallel import ALONE, Team
+from rnng.scoring import evaluation, generation
+from rnng.scoring.dependencies import attachment, converter
+from rnng.scoring.options import Options, require, resolve
+from rnng.scoring.reader import Analyser
+from rnng.scoring.suite import run_suites
+from rnng.scoring.surprisal import Scorer
 from rnng.search.hypotheses import Parse
 from rnng.search.prefixes import BeamPrefix, Prefix, WordPrefix
+from rnng.storage import folder
+from rnng.storage.card import describe, identify
+from rnng.storage.hub import find_folder
 from rnng.tables.alignment import align
 from rnng.tables.frames import fill_frame, from_frame, is_frame
 from rnng.text.languages import tokenise

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rnng.api.surprisal import END_OF_SENTENCE, nats_per
 from rnng.arrays import Floats
 from rnng.errors import RnngError
+from rnng.scoring.surprisal import END_OF_SENTENCE, nats_per
 from rnng.search.hypotheses import word_actions
 from rnng.search.prefixes import BeamPrefix, Prefix
 from rnng.text.sentences import from_words, limit_pieces

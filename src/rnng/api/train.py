@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from rnng.api.devices import choose_device, enough_memory
 from rnng.api.model import Model, load
 from rnng.errors import need_extra
 from rnng.files import PathLike
+from rnng.runtime.devices import choose_device, enough_memory
 from rnng.training.corpus import Paths
 from rnng.training.run import Request, run
 from rnng.training.settings import read_settings

@@ -47,8 +47,8 @@ def analyze(
     gold: tuple[str, ...], out: str, heads: tuple[str, ...], as_json: bool, **rest: Any
 ) -> None:
     """Show what a model has learnt: attention, heads and a map of phrases."""
-    from rnng.api.analyze import analyze
     from rnng.dependencies.heads import load_rules
+    from rnng.reports.analyze import analyze
 
     reading = {name: rest.pop(name) for name in ("encoding", "drop_traces", "strip_lemmas")}
     rules = {name: load_rules(name) for name in heads}

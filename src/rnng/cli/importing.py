@@ -28,8 +28,8 @@ def import_(checkpoint: str, out: str, tokeniser: Tokeniser | None, overwrite: b
     It may be top-down or in-order, with words or subwords, but must have LSTM composition.
     No code from the file is run.
     """
-    from rnng.models import folder
-    from rnng.models.importing import import_checkpoint
+    from rnng.storage import folder
+    from rnng.storage.importing import import_checkpoint
     from rnng.training.checkpoint import CHECKPOINT
     from rnng.training.run import check_room
 

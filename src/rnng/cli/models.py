@@ -90,7 +90,7 @@ def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: A
 def info(model: str | None, output: str | None, as_json: bool) -> None:
     """Describe a model: architecture, size, training data, licence and scores."""
     from rnng.api.model import load
-    from rnng.models.card import as_rows
+    from rnng.storage.card import as_rows
 
     check_destination(output, [])
     description = load(model, device="cpu").info()

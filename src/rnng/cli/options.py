@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 import click
 
 from rnng import choices
-from rnng.parallel import launched
+from rnng.runtime.parallel import launched
 
 if TYPE_CHECKING:
     from rnng.api.model import Model
@@ -46,14 +46,14 @@ class _Messages(logging.Handler):
 def _set_up_messages(context: click.Context, option: click.Parameter, quiet: bool) -> None:
     logger, handler = logging.getLogger("rnng"), _Messages()
     level = logging.WARNING if quiet else logging.INFO
-    logger.setLevel(level if launched().leads else logging.ERROR)
+    logger.setLevel(level if launched().is_rank_zero else logging.ERROR)
     logger.addHandler(handler)
     context.find_root().call_on_close(lambda: logger.removeHandler(handler))
 
 
-def leader_only(context: click.Context, option: click.Parameter, file: str | None) -> str | None:
+def rank_zero_only(context: click.Context, option: click.Parameter, file: str | None) -> str | None:
     """Under torchrun every process has the results, and only the first writes them."""
-    if launched().leads:
+    if launched().is_rank_zero:
         return file
     return os.devnull if option.name == "output" else None
 
@@ -79,7 +79,7 @@ output = together(
     path(
         "--output",
         "-o",
-        callback=leader_only,
+        callback=rank_zero_only,
         help="Write here, not to standard output.",
     ),
     as_json,

@@ -25,7 +25,7 @@ def report(out: str, unit: choices.Unit, **rest: Any) -> None:
     source = Source.take(rest)
     check_destination(out, [source.file])
 
-    from rnng.api.report import make_report
+    from rnng.reports.report import make_report
 
     model = options.open_model(rest)
     analyser = model._analyser("parse", rest)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rnng.files import STANDARD_INPUT, locate, read_lines
-from rnng.parallel import launched
+from rnng.runtime.parallel import launched
 from rnng.trees.treebank import Treebank
 
 if TYPE_CHECKING:

@@ -13,11 +13,11 @@ from rnng.cli.output import check_destinations, is_live, write_json
 from rnng.cli.source import Source, counted
 from rnng.errors import RnngError
 from rnng.files import STANDARD_INPUT
-from rnng.parallel import joined
+from rnng.runtime.parallel import joined
 
 if TYPE_CHECKING:
     from rnng.api.model import Model
-    from rnng.api.surprisal import Scorer
+    from rnng.scoring.surprisal import Scorer
 
 _READING = "delimiter", "quoting", "sheet"
 
@@ -43,12 +43,12 @@ Sheet = tuple[Sequence[object], Iterable[Sequence[object]]]
 @options.path(
     "--states",
     metavar="FILE.npy",
-    callback=options.leader_only,
+    callback=options.rank_zero_only,
     help="Save each row's state vector.",
 )
 @options.path(
     "--plot",
-    callback=options.leader_only,
+    callback=options.rank_zero_only,
     help="Draw the sentences: png, svg or pdf.",
 )
 @options.model
@@ -58,8 +58,8 @@ def surprisal(
     eos: bool, offsets: bool, plot: str | None, output: str | None, as_json: bool, **rest: Any
 ) -> None:
     """Print each token's surprisal, or add it to each row of your table."""
-    from rnng.api.plot import check_plot, plot_surprisal
-    from rnng.api.surprisal import Scorer
+    from rnng.reports.plot import check_plot, plot_surprisal
+    from rnng.scoring.surprisal import Scorer
     from rnng.tables.table import json_value
     from rnng.tables.writing import write_table
 

@@ -12,11 +12,11 @@ from rnng.cli import options
 from rnng.cli.output import check_destination, drawing_width, write_json, write_lines
 from rnng.cli.source import Source, counted
 from rnng.errors import RnngError
-from rnng.parallel import joined
+from rnng.runtime.parallel import joined
 
 if TYPE_CHECKING:
-    from rnng.api.analysis import Analysis
-    from rnng.api.dependencies import Converter
+    from rnng.scoring.dependencies import Converter
+    from rnng.scoring.reader import Analysis
     from rnng.trees.tree import Tree
 
 
@@ -39,7 +39,7 @@ def parse(
     **rest: Any,
 ) -> None:
     """Print each sentence's tree."""
-    from rnng.api.dependencies import converter
+    from rnng.scoring.dependencies import converter
     from rnng.trees.formats import write_tree
     from rnng.trees.svg import svg_page
 
@@ -176,7 +176,7 @@ def sample(
     notation: str | None, heads: str | None, output: str | None, as_json: bool, **rest: Any
 ) -> None:
     """Generate sentences with their trees."""
-    from rnng.api.dependencies import as_conllu, converter
+    from rnng.scoring.dependencies import as_conllu, converter
     from rnng.trees.formats import write_trees
 
     options.check_dependencies(heads, notation, as_json)

@@ -48,7 +48,7 @@ def trees(
     **reading: Any,
 ) -> None:
     """Print a treebank's trees as models see them, or each word's node counts."""
-    from rnng.api.dependencies import as_conllu, attachment, converter
+    from rnng.scoring.dependencies import as_conllu, attachment, converter
     from rnng.tables.writing import write_table
     from rnng.transitions import make_system
     from rnng.trees.formats import write_trees

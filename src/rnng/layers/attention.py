@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from rnng.arrays import Ints, ints
+from rnng.engine.forest import PhraseItems
+from rnng.engine.products import Linear
+from rnng.engine.tensors import as_index
 from rnng.layers.activation import Activation
-from rnng.layers.composition import Phrase
-from rnng.layers.products import Linear
-from rnng.layers.tensors import as_index
 
 
 class Padded(NamedTuple):
@@ -24,7 +24,7 @@ class Padded(NamedTuple):
     sizes: Ints
 
     @staticmethod
-    def of(phrases: Sequence[Phrase], like: Tensor, rows: Ints | None = None) -> "Padded":
+    def of(phrases: Sequence[PhraseItems], like: Tensor, rows: Ints | None = None) -> "Padded":
         """Give `rows` if the table of children is not in the order of the items' numbers."""
         sizes = ints(len(phrase) - 1 for phrase in phrases)
         real = np.arange(sizes.max()) < sizes[:, None]
@@ -96,12 +96,18 @@ class GatedAttention(nn.Module):
         return vectors, weights
 
     def attend(
-        self, table: Tensor, phrases: Sequence[Phrase], states: Tensor, rows: Ints | None = None
+        self,
+        table: Tensor,
+        phrases: Sequence[PhraseItems],
+        states: Tensor,
+        rows: Ints | None = None,
     ) -> tuple[Tensor, Tensor]:
         """`forward` for phrases whose children are all in `table`, which starts with the o."""
         padded = Padded.of(phrases, table, rows)
         return self(self.label_terms(table), states, table[padded.children], padded)
 
-    def step(self, table: Tensor, phrases: Sequence[Phrase], states: Tensor) -> tuple[Tensor, Ints]:
+    def step(
+        self, table: Tensor, phrases: Sequence[PhraseItems], states: Tensor
+    ) -> tuple[Tensor, Ints]:
         """The phrases' vectors, and which is each one's. No two share one."""
         return self.attend(table, phrases, states)[0], np.arange(len(phrases))

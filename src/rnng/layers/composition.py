@@ -9,16 +9,13 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Ints, ints
+from rnng.engine.forest import Forest, PhraseItems, Trie, runs
+from rnng.engine.products import operand
+from rnng.engine.sweep import BackSweep, Sweep
+from rnng.engine.tensors import take
 from rnng.layers.activation import Activation
 from rnng.layers.dropout import Dropout
-from rnng.layers.forest import Forest, Trie, runs
 from rnng.layers.lstm import LSTMLayer
-from rnng.layers.products import operand
-from rnng.layers.sweep import BackSweep, Sweep
-from rnng.layers.tensors import take
-
-Phrase = tuple[int, ...]
-"""A label and then the children, as items. Given vectors are numbered first, then phrases."""
 
 
 class Composition(nn.Module):
@@ -38,7 +35,7 @@ class Composition(nn.Module):
         self.activation = activation
         self.dropout = Dropout(dropout)
 
-    def forward(self, given: Tensor, phrases: Sequence[Phrase]) -> tuple[Tensor, Ints]:
+    def forward(self, given: Tensor, phrases: Sequence[PhraseItems]) -> tuple[Tensor, Ints]:
         """The vectors of all items, and each item's row. A phrase may hold earlier phrases."""
         schedule, rows = _schedule(len(given), phrases, given.device)
         kept = self.dropout(given.new_ones(len(rows), given.shape[1]))
@@ -54,10 +51,12 @@ class Composition(nn.Module):
         )
         return vectors, rows
 
-    def step(self, table: Tensor, phrases: Sequence[Phrase], states: Tensor) -> tuple[Tensor, Ints]:
+    def step(
+        self, table: Tensor, phrases: Sequence[PhraseItems], states: Tensor
+    ) -> tuple[Tensor, Ints]:
         """The vectors of the distinct phrases, whatever their states, and which is each one's."""
         used: dict[int, int] = {}
-        distinct: dict[Phrase, int] = {}
+        distinct: dict[PhraseItems, int] = {}
         phrase_of = ints(distinct.setdefault(phrase, len(distinct)) for phrase in phrases)
         short = [tuple([used.setdefault(item, len(used)) for item in one]) for one in distinct]
         vectors, rows = self(take(table, list(used)), short)
@@ -72,7 +71,7 @@ class _Schedule(NamedTuple):
 
 
 def _schedule(
-    given: int, phrases: Sequence[Phrase], device: torch.device
+    given: int, phrases: Sequence[PhraseItems], device: torch.device
 ) -> tuple[_Schedule, Ints]:
     """Run each cell as early as its parent and its item allow."""
     tries = Trie(), Trie()

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from rnng.arrays import Floats, Ints, ints
-from rnng.layers.tensors import as_index, to_host
+from rnng.engine.tensors import as_index, to_host
 
 Span = tuple[int, int]
 """The first word, and the one after the last."""

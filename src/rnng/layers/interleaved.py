@@ -14,13 +14,12 @@ import torch
 from torch import Tensor
 
 from rnng.arrays import Ints, ints
+from rnng.engine.forest import Forest, PhraseItems, Trie, runs
+from rnng.engine.sweep import BackSweep, Sweep
+from rnng.engine.tensors import as_index
 from rnng.layers.attention import Padded
-from rnng.layers.composition import Phrase
 from rnng.layers.dropout import Dropout
-from rnng.layers.forest import Forest, Trie, runs
 from rnng.layers.lstm import LSTM
-from rnng.layers.sweep import BackSweep, Sweep
-from rnng.layers.tensors import as_index
 
 
 class Stacks(NamedTuple):
@@ -28,7 +27,7 @@ class Stacks(NamedTuple):
 
     below: Sequence[int]  # -1 for the bottom
     items: Sequence[int]
-    phrases: Sequence[Phrase]
+    phrases: Sequence[PhraseItems]
     contexts: Sequence[int]  # the state that each phrase is composed in
 
 

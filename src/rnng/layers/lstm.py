@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Ints
+from rnng.engine.forest import Forest
+from rnng.engine.products import operand
+from rnng.engine.sweep import BackSweep, Sweep, lstm_cell
+from rnng.engine.tensors import as_index, take
 from rnng.layers.dropout import Dropout
-from rnng.layers.forest import Forest
-from rnng.layers.products import operand
-from rnng.layers.sweep import BackSweep, Sweep, lstm_cell
-from rnng.layers.tensors import as_index, take
 
 
 class LSTMLayer(nn.Module):

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Bools, Ints, ints
-from rnng.layers.products import Operand, operand
-from rnng.layers.tensors import as_index, take
+from rnng.engine.products import Operand, operand
+from rnng.engine.tensors import as_index, take
 
 _BLOCK_SIZE = 1 << 22  # logits computed at a time: few enough to stay in the cache
 _FREQUENT = 1024

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Bools, Ints
+from rnng.engine.products import Linear
+from rnng.engine.tensors import as_index
 from rnng.layers.dropout import Dropout
-from rnng.layers.products import Linear
-from rnng.layers.tensors import as_index
 
 LOWEST_OFFSET = -1  # from a closing bracket to the children that it composes
 

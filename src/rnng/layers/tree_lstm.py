@@ -8,10 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Ints, ints
-from rnng.layers.composition import Phrase
-from rnng.layers.forest import runs
-from rnng.layers.products import operand
-from rnng.layers.tensors import as_index, take
+from rnng.engine.forest import PhraseItems, runs
+from rnng.engine.products import operand
+from rnng.engine.tensors import as_index, take
 
 
 class TreeLSTM(nn.Module):
@@ -25,7 +24,7 @@ class TreeLSTM(nn.Module):
         super().__init__()
         self.gates = nn.Linear(2 * width, 5 * width)
 
-    def forward(self, given: Tensor, phrases: Sequence[Phrase]) -> tuple[Tensor, Ints]:
+    def forward(self, given: Tensor, phrases: Sequence[PhraseItems]) -> tuple[Tensor, Ints]:
         """All the items, and each one's row. A phrase may hold earlier phrases."""
         heights = [0] * len(given)
         for _, left, right in phrases:
@@ -38,7 +37,9 @@ class TreeLSTM(nn.Module):
         parameters = self.gates.weight.T, self.gates.bias
         return _ByHeight.apply(levels, as_index(children, given), given, *parameters), rows
 
-    def step(self, table: Tensor, phrases: Sequence[Phrase], states: Tensor) -> tuple[Tensor, Ints]:
+    def step(
+        self, table: Tensor, phrases: Sequence[PhraseItems], states: Tensor
+    ) -> tuple[Tensor, Ints]:
         """The phrases' items, whatever their states, and which is each one's."""
         items, rows = self(table, phrases)
         return take(items, rows[len(table) :]), np.arange(len(phrases))

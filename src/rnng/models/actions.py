@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
 from rnng.arrays import Bools, Ints, ints
-from rnng.layers.products import Linear
+from rnng.engine.plan import Plan
+from rnng.engine.products import Linear
+from rnng.engine.store import States
+from rnng.engine.tensors import as_index, take
 from rnng.layers.softmax import masked_log_softmax
-from rnng.layers.tensors import as_index, take
-from rnng.models.plan import Plan
-from rnng.models.store import States
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import Counts
 

@@ -7,16 +7,16 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Floats, Ints, ints
+from rnng.engine.forest import grow
+from rnng.engine.tensors import as_index, take, to_host
 from rnng.layers.dropout import Dropout, RowDropout
-from rnng.layers.forest import grow
 from rnng.layers.softmax import WordSoftmax, masked_log_softmax
-from rnng.layers.tensors import as_index, take, to_host
 from rnng.layers.transformer import View
 from rnng.models.bracket_encoder import new_transformer
 from rnng.models.config import ModelConfig
 from rnng.models.encoder import new_lstm
 from rnng.models.lexicon import Lexicon
-from rnng.models.seams import Words
+from rnng.models.protocols import Words
 from rnng.text.kneser_ney import KneserNey
 from rnng.trees.tree import Tree
 

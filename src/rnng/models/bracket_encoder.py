@@ -14,14 +14,14 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Bools, Ints, ints
+from rnng.engine.edits import edit, empty_stacks
+from rnng.engine.plan import NONE, Plan
+from rnng.engine.store import States, Store
+from rnng.engine.tensors import take
 from rnng.layers.dropout import Dropout
-from rnng.layers.tensors import take
 from rnng.layers.transformer import Transformer, View
 from rnng.models.config import ModelConfig
-from rnng.models.edits import edit, empty_stacks
 from rnng.models.encoder import Encoded
-from rnng.models.plan import NONE, Plan
-from rnng.models.store import States, Store
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import OPEN, REDUCE
 

@@ -5,15 +5,15 @@ from typing import Any
 
 from torch import Tensor, nn
 
+from rnng.engine.tensors import take
 from rnng.layers.crf import TreeCRF
-from rnng.layers.tensors import take
 from rnng.models.baselines import NGram, WordNetwork
 from rnng.models.config import Config, ModelConfig
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
 from rnng.models.inference import InferenceNetwork
 from rnng.models.lexicon import Lexicon
-from rnng.models.seams import Words
+from rnng.models.protocols import Words
 from rnng.models.tagger import Tagger
 from rnng.text.vocabulary import Vocabulary
 from rnng.transitions import make_system

@@ -7,17 +7,17 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Bools, Floats, Ints, ints
+from rnng.engine.forest import grow
+from rnng.engine.plan import Derivation, Plan
+from rnng.engine.store import States, Store
+from rnng.engine.tensors import as_index, take, to_host
 from rnng.layers.dropout import Dropout, RowDropout
-from rnng.layers.forest import grow
-from rnng.layers.tensors import as_index, take, to_host
 from rnng.models.actions import Choosing, action_head
 from rnng.models.config import ModelConfig
 from rnng.models.encoder import Encoded, StateEncoder, new_lstm
 from rnng.models.lexicon import Lexicon
-from rnng.models.plan import Derivation, Plan
 from rnng.models.pretrained import PretrainedEncoder
-from rnng.models.seams import Words
-from rnng.models.store import States, Store
+from rnng.models.protocols import Words
 from rnng.text.vocabulary import plain
 from rnng.transitions.space import ActionSpace
 from rnng.trees.tree import Tree
@@ -136,7 +136,7 @@ class Parser(nn.Module):
         allowed = self.space.allowed(states.counts, states.get("stop") - states.get("cursor"))
         return to_host(self.actions.log_probs(Choosing.of_states(states), allowed))
 
-    def outlook(self, actions: Ints, tokens: Ints) -> Floats:
+    def look_ahead(self, actions: Ints, tokens: Ints) -> Floats:
         return np.zeros(len(actions))  # it has seen the word already
 
     def continues(self, tokens: Ints) -> Bools:
@@ -145,7 +145,7 @@ class Parser(nn.Module):
     def token_log_probs(self, states: States, tokens: Ints) -> Floats:
         return np.zeros(len(states))
 
-    def token_ceilings(self, states: States, tokens: Ints) -> tuple[Floats, bool]:
+    def token_upper_bounds(self, states: States, tokens: Ints) -> tuple[Floats, bool]:
         return np.zeros(len(states)), True
 
     @torch.no_grad()

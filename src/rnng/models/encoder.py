@@ -7,20 +7,20 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Ints, ints
+from rnng.engine.edits import edit, empty_stacks
+from rnng.engine.forest import SKIP, grow
+from rnng.engine.plan import NONE, Plan, as_phrase
+from rnng.engine.products import Linear
+from rnng.engine.store import States, Store
+from rnng.engine.tensors import as_index, take
 from rnng.layers.activation import ACTIVATIONS
 from rnng.layers.attention import GatedAttention, Padded
 from rnng.layers.composition import Composition
 from rnng.layers.dropout import Dropout
-from rnng.layers.forest import SKIP, grow
 from rnng.layers.interleaved import Composer, Stacks, interleave
 from rnng.layers.lstm import LSTM
-from rnng.layers.products import Linear
-from rnng.layers.tensors import as_index, take
 from rnng.layers.tree_lstm import TreeLSTM
 from rnng.models.config import ModelConfig
-from rnng.models.edits import edit, empty_stacks
-from rnng.models.plan import NONE, Plan, as_phrase
-from rnng.models.store import States, Store
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import SHIFT
 

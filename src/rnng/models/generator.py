@@ -7,17 +7,17 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Bools, Floats, Ints, ints
+from rnng.engine.plan import NONE, Derivation, Plan
+from rnng.engine.store import States, Store
+from rnng.engine.tensors import as_index, take, to_host
 from rnng.layers.dropout import RowDropout
 from rnng.layers.softmax import WordSoftmax
-from rnng.layers.tensors import as_index, take, to_host
 from rnng.models.actions import Choosing, action_head
 from rnng.models.bracket_encoder import BracketEncoder
 from rnng.models.config import ModelConfig
 from rnng.models.encoder import Encoded, StateEncoder
 from rnng.models.lexicon import Lexicon
-from rnng.models.plan import NONE, Derivation, Plan
-from rnng.models.seams import Words
-from rnng.models.store import States, Store
+from rnng.models.protocols import Words
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import SHIFT
 from rnng.trees.tree import Tree
@@ -101,7 +101,7 @@ class Generator(nn.Module):
         expected = np.outer(totals / totals.sum(), counts.sum(axis=0))
         self.hints.copy_(torch.tensor(np.log((counts + 0.5) / (expected + 0.5)).clip(max=0)))
 
-    def outlook(self, actions: Ints, tokens: Ints) -> Floats:
+    def look_ahead(self, actions: Ints, tokens: Ints) -> Floats:
         return to_host(self.hints)[self.words.class_of[tokens], self.space.basic(actions)]
 
     def continues(self, tokens: Ints) -> Bools:
@@ -124,7 +124,7 @@ class Generator(nn.Module):
         return to_host(self.words(states.get("summary"), tokens))
 
     @torch.no_grad()
-    def token_ceilings(self, states: States, tokens: Ints) -> tuple[Floats, bool]:
+    def token_upper_bounds(self, states: States, tokens: Ints) -> tuple[Floats, bool]:
         ceilings, exact = self.words.ceiling(states.get("summary"), tokens)
         return to_host(ceilings), exact
 

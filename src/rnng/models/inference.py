@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence
 
 from rnng.arrays import ints
+from rnng.engine.tensors import take
 from rnng.layers.crf import Bracketing, TreeCRF
 from rnng.layers.dropout import Dropout
-from rnng.layers.tensors import take
 from rnng.models.config import ModelConfig
 from rnng.transitions.binary import Binary
 from rnng.transitions.system import ANY_LABEL, Kind

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Ints, ints
+from rnng.engine.products import autocast
+from rnng.engine.tensors import as_index, take
 from rnng.errors import RnngError, need_extra
-from rnng.layers.products import autocast
-from rnng.layers.tensors import as_index, take
 from rnng.models.lexicon import EncoderParts
-from rnng.models.seams import Words
+from rnng.models.protocols import Words
 from rnng.progress import is_quiet
 from rnng.text.vocabulary import plain
 

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import ints
+from rnng.engine.tensors import as_index, take
 from rnng.layers.dropout import Dropout
-from rnng.layers.tensors import as_index, take
 from rnng.models.lexicon import Lexicon
-from rnng.models.seams import Words
+from rnng.models.protocols import Words
 from rnng.text.vocabulary import plain, shape, with_stand_ins
 from rnng.trees.tree import Leaf, Tree
 

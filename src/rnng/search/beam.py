@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rnng.arrays import Bools, Floats, Ints
-from rnng.models.seams import Incremental
+from rnng.models.protocols import Incremental
 from rnng.search.hypotheses import Hypotheses, Moves, best, log_sums
 from rnng.search.synchronous import END, Successors, successors
 
@@ -74,7 +74,7 @@ class Beam:
         found = successors(model, current, targets, bar)
         owners = current.owners[found.rows]
         guided = ~found.there & (targets[owners] >= 0)
-        outlook = guided * model.outlook(found.actions, targets[owners].clip(0))
+        outlook = guided * model.look_ahead(found.actions, targets[owners].clip(0))
         ranks = found.log_probs + outlook
         rivals = found.there | best(np.where(found.there, -np.inf, ranks), owners, self.actions)
         found, owners, outlook = found.only(rivals), owners[rivals], outlook[rivals]
@@ -84,7 +84,7 @@ class Beam:
         of_words, unsure = np.zeros(len(owners)), found.there & (tokens >= 0)
         if unsure.any():
             asked = current.states[found.rows[unsure]], tokens[unsure]
-            of_words[unsure], exact = model.token_ceilings(*asked)
+            of_words[unsure], exact = model.token_upper_bounds(*asked)
             unsure &= not exact
         while True:
             scores = found.log_probs + of_words

@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rnng.arrays import Bools, Floats, Ints, ints
-from rnng.models.seams import Incremental
-from rnng.models.store import States
+from rnng.engine.store import States
+from rnng.models.protocols import Incremental
 from rnng.transitions.system import SHIFT
 from rnng.trees.tree import Leaf, Tree
 
-Trail = tuple["Trail", int, int] | None
+BackPointer = tuple["BackPointer", int, int] | None
 """The moves so far, as a linked list: (earlier moves, action, token). Hypotheses share tails."""
 
 _link = np.frompyfunc(lambda *cell: cell, 3, 1)
 
 
-def unwind(trail: Trail) -> tuple[list[int], list[int]]:
+def unwind(trail: BackPointer) -> tuple[list[int], list[int]]:
     """The actions of a trail, and the token that went with each."""
     actions, tokens = [], []
     while trail:
@@ -36,14 +36,14 @@ class Parse(NamedTuple):
     log_prob: float
 
 
-def word_actions(model: Incremental, trail: Trail) -> list[int]:
+def word_actions(model: Incremental, trail: BackPointer) -> list[int]:
     """A trail's actions with one SHIFT for each word, however many pieces it has."""
     actions, tokens = map(ints, unwind(trail))
     shifts = np.flatnonzero(actions == SHIFT)
     return np.delete(actions, shifts[model.continues(tokens[shifts])]).tolist()
 
 
-def build_tree(model: Incremental, trail: Trail, leaves: Sequence[Leaf]) -> Tree:
+def build_tree(model: Incremental, trail: BackPointer, leaves: Sequence[Leaf]) -> Tree:
     return model.space.tree(word_actions(model, trail), leaves)
 
 

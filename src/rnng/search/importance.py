@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from rnng.arrays import Floats, Ints, ints, log_sum
-from rnng.layers.tensors import to_host
-from rnng.models.seams import Incremental
+from rnng.engine.tensors import to_host
+from rnng.models.protocols import Incremental
 from rnng.search.hypotheses import Parse, build_tree
 from rnng.search.sampling import sample_derivations
 from rnng.trees.tree import Leaf, Tree

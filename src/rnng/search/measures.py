@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rnng.arrays import Floats, entropy, ints, log_normalise
-from rnng.layers.tensors import to_host
+from rnng.engine.tensors import to_host
 from rnng.models.baselines import NGram, WordNetwork
 from rnng.models.generator import Generator
-from rnng.models.seams import Words
-from rnng.search.hypotheses import Hypotheses, Trail, unwind
+from rnng.models.protocols import Words
+from rnng.search.hypotheses import BackPointer, Hypotheses, unwind
 from rnng.search.prefixes import BeamPrefix
 from rnng.search.synchronous import END, Found, Pruner, Step, search
 from rnng.transitions.system import REDUCE, SHIFT, trace
@@ -26,7 +26,7 @@ That of `state` is a vector, and that of `rivals` a `Rivals`.
 class Rivals:
     """The hypotheses that reach a word, best first, with their shares of its probability."""
 
-    trails: Sequence[Trail]
+    trails: Sequence[BackPointer]
     shares: Floats
 
 
@@ -76,7 +76,9 @@ class _Observer:
     ) -> None:
         self.model, self.pruner, self.names = model, pruner, names
         self.rows: list[list[Row]] = [[] for _ in range(count)]
-        self._paid: dict[int, tuple[Trail, float]] = {}  # for a word's earlier pieces, by trail
+        self._paid: dict[
+            int, tuple[BackPointer, float]
+        ] = {}  # for earlier pieces
 
     def watch(self, step: Step) -> None:
         arrived, after = step.arrived, step.after
@@ -118,7 +120,7 @@ class _Observer:
         self._paid = {id(trail): (trail, cost) for trail, cost in pairs}
         return costs
 
-    def _since_last_word(self, trail: Trail) -> tuple[int, int, int]:
+    def _since_last_word(self, trail: BackPointer) -> tuple[int, int, int]:
         """How many phrases were opened and closed, and how many actions taken, for this word."""
         space, continues = self.model.space, self.model.vocabulary.continues
         kinds: list[int] = []
@@ -145,7 +147,7 @@ class _Observer:
         return row
 
 
-def _of_one_derivation(model: Generator, trail: Trail) -> Measures:
+def _of_one_derivation(model: Generator, trail: BackPointer) -> Measures:
     space, (actions, tokens) = model.space, unwind(trail)
     kinds = space.kinds(ints(actions))
     inside = (kinds == SHIFT) & model.continues(ints(tokens))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rnng.arrays import Floats, Ints
-from rnng.models.seams import Incremental
+from rnng.models.protocols import Incremental
 from rnng.search.hypotheses import Hypotheses, Moves, best, log_sums
 from rnng.search.synchronous import successors
 

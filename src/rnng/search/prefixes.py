@@ -7,7 +7,7 @@ import numpy as np
 
 from rnng.arrays import Floats, ints, log_normalise, log_sum
 from rnng.models.generator import Generator
-from rnng.models.seams import Sequential
+from rnng.models.protocols import Sequential
 from rnng.search.hypotheses import Hypotheses
 from rnng.search.synchronous import ANY, END, Pruner
 

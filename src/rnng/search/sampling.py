@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rnng.arrays import Floats, Ints, ints, log_normalise
+from rnng.engine.store import States
 from rnng.models.generator import Generator
-from rnng.models.seams import Incremental, Words
-from rnng.models.store import States
-from rnng.search.hypotheses import Hypotheses, Trail, unwind, word_actions
+from rnng.models.protocols import Incremental, Words
+from rnng.search.hypotheses import BackPointer, Hypotheses, unwind, word_actions
 from rnng.transitions.space import table
 from rnng.transitions.system import SHIFT
 
@@ -24,7 +24,7 @@ each one's action, its token, and the log probability of that choice."""
 
 def roll_out(
     model: Incremental, current: Hypotheses, at: Ints, choose: Choose
-) -> tuple[list[Trail], Floats]:
+) -> tuple[list[BackPointer], Floats]:
     """Finish a derivation from each hypothesis in `at`. Samples share states until they part."""
     trails, log_probs = np.full(len(at), None), np.zeros(len(at))
     live = np.arange(len(at))
@@ -51,7 +51,7 @@ def draw(log_probs: Floats, rows: Ints, uniforms: Floats) -> Ints:
     return (bounds <= uniforms[:, None] * bounds[:, -1:]).sum(axis=1)
 
 
-def greedy(model: Incremental, sentences: Sequence[Words]) -> list[tuple[Trail, float]]:
+def greedy(model: Incremental, sentences: Sequence[Words]) -> list[tuple[BackPointer, float]]:
     """A parser's derivation that takes the likeliest action at every step."""
 
     def choose(states: States, at: Ints, live: Ints) -> tuple[Ints, Ints, Floats]:
@@ -64,7 +64,7 @@ def greedy(model: Incremental, sentences: Sequence[Words]) -> list[tuple[Trail, 
 
 
 class Sample(NamedTuple):
-    trail: Trail
+    trail: BackPointer
     log_prob: float  # under the distribution that it was drawn from
     times: int
 

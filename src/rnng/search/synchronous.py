@@ -11,8 +11,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from rnng.arrays import Bools, Floats, Ints, ints
-from rnng.models.seams import Incremental, Words
-from rnng.search.hypotheses import Hypotheses, Moves, Trail, log_sums
+from rnng.models.protocols import Incremental, Words
+from rnng.search.hypotheses import BackPointer, Hypotheses, Moves, log_sums
 from rnng.transitions.space import table
 from rnng.transitions.system import SHIFT
 
@@ -100,7 +100,9 @@ class Found(NamedTuple):
     """What the search found for one sentence."""
 
     log_prefixes: Floats  # log Σ p over the word beam: at the start, after each word, at the end
-    derivations: list[tuple[Trail, float]]  # finished ones with their log probabilities, best first
+    derivations: list[
+        tuple[BackPointer, float]
+    ]  # finished, with log p, best first
 
 
 def search(
@@ -110,7 +112,7 @@ def search(
     watch: Callable[[Step], None] = lambda step: None,
 ) -> list[Found]:
     log_prefixes = [[0.0] for _ in sentences]
-    derivations: list[list[tuple[Trail, float]]] = [[] for _ in sentences]
+    derivations: list[list[tuple[BackPointer, float]]] = [[] for _ in sentences]
     for step in read(model, sentences, pruner):
         watch(step)
         beams = step.arrived.origins

@@ -7,11 +7,11 @@ from typing import Any
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span
 
-from rnng.api.analysis import Analysis
 from rnng.api.model import load
-from rnng.api.surprisal import nats_per
 from rnng.choices import Task
 from rnng.files import PathLike
+from rnng.scoring.reader import Analysis
+from rnng.scoring.surprisal import nats_per
 from rnng.spacy.attributes import register, words_of
 from rnng.text.sentences import from_words
 

@@ -11,9 +11,9 @@ from torch import Tensor
 from rnng.errors import RnngError, is_out_of_memory
 from rnng.models.bundle import Bundle
 from rnng.models.config import Config
-from rnng.models.folder import read_tensors
 from rnng.models.lexicon import Lexicon
 from rnng.saving import write_atomically
+from rnng.storage.folder import read_tensors
 
 CHECKPOINT = "checkpoint.safetensors"
 

@@ -11,12 +11,12 @@ import numpy as np
 import torch
 
 from rnng.errors import RnngError
-from rnng.models import folder
 from rnng.models.bundle import Bundle
 from rnng.models.config import TrainingConfig
-from rnng.parallel import Team
 from rnng.progress import progress_bar
+from rnng.runtime.parallel import Team
 from rnng.saving import write_atomically
+from rnng.storage import folder
 from rnng.training import variational
 from rnng.training.averaging import Average
 from rnng.training.board import Log
@@ -47,7 +47,7 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log)
     average = Average(bundle, config.averaging * per_epoch, checkpoint.average)
 
     def save() -> float:
-        if team.leads:
+        if team.is_rank_zero:
             Checkpoint(bundle, progress, optimiser.state_dict()["state"], average.values).save(out)
         return time.monotonic()
 
@@ -79,7 +79,7 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log)
                 bar.update(len(trees))
                 if time.monotonic() - saved >= config.checkpoint_seconds:
                     saved = save()
-        if team.leads:
+        if team.is_rank_zero:
             with average.applied():
                 finish_epoch(bundle, progress, corpus, out)
             figures = progress.history[-1].model_dump(exclude={"epoch"})

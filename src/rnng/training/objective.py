@@ -8,13 +8,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from rnng.engine.products import fixed_weights
 from rnng.layers.attention import GatedAttention
-from rnng.layers.products import fixed_weights
 from rnng.models.baselines import WordNetwork
 from rnng.models.bundle import Bundle
 from rnng.models.generator import Generator
 from rnng.models.pretrained import PretrainedEncoder
-from rnng.parallel import ALONE, Team
+from rnng.runtime.parallel import ALONE, Team
 from rnng.training import variational
 from rnng.training.spelling import Spelling
 from rnng.training.variational import Sums

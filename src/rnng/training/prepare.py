@@ -10,7 +10,7 @@ import torch
 
 from rnng.arrays import Ints, ints
 from rnng.errors import RnngError
-from rnng.models import folder, pretrained
+from rnng.models import pretrained
 from rnng.models.baselines import NGram
 from rnng.models.bundle import Bundle
 from rnng.models.config import Config
@@ -18,6 +18,7 @@ from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
 from rnng.models.lexicon import Lexicon
 from rnng.models.tagger import choose_features
+from rnng.storage import folder
 from rnng.text.brown import brown_clusters
 from rnng.text.languages import choose_tokeniser
 from rnng.text.subwords import Subwords

@@ -11,9 +11,9 @@ import torch
 
 from rnng.errors import RnngError
 from rnng.files import list_files
-from rnng.models import folder
 from rnng.models.config import Config
-from rnng.parallel import joined
+from rnng.runtime.parallel import joined
+from rnng.storage import folder
 from rnng.training.board import board
 from rnng.training.checkpoint import CHECKPOINT, Checkpoint, Progress
 from rnng.training.corpus import Corpus, Paths, read_corpus
@@ -37,15 +37,15 @@ class Request(NamedTuple):
 def run(request: Request, device: torch.device, tensorboard: Path | None) -> None:
     request = request._replace(train=_listed(request.train))
     with joined() as team:
-        checkpoint, corpus = _begin(request) if team.leads else (None, None)
+        checkpoint, corpus = _begin(request) if team.is_rank_zero else (None, None)
         checkpoint = team.share(checkpoint)
         if checkpoint is not None:
             config = checkpoint.bundle.config
             corpus = corpus or read_corpus(request.train, None, config, request.encoding)
             checkpoint.bundle.to(device)
-            with board(tensorboard if team.leads else None, checkpoint.progress.step) as log:
+            with board(tensorboard if team.is_rank_zero else None, checkpoint.progress.step) as log:
                 fit(checkpoint, corpus, request.out, team, log)
-            if team.leads:
+            if team.is_rank_zero:
                 (request.out / CHECKPOINT).unlink()
         team.share(None)  # no process returns before the model is saved
 

@@ -13,7 +13,7 @@ from rnng.errors import RnngError
 from rnng.files import PathLike, read_toml
 from rnng.models.bundle import action_space
 from rnng.models.config import Config, ModelConfig, TrainingConfig, explain
-from rnng.models.folder import load_config
+from rnng.storage.folder import load_config
 
 _SIZES: dict[Size, dict[str, Any]] = {
     "tiny": {"layers": 1, "width": 32, "dropout": 0.1, "learning_rate": 0.01, "softmax": "full"},

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from rnng.api.analysis import Analyser, Analysis
 from rnng.arrays import Floats
 from rnng.choices import DESIGNS, MEASURES, Architecture, Measure, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.metrics.stability import Stability
 from rnng.saving import check_writable, write_atomically
+from rnng.scoring.reader import Analyser, Analysis
 from rnng.tables.alignment import Alignment, Combine
 from rnng.text.sentences import Sentence
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rnng.api.analysis import Analyser
-from rnng.api.surprisal import nats_per
 from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.files import PathLike
-from rnng.models.card import identify
 from rnng.progress import progress_bar
+from rnng.scoring.reader import Analyser
+from rnng.scoring.surprisal import nats_per
+from rnng.storage.card import identify
 from rnng.suites import summary
 from rnng.suites.reading import read_suites
 from rnng.suites.scoring import Scores, score_suites

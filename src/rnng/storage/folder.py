@@ -14,10 +14,10 @@ from torch import Tensor
 from rnng.errors import RnngError, is_out_of_memory
 from rnng.layers.allowance import Allowance
 from rnng.models.bundle import Bundle
-from rnng.models.card import write_card
 from rnng.models.config import Config, explain
 from rnng.models.lexicon import Lexicon
 from rnng.saving import latest, write_together
+from rnng.storage.card import write_card
 
 FORMAT_VERSION = 4
 CONFIG, LEXICON, WEIGHTS = "config.json", "vocabulary.json", "model.safetensors"

@@ -6,7 +6,7 @@ from typing import Protocol
 from torch import Tensor
 
 from rnng.arrays import Bools, Floats, Ints
-from rnng.models.store import States
+from rnng.engine.store import States
 from rnng.text.vocabulary import Vocabulary
 from rnng.transitions.space import ActionSpace
 from rnng.trees.tree import Tree
@@ -28,10 +28,10 @@ class Incremental(Protocol):
     def token_log_probs(self, states: States, tokens: Ints) -> Floats:
         """log p(token | state, SHIFT). It is 0 for a parser, which is given the words."""
 
-    def token_ceilings(self, states: States, tokens: Ints) -> tuple[Floats, bool]:
+    def token_upper_bounds(self, states: States, tokens: Ints) -> tuple[Floats, bool]:
         """Upper bounds on `token_log_probs` that cost less, and whether they are exact."""
 
-    def outlook(self, actions: Ints, tokens: Ints) -> Floats:
+    def look_ahead(self, actions: Ints, tokens: Ints) -> Floats:
         """A guess, at most 0, at how much less likely each token is after such an action.
 
         It only steers a search, and enters no probability.

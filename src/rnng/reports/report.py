@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from rnng.analysis.report import Data, describe_attention, describe_parse, render
-from rnng.api.analysis import Analyser, Analysis
-from rnng.api.surprisal import nats_per
 from rnng.choices import Unit
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
 from rnng.progress import progress_bar
+from rnng.reports.page_data import Data, describe_attention, describe_parse, render
+from rnng.scoring.reader import Analyser, Analysis
+from rnng.scoring.surprisal import nats_per
 from rnng.text.sentences import Sentence
 from rnng.transitions.system import adopted_on_opening
 from rnng.trees.svg import printable

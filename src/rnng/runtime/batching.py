@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TypeVar
 
-from rnng.api.workers import side_by_side
 from rnng.errors import RnngError
-from rnng.parallel import Team
+from rnng.runtime.parallel import Team
+from rnng.runtime.workers import side_by_side
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -16,7 +16,7 @@ class Team(NamedTuple):
     size: int = 1
 
     @property
-    def leads(self) -> bool:
+    def is_rank_zero(self) -> bool:
         """Only the first process writes files and messages."""
         return self.rank == 0
 

@@ -13,8 +13,8 @@ from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
 from rnng.models.config import About, Config, ModelConfig, TrainingConfig
-from rnng.models.imported_weights import convert_weights
 from rnng.models.lexicon import Lexicon
+from rnng.storage.imported_weights import convert_weights
 from rnng.text.imported import Conventions
 from rnng.text.imported_pieces import guess_tokeniser, marks_word_ends, open_model, usable_pieces
 from rnng.text.languages import choose_tokeniser

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from rnng.errors import RnngError
 from rnng.files import PathLike
-from rnng.models import folder
 from rnng.progress import Bar
+from rnng.storage import folder
 
 PACKAGED = Path(__file__).parents[1] / "packaged" / "english"
 

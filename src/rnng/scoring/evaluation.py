@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from rnng.api.analysis import Analysis
 from rnng.arrays import log_sum
 from rnng.metrics.brackets import score_parses
 from rnng.metrics.parameters import COLLINS, Parameters
@@ -17,6 +16,7 @@ from rnng.metrics.punctuation import punctuation_tags
 from rnng.models.bundle import Bundle
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
+from rnng.scoring.reader import Analysis
 from rnng.search.importance import rank, rescore
 from rnng.text.sentences import Sentence
 from rnng.trees.tree import Tree

@@ -8,7 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from rnng.arrays import Bools, Ints
-from rnng.layers.tensors import as_index, take
+from rnng.engine.tensors import as_index, take
 from rnng.transitions.system import Counts
 
 Column = Tensor | Ints

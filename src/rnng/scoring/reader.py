@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
-from rnng.api.batching import in_batches, windows
-from rnng.api.devices import enough_memory
-from rnng.api.options import Options
-from rnng.api.workers import MAX_WORKERS
 from rnng.arrays import Floats
-from rnng.layers.products import fixed_weights
+from rnng.engine.products import fixed_weights
 from rnng.models.baselines import NGram, WordNetwork
 from rnng.models.bundle import Bundle
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
-from rnng.parallel import ALONE, Team
+from rnng.runtime.batching import in_batches, windows
+from rnng.runtime.devices import enough_memory
+from rnng.runtime.parallel import ALONE, Team
+from rnng.runtime.workers import MAX_WORKERS
+from rnng.scoring.options import Options
 from rnng.search import importance, spans
 from rnng.search.hypotheses import Parse, build_tree
 from rnng.search.measures import Measures, measure, measure_without_beam

@@ -9,8 +9,8 @@ Every tanh(x) is taken as 2 sigmoid(2 x) - 1, which some CPUs compute three time
 import torch
 from torch import Tensor
 
-from rnng.layers.forest import Forest, Level
-from rnng.layers.products import operand
+from rnng.engine.forest import Forest, Level
+from rnng.engine.products import operand
 
 
 def lstm_cell(gates: Tensor, memory: Tensor, hidden: Tensor) -> None:

@@ -92,7 +92,7 @@ def render(about: Mapping[str, Any], sentences: Sequence[Data]) -> str:
 
 
 def _read(name: str) -> str:
-    return (files("rnng.analysis") / "page" / name).read_text(encoding="utf-8")
+    return (files("rnng.reports") / "page" / name).read_text(encoding="utf-8")
 
 
 def _hash(source: str) -> str:

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from rnng.arrays import Bools, Ints, ints
-from rnng.layers.composition import Phrase
-from rnng.layers.tensors import as_index, take
+from rnng.engine.forest import PhraseItems
+from rnng.engine.tensors import as_index, take
 from rnng.transitions.space import NO_LABEL, ActionSpace
 from rnng.transitions.system import FINISH, OPEN, SHIFT, Counts, reach
 
@@ -49,7 +49,7 @@ class Plan:
     ) -> None:
         self.space, self.guard = space, len(space.labels)
         self.first_phrase = self.guard + 1 + len(continues)
-        self.phrases: list[Phrase] = []
+        self.phrases: list[PhraseItems] = []
         self.contexts: list[int] = []  # for each phrase, the state that first reduced it
 
         self.previous: list[int] = []  # the state before
@@ -64,7 +64,7 @@ class Plan:
         self._impossible = [derivation.actions is None for derivation in derivations]
         self._steps: list[tuple[int, int, int, int]] = []
         self._states: dict[tuple[int, int, int], int] = {}
-        self._items: dict[tuple[Phrase, int], int] = {}
+        self._items: dict[tuple[PhraseItems, int], int] = {}
         for number, derivation in enumerate(derivations):
             self._follow(number, derivation)
         self.counts = Counts(*np.array(self._counts).T)
@@ -105,7 +105,7 @@ class Plan:
         after = counts.after(kind, popped, self._counts[below], inside)
         self._add(state, action, token, below, item, cursor, after)
 
-    def _phrase(self, phrase: Phrase, state: int) -> int:
+    def _phrase(self, phrase: PhraseItems, state: int) -> int:
         key = phrase, state if self._contextual else NONE
         number = self._items.setdefault(key, len(self.phrases))
         if number == len(self.phrases):
@@ -138,7 +138,7 @@ class Plan:
         return start.index_add(0, as_index(self.steps.owner, terms), terms)
 
 
-def as_phrase(label: int, popped: list[int], guard: int) -> Phrase:
+def as_phrase(label: int, popped: list[int], guard: int) -> PhraseItems:
     """Label first, then children from left to right, from items in the order of their popping.
 
     Unless the action names the label, it is the one popped item below the `guard`.

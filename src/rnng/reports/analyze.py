@@ -14,8 +14,8 @@ from rnng.analysis.phrases import NO_ATTENTION, compose, composer
 from rnng.dependencies.heads import HeadRules
 from rnng.errors import RnngError, need_extra
 from rnng.models.bundle import Bundle
-from rnng.models.card import identify
 from rnng.saving import write_atomically
+from rnng.storage.card import identify
 from rnng.tables.writing import write_table
 from rnng.transitions.space import ActionSpace
 from rnng.trees.tree import Tree
@@ -42,7 +42,7 @@ def analyze(
     need_extra("analysis", "`rnng analyze`", "matplotlib", "sklearn")
     if out.exists() and not out.is_dir():
         raise RnngError(f"{out} is a file. Give a folder as --out.")
-    from rnng.analysis.figures import draw_heads, draw_map, draw_perplexities, render
+    from rnng.reports.figures import draw_heads, draw_map, draw_perplexities, render
 
     trees, left_out = _usable(treebank, network.space)
     phrases = list(chain.from_iterable(compose(network, trees)))

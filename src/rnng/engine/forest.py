@@ -12,6 +12,9 @@ from rnng.arrays import Ints, ints
 
 SKIP = -1
 
+PhraseItems = tuple[int, ...]
+"""A label and then the children, as items. Given vectors are numbered first, then phrases."""
+
 
 class Level(NamedTuple):
     """Cells that can be computed together, since all that they read is ready."""

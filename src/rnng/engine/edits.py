@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rnng.arrays import Bools, Ints
-from rnng.models.plan import NONE
-from rnng.models.store import Column, States
+from rnng.engine.plan import NONE
+from rnng.engine.store import Column, States
 from rnng.transitions.space import NO_LABEL, ActionSpace
 from rnng.transitions.system import REDUCE, SHIFT, Counts, reach
 

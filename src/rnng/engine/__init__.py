@@ -1,0 +1,1 @@
+"""Scheduling: which rows are computed together, and where they are kept."""

@@ -1,0 +1,1 @@
+"""Devices, batches, workers and processes."""

@@ -1,0 +1,1 @@
+"""Text through a model: parses, per-word measures, suites and perplexity."""
