@@ -119,3 +119,6 @@ class NGram(nn.Module):
 
     def next_log_probs(self, tokens: Sequence[int]) -> Floats:
         return self.table.next_log_probs(tokens)
+
+    def states(self, tokens: Sequence[int]) -> None:
+        return None

@@ -64,6 +64,21 @@ class Bundle(nn.Module):
             self.load_state_dict(tensors)
 
     @property
+    def generator(self) -> Generator | None:
+        """The network, if it is a model of words and trees together."""
+        return self.network if isinstance(self.network, Generator) else None
+
+    @property
+    def tree_model(self) -> Generator | Parser | None:
+        """The network, if it builds trees."""
+        return self.network if isinstance(self.network, Generator | Parser) else None
+
+    @property
+    def word_model(self) -> WordNetwork | NGram | None:
+        """The network, if it is a model of words alone."""
+        return self.network if isinstance(self.network, WordNetwork | NGram) else None
+
+    @property
     def vocabulary(self) -> Vocabulary:
         network = self.network
         return (network.tokens if isinstance(network, Parser) else network).vocabulary

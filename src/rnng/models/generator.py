@@ -33,7 +33,7 @@ class Generator(nn.Module):
 
     def __init__(self, config: ModelConfig, lexicon: Lexicon, space: ActionSpace) -> None:
         super().__init__()
-        self.space = space
+        self.space, self.width = space, config.width
         self.vocabulary = lexicon.vocabulary()
         self.encoder = (BracketEncoder if config.design.transformer else StateEncoder)(
             config, space

@@ -47,6 +47,16 @@ class Incremental(Protocol):
         """Of each whole tree, differentiably; -inf for one that cannot be derived."""
 
 
+class Generative(Incremental, Protocol):
+    """Generates the words as well as the tree."""
+
+    vocabulary: Vocabulary
+    width: int  # of a state's summary
+
+    def token_distribution(self, states: States) -> Floats:
+        """log p(token | state, SHIFT) for every token: [states, vocabulary]."""
+
+
 class Sequential(Protocol):
     """Predicts words directly, with no search."""
 
@@ -57,3 +67,6 @@ class Sequential(Protocol):
 
     def next_log_probs(self, tokens: Sequence[int]) -> Floats:
         """Of every symbol of the vocabulary after these tokens, and then of the end."""
+
+    def states(self, tokens: Sequence[int]) -> Floats | None:
+        """The vector after each token, [tokens, width], or None if the model has no vectors."""
