@@ -19,7 +19,9 @@ from rnng.transitions.system import Counts, Kind
 
 UNPRUNED = Beam(10**6, 10**6, 10**6, math.inf)
 BEAMS = [Beam(1, 1, 1, 0), Beam(4, 3, 1, math.inf), Beam(6, 4, 4, 0.1, 2), Beam(30, 8, 2, 2, 0.5)]
-Hypothesis = namedtuple("Hypothesis", "score actions state outlook paid", defaults=[0, None])
+Hypothesis = namedtuple(
+    "Hypothesis", "score actions state look_ahead word_log_prob", defaults=[0, None]
+)
 
 
 def sentences(count, seed=0):
@@ -34,50 +36,55 @@ def slow_search(network, words, beam):
     word_beam, sums = [Hypothesis(0.0, [], start)], [0.0]
 
     def top(hypotheses, count):
-        return sorted(hypotheses, key=lambda h: -h.score - h.outlook)[:count]
+        return sorted(hypotheses, key=lambda h: -h.score - h.look_ahead)[:count]
 
     def advance(h, token):
         return h._replace(state=network.advance(h.state, np.array(h.actions[-1:]), token))
 
     for token in [*(np.array([token]) for token in tokens), None]:
         floor = sums[-1] - beam.threshold - LEEWAY if token is not None else -math.inf
-        current, word_beam, bar, likeliest = word_beam, [], -math.inf, -math.inf
+        current, word_beam, cutoff, likeliest = word_beam, [], -math.inf, -math.inf
         while current:
-            there, elsewhere = [], []
+            at_word, elsewhere = [], []
             for h in current:
                 counts = Counts(*(int(count[0]) for count in h.state.counts))
                 for action, log_prob in enumerate(network.action_log_probs(h.state)[0]):
                     kind, score = network.space.kind(action), h.score + log_prob
-                    if score <= bar or not system.viable(counts, token is not None)[kind]:
+                    if score <= cutoff or not system.viable(counts, token is not None)[kind]:
                         continue
-                    paid = (
+                    word_log_prob = (
                         network.token_log_probs(h.state, token)[0] if kind == Kind.SHIFT else None
                     )
-                    score += paid or 0
-                    if score <= bar:
+                    if word_log_prob is not None:
+                        score += word_log_prob
+                    if score <= cutoff:
                         continue
                     arrives = kind == Kind.SHIFT or system.ends(counts)[kind]
-                    successor = Hypothesis(score, [*h.actions, action], h.state, paid=paid)
+                    successor = Hypothesis(
+                        score, [*h.actions, action], h.state, word_log_prob=word_log_prob
+                    )
                     if not arrives and token is not None:
-                        (outlook,) = network.look_ahead(np.array([action]), token)
-                        successor = successor._replace(outlook=outlook)
-                    (there if arrives else elsewhere).append(successor)
-            kept = [h.actions for h in top(there + elsewhere, beam.actions)]
-            kept += [h.actions for h in top(there, beam.fast_track)]
-            there = [h for h in there if h.actions in kept]
-            likeliest = max([likeliest, *(h.paid for h in there if h.paid is not None)])
-            word_beam = top(word_beam + there, beam.words)
+                        (look_ahead,) = network.look_ahead(np.array([action]), token)
+                        successor = successor._replace(look_ahead=look_ahead)
+                    (at_word if arrives else elsewhere).append(successor)
+            kept = [h.actions for h in top(at_word + elsewhere, beam.actions)]
+            kept += [h.actions for h in top(at_word, beam.fast_track)]
+            at_word = [h for h in at_word if h.actions in kept]
+            likeliest = max(
+                [likeliest, *(h.word_log_prob for h in at_word if h.word_log_prob is not None)]
+            )
+            word_beam = top(word_beam + at_word, beam.words)
             low = log_sum(np.array([h.score for h in word_beam])) - beam.threshold
-            bar = max(low, word_beam[-1].score) if len(word_beam) == beam.words else low
+            cutoff = max(low, word_beam[-1].score) if len(word_beam) == beam.words else low
             word_beam = word_beam[:1] + [h for h in word_beam[1:] if h.score > low]
             allowance = beam.margin + (likeliest if likeliest > -math.inf else 0)
-            going = [
+            continuing = [
                 h
                 for h in elsewhere
-                if h.actions in kept and h.score + min(0, allowance + h.outlook) > bar
-                if h.score + h.outlook > floor or not word_beam
+                if h.actions in kept and h.score + min(0, allowance + h.look_ahead) > cutoff
+                if h.score + h.look_ahead > floor or not word_beam
             ]
-            current = [advance(h, np.array([0])) for h in going]
+            current = [advance(h, np.array([0])) for h in continuing]
         sums.append(log_sum(np.array([h.score for h in word_beam])))
         if token is not None:
             word_beam = [advance(h, token) for h in word_beam]
@@ -89,7 +96,7 @@ def test_an_unpruned_beam_finds_every_tree_and_the_exact_marginal(arch):
     network, words = tiny_network(arch), ["a", "b", "a"]
     (found,) = search(network, [words], UNPRUNED)
     leaves = [Leaf("XX", word) for word in words]
-    trees = [build_tree(network, trail, leaves) for trail, _ in found.derivations]
+    trees = [build_tree(network, back_pointer, leaves) for back_pointer, _ in found.derivations]
     scores = [score for _, score in found.derivations]
     assert sorted(map(str, trees)) == sorted(map(str, all_trees(network.space, words)))
     assert scores == sorted(scores, reverse=True)
@@ -106,11 +113,11 @@ def test_the_batched_search_equals_its_definition(arch, beam):
     for words, found in zip(batch, search(network, batch, beam), strict=True):
         sums, derivations = slow_search(network, words, beam)
         assert found.log_prefixes == pytest.approx(sums, abs=1e-10)
-        assert [unwind(trail)[0] for trail, _ in found.derivations] == derivations
+        assert [unwind(back_pointer)[0] for back_pointer, _ in found.derivations] == derivations
 
 
 @pytest.mark.parametrize("beam", BEAMS)
-def test_ceilings_in_place_of_word_probabilities_change_no_result(beam, monkeypatch):
+def test_upper_bounds_in_place_of_word_probabilities_change_no_result(beam, monkeypatch):
     monkeypatch.setattr(softmax, "_FREQUENT", 1)
     network, batch = tiny_network(classes=(3,), max_open=5), sentences(3)
     assert not network.token_upper_bounds(network.start([[]])[0], np.array([2]))[1]
@@ -172,8 +179,10 @@ def test_hints_mark_the_labels_that_a_class_of_words_does_not_start():
     network, (a, unknown) = tiny_network(), (Leaf("XX", word) for word in ("a", "UNK"))
     network.count_hints([Tree("X", [a]), Tree("Y", [unknown])] * 50)
     open_x, open_y = 2, 3
-    outlook = network.look_ahead(np.array([open_x, open_y, open_x, open_y]), np.array([0, 0, 2, 2]))
-    assert outlook == pytest.approx([0, math.log(0.5 / 25.5), math.log(0.5 / 25.5), 0])
+    look_ahead = network.look_ahead(
+        np.array([open_x, open_y, open_x, open_y]), np.array([0, 0, 2, 2])
+    )
+    assert look_ahead == pytest.approx([0, math.log(0.5 / 25.5), math.log(0.5 / 25.5), 0])
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(-3, 0))), st.integers(1, 4))

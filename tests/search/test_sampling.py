@@ -128,8 +128,8 @@ def test_rescoring_in_batches_equals_scoring_each_tree(monkeypatch):
 @pytest.mark.parametrize("arch", PARSERS)
 def test_greedy_parsing_takes_the_likeliest_action_each_time(arch):
     parser, batch = tiny_network(arch), [["a", "b", "b"], ["b"], ["a", "a"]]
-    for words, (trail, log_prob) in zip(batch, greedy(parser, batch), strict=True):
-        actions = unwind(trail)[0]
+    for words, (back_pointer, log_prob) in zip(batch, greedy(parser, batch), strict=True):
+        actions = unwind(back_pointer)[0]
         state, _ = parser.start([words])
         for action in actions[:-1]:
             assert parser.action_log_probs(state).argmax() == action

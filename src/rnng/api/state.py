@@ -95,6 +95,6 @@ class State:
             return []
         leaves = [Leaf(NO_TAG, word) for word in self.words]
         shares = np.exp(prefix.hypotheses.log_probs - prefix.log_prob)
-        model, trails = prefix.model, prefix.hypotheses.trails[:count]
+        model, trails = prefix.model, prefix.hypotheses.back_pointers[:count]
         stacks = (model.space.stack(word_actions(model, trail), leaves) for trail in trails)
         return list(map(PartialParse, map(write_partial, stacks), shares.tolist()))

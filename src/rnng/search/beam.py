@@ -10,27 +10,31 @@ from rnng.models.protocols import Incremental
 from rnng.search.hypotheses import Hypotheses, Moves, best, log_sums
 from rnng.search.synchronous import END, Successors, successors
 
-LEEWAY = 3.0  # nats: the next word can make up for this much unlikely structure
+LEEWAY = 3.0  # nats by which the next word may still make up for unlikely structure
 
 
 @dataclass(frozen=True)
 class Beam:
-    """Each round scores every successor of the current hypotheses, and for each owner:
+    """Each round scores every successor of the current hypotheses, and for each sentence:
 
-    1. drops those that cannot lead to the sentence, and those not above the *bar*;
-    2. keeps the best `actions`, and the best `fast_track` of those at the target;
-    3. lets the kept ones at the target into the word beam, which holds its best `words`, less any
-       that are `threshold` or more below their sum;
-    4. goes on with the other kept ones whose *hope* is above the new bar.
+    1. drops those that cannot lead to the sentence, and those not above the *cut-off*;
+    2. keeps the best `actions`, and the best `fast_track` of those that reach the word;
+    3. puts the kept ones that reach the word into the word beam, which holds its best `words`,
+       less any that are `threshold` or more below their sum;
+    4. goes on with the other kept ones whose *estimate* is above the new cut-off.
 
-    The bar is the score that it takes to get into the word beam: scores only fall, so nothing
-    below it can. A hypothesis has yet to pay for the word, so its hope is its score less a guess at
-    that cost: the least that any kept one has paid, plus what the model's `outlook` says of its
-    action, less the `margin`. The outlook counts in the ranking of step 2 as well. With an infinite
-    margin, a hope is the score itself.
+    The cut-off is the score that it takes to get into the word beam. Scores only fall, so nothing
+    below it can. An estimate is the score that a hypothesis may have once it has generated the
+    word, as in A* search:
 
-    Once one has reached a word, there is no hope either for a hypothesis that, with its outlook, is
-    `threshold` + LEEWAY below the sum that the owner started from.
+        estimate = score + min(0, best log p(word) so far + look-ahead + margin)
+
+    The look-ahead is the model's guess at how much less likely the word is after the hypothesis's
+    last action. It counts in the ranking of step 2 as well. With an infinite `margin`, an estimate
+    is the score itself.
+
+    Once any hypothesis has reached the word, step 4 also drops those whose score and look-ahead
+    are `threshold` + LEEWAY below the sum of the previous word beam.
     """
 
     actions: int
@@ -44,70 +48,71 @@ class Beam:
         return replace(self, actions=size, words=size, fast_track=size)
 
     def seek(self, model: Incremental, current: Hypotheses, targets: Ints) -> Moves:
-        count, arrived = len(targets), current.no_moves()
-        bar, likeliest = np.full((2, count), -np.inf)
-        floor = log_sums(current.log_probs, current.owners, count) - self.threshold - LEEWAY
-        floor[targets == END] = -np.inf
+        count, word_beam = len(targets), current.no_moves()
+        cutoffs, best_word_log_probs = np.full((2, count), -np.inf)
+        floors = log_sums(current.log_probs, current.owners, count) - self.threshold - LEEWAY
+        floors[targets == END] = -np.inf
         while len(current):
-            found, outlook, of_words = self._keep(model, current, targets, bar)
-            owners, scores, there = (
-                current.owners[found.rows],
-                found.log_probs + of_words,
-                found.there,
-            )
-            paid = there & (targets[owners] >= 0)
-            np.maximum.at(likeliest, owners[paid], of_words[paid])
+            found, look_ahead, word_log_probs = self._keep(model, current, targets, cutoffs)
+            owners, scores = current.owners[found.rows], found.log_probs + word_log_probs
+            shifts = found.reaches_word & (targets[owners] >= 0)
+            np.maximum.at(best_word_log_probs, owners[shifts], word_log_probs[shifts])
             moves = current.moves(found.rows, found.actions, targets[owners], scores)
-            arrived, bar = self._admit(arrived + moves[there], count)
+            word_beam, cutoffs = self._admit(word_beam + moves[found.reaches_word], count)
 
-            known = np.where(likeliest > -np.inf, likeliest, 0)
-            hopes = scores + np.minimum(known[owners] + outlook + self.margin, 0)
-            stranded = np.bincount(arrived.origins.owners, minlength=count) == 0
-            likely = (scores + outlook > floor[owners]) | stranded[owners]
-            current = moves[~there & likely & (hopes > bar[owners])].carry_out(model)
-        return arrived
+            best_so_far = np.where(best_word_log_probs > -np.inf, best_word_log_probs, 0)
+            estimates = scores + np.minimum(best_so_far[owners] + look_ahead + self.margin, 0)
+            empty = np.bincount(word_beam.origins.owners, minlength=count) == 0
+            above_floor = (scores + look_ahead > floors[owners]) | empty[owners]
+            promising = above_floor & (estimates > cutoffs[owners])
+            current = moves[promising & ~found.reaches_word].carry_out(model)
+        return word_beam
 
     def _keep(
-        self, model: Incremental, current: Hypotheses, targets: Ints, bar: Floats
+        self, model: Incremental, current: Hypotheses, targets: Ints, cutoffs: Floats
     ) -> tuple[Successors, Floats, Floats]:
-        """Steps 1 and 2: the kept successors, their outlooks, and log p of their words."""
-        found = successors(model, current, targets, bar)
+        """Steps 1 and 2: the kept successors, their look-aheads, and log p of their words."""
+        found = successors(model, current, targets, cutoffs)
         owners = current.owners[found.rows]
-        guided = ~found.there & (targets[owners] >= 0)
-        outlook = guided * model.look_ahead(found.actions, targets[owners].clip(0))
-        ranks = found.log_probs + outlook
-        rivals = found.there | best(np.where(found.there, -np.inf, ranks), owners, self.actions)
-        found, owners, outlook = found.only(rivals), owners[rivals], outlook[rivals]
+        before_word = ~found.reaches_word & (targets[owners] >= 0)
+        guesses = model.look_ahead(found.actions, targets[owners].clip(0))
+        look_ahead = np.where(before_word, guesses, 0)
+        structural = np.where(found.reaches_word, -np.inf, found.log_probs + look_ahead)
+        candidates = found.reaches_word | best(structural, owners, self.actions)
+        found = found.only(candidates)
+        owners, look_ahead = owners[candidates], look_ahead[candidates]
         tokens = targets[owners]
 
-        # A word's ceiling stands in for its probability until its hypothesis would be kept.
-        of_words, unsure = np.zeros(len(owners)), found.there & (tokens >= 0)
-        if unsure.any():
-            asked = current.states[found.rows[unsure]], tokens[unsure]
-            of_words[unsure], exact = model.token_upper_bounds(*asked)
-            unsure &= not exact
+        # An upper bound stands in for a word's probability until its hypothesis would be kept.
+        word_log_probs, bounded = np.zeros(len(owners)), found.reaches_word & (tokens >= 0)
+        if bounded.any():
+            states = current.states[found.rows[bounded]]
+            word_log_probs[bounded], exact = model.token_upper_bounds(states, tokens[bounded])
+            if exact:
+                bounded[:] = False
         while True:
-            scores = found.log_probs + of_words
-            above = scores > bar[owners]
-            kept = above & self._best(
-                np.where(above, scores + outlook, -np.inf), owners, found.there
-            )
-            if not (due := kept & unsure).any():
-                return found.only(kept), outlook[kept], of_words[kept]
-            of_words[due] = model.token_log_probs(current.states[found.rows[due]], tokens[due])
-            unsure &= ~due
+            scores = found.log_probs + word_log_probs
+            above = scores > cutoffs[owners]
+            ranked = np.where(above, scores + look_ahead, -np.inf)
+            kept = above & self._best(ranked, owners, found.reaches_word)
+            to_score = kept & bounded
+            if not to_score.any():
+                return found.only(kept), look_ahead[kept], word_log_probs[kept]
+            states = current.states[found.rows[to_score]]
+            word_log_probs[to_score] = model.token_log_probs(states, tokens[to_score])
+            bounded[to_score] = False
 
-    def _best(self, ranks: Floats, owners: Ints, there: Bools) -> Bools:
-        kept = best(ranks, owners, self.actions)
-        kept[there] |= best(ranks[there], owners[there], self.fast_track)
+    def _best(self, scores: Floats, owners: Ints, reaches_word: Bools) -> Bools:
+        kept = best(scores, owners, self.actions)
+        kept[reaches_word] |= best(scores[reaches_word], owners[reaches_word], self.fast_track)
         return kept
 
-    def _admit(self, arrived: Moves, count: int) -> tuple[Moves, Floats]:
-        """Step 3: the word beams, and their bars."""
-        arrived = arrived.ranked(self.words)
-        scores, owners = arrived.origins.log_probs, arrived.origins.owners
+    def _admit(self, candidates: Moves, count: int) -> tuple[Moves, Floats]:
+        """Step 3: the word beams, and their cut-offs."""
+        word_beam = candidates.ranked(self.words)
+        scores, owners = word_beam.origins.log_probs, word_beam.origins.owners
         sizes = np.bincount(owners, minlength=count)
-        bar, full = log_sums(scores, owners, count) - self.threshold, sizes == self.words
-        staying = (scores > bar[owners]) | best(scores, owners, 1)
-        bar[full] = np.maximum(bar[full], scores[sizes.cumsum()[full] - 1])
-        return arrived[staying], bar
+        cutoffs, full = log_sums(scores, owners, count) - self.threshold, sizes == self.words
+        staying = (scores > cutoffs[owners]) | best(scores, owners, 1)
+        cutoffs[full] = np.maximum(cutoffs[full], scores[sizes.cumsum()[full] - 1])
+        return word_beam[staying], cutoffs

@@ -19,11 +19,11 @@ BackPointer = tuple["BackPointer", int, int] | None
 _link = np.frompyfunc(lambda *cell: cell, 3, 1)
 
 
-def unwind(trail: BackPointer) -> tuple[list[int], list[int]]:
-    """The actions of a trail, and the token that went with each."""
+def unwind(back_pointer: BackPointer) -> tuple[list[int], list[int]]:
+    """The actions that a back-pointer leads through, in order, each with its token."""
     actions, tokens = [], []
-    while trail:
-        trail, action, token = trail
+    while back_pointer:
+        back_pointer, action, token = back_pointer
         actions.append(action)
         tokens.append(token)
     return actions[::-1], tokens[::-1]
@@ -36,23 +36,23 @@ class Parse(NamedTuple):
     log_prob: float
 
 
-def word_actions(model: Incremental, trail: BackPointer) -> list[int]:
-    """A trail's actions with one SHIFT for each word, however many pieces it has."""
-    actions, tokens = map(ints, unwind(trail))
+def word_actions(model: Incremental, back_pointer: BackPointer) -> list[int]:
+    """A derivation's actions, with one SHIFT for each word, however many pieces it has."""
+    actions, tokens = map(ints, unwind(back_pointer))
     shifts = np.flatnonzero(actions == SHIFT)
     return np.delete(actions, shifts[model.continues(tokens[shifts])]).tolist()
 
 
-def build_tree(model: Incremental, trail: BackPointer, leaves: Sequence[Leaf]) -> Tree:
-    return model.space.tree(word_actions(model, trail), leaves)
+def build_tree(model: Incremental, back_pointer: BackPointer, leaves: Sequence[Leaf]) -> Tree:
+    return model.space.tree(word_actions(model, back_pointer), leaves)
 
 
 @dataclass(frozen=True)
 class Hypotheses:
     states: States
-    owners: Ints  # which sentence each belongs to
+    owners: Ints  # whose beam each is in: a sentence, or several that are alike so far
     log_probs: Floats
-    trails: NDArray[Any]
+    back_pointers: NDArray[Any]
 
     @staticmethod
     def initial(states: States) -> "Hypotheses":
@@ -64,11 +64,13 @@ class Hypotheses:
 
     def __getitem__(self, which: Ints | Bools) -> "Hypotheses":
         return Hypotheses(
-            self.states[which], self.owners[which], self.log_probs[which], self.trails[which]
+            self.states[which], self.owners[which], self.log_probs[which], self.back_pointers[which]
         )
 
     def moves(self, which: Ints, actions: Ints, tokens: Ints, log_probs: Floats) -> "Moves":
-        after = Hypotheses(self.states[which], self.owners[which], log_probs, self.trails[which])
+        after = Hypotheses(
+            self.states[which], self.owners[which], log_probs, self.back_pointers[which]
+        )
         return Moves(after, actions, tokens)
 
     def no_moves(self) -> "Moves":
@@ -78,7 +80,7 @@ class Hypotheses:
 
 @dataclass(frozen=True)
 class Moves:
-    """Actions that are scored but not yet carried out, which is what costs."""
+    """Actions that are scored but not yet carried out, since that is the costly part."""
 
     origins: Hypotheses  # with the log probabilities that they will have afterwards
     actions: Ints
@@ -88,12 +90,12 @@ class Moves:
         return Moves(self.origins[which], self.actions[which], self.tokens[which])
 
     def __add__(self, other: "Moves") -> "Moves":
-        mine, theirs = self.origins, other.origins
+        first, second = self.origins, other.origins
         origins = Hypotheses(
-            mine.states.join([theirs.states]),
-            np.concatenate([mine.owners, theirs.owners]),
-            np.concatenate([mine.log_probs, theirs.log_probs]),
-            np.concatenate([mine.trails, theirs.trails]),
+            first.states.join([second.states]),
+            np.concatenate([first.owners, second.owners]),
+            np.concatenate([first.log_probs, second.log_probs]),
+            np.concatenate([first.back_pointers, second.back_pointers]),
         )
         actions = np.concatenate([self.actions, other.actions])
         return Moves(origins, actions, np.concatenate([self.tokens, other.tokens]))
@@ -105,15 +107,15 @@ class Moves:
         ranks = np.arange(len(order)) - owners[order].searchsorted(owners[order])
         return self[order[ranks < size]]
 
-    def trails(self) -> NDArray[Any]:
-        return np.asarray(_link(self.origins.trails, self.actions, self.tokens))
+    def back_pointers(self) -> NDArray[Any]:
+        return np.asarray(_link(self.origins.back_pointers, self.actions, self.tokens))
 
     def carry_out(self, model: Incremental) -> Hypotheses:
         origins = self.origins
         if not len(origins):
             return origins
         states = model.advance(origins.states, self.actions, self.tokens)
-        return Hypotheses(states, origins.owners, origins.log_probs, self.trails())
+        return Hypotheses(states, origins.owners, origins.log_probs, self.back_pointers())
 
 
 def best(scores: Floats, owners: Ints, count: int) -> Bools:
@@ -125,9 +127,9 @@ def best(scores: Floats, owners: Ints, count: int) -> Bools:
     table = np.full((len(sizes), sizes.max()), -np.inf)
     table[owners, places] = scores
     cut = np.partition(table, -count, axis=1)[:, -count, None]
-    above, level = table > cut, table == cut
-    room = count - above.sum(axis=1, keepdims=True)
-    return (above | (level & (level.cumsum(axis=1) <= room)))[owners, places]
+    above, tied = table > cut, table == cut
+    room = count - np.count_nonzero(above, axis=1, keepdims=True)
+    return (above | (tied & (tied.cumsum(axis=1) <= room)))[owners, places]
 
 
 def log_sums(log_probs: Floats, owners: Ints, count: int) -> Floats:

@@ -24,7 +24,9 @@ class Draw(NamedTuple):
     times: int
 
 
-class Estimate(NamedTuple):
+class Marginal(NamedTuple):
+    """An estimate of p(words) = Σ p(words, tree), and the trees that it rests on."""
+
     log_prob: float  # of the words
     effective_samples: float
     bound: float  # log Σ p(words, tree) over the distinct trees, which cannot exceed the truth
@@ -37,19 +39,19 @@ def propose(
     words = [[leaf.word for leaf in leaves] for leaves in sentences]
     drawn = sample_derivations(parser, words, count, exponent, seed)
     return [
-        [Draw(build_tree(parser, s.trail, leaves), s.log_prob, s.times) for s in samples]
+        [Draw(build_tree(parser, s.back_pointer, leaves), s.log_prob, s.times) for s in samples]
         for leaves, samples in zip(sentences, drawn, strict=True)
     ]
 
 
-def estimate(model: Incremental, draws: Sequence[Sequence[Draw]]) -> list[Estimate]:
+def estimate(model: Incremental, draws: Sequence[Sequence[Draw]]) -> list[Marginal]:
     trees = [[draw.tree for draw in some] for some in draws]
     estimates = []
     for some, candidates, log_joint in zip(draws, trees, rescore(model, trees), strict=True):
         log_weights = log_joint - [draw.log_prob for draw in some]
         log_prob, effective = average(log_weights, ints(draw.times for draw in some))
         parses = rank(candidates, log_joint)
-        estimates.append(Estimate(log_prob, effective, log_sum(log_joint), parses))
+        estimates.append(Marginal(log_prob, effective, log_sum(log_joint), parses))
     return estimates
 
 

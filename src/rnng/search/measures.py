@@ -76,9 +76,7 @@ class _Observer:
     ) -> None:
         self.model, self.pruner, self.names = model, pruner, names
         self.rows: list[list[Row]] = [[] for _ in range(count)]
-        self._paid: dict[
-            int, tuple[BackPointer, float]
-        ] = {}  # for earlier pieces
+        self._paid: dict[int, tuple[BackPointer, float]] = {}  # for earlier pieces
 
     def watch(self, step: Step) -> None:
         arrived, after = step.arrived, step.after
@@ -90,7 +88,7 @@ class _Observer:
                 continue
             log_shares = log_normalise(arrived.origins.log_probs[mine])
             shares = np.exp(log_shares)
-            trails = list(arrived[mine].trails())
+            trails = list(arrived[mine].back_pointers())
             opened, closed, length = np.array(list(map(self._since_last_word, trails))).T
             rows[owner] = {
                 "entropy": entropy(log_shares),
@@ -113,10 +111,12 @@ class _Observer:
         shifts = step.arrived.tokens != END
         moves, costs = step.arrived[shifts], np.zeros(len(shifts))
         if shifts.any():
-            earlier = [self._paid.get(id(trail), (None, 0))[1] for trail in moves.origins.trails]
+            earlier = [
+                self._paid.get(id(trail), (None, 0))[1] for trail in moves.origins.back_pointers
+            ]
             costs[shifts] = earlier - self.model.token_log_probs(moves.origins.states, moves.tokens)
         inside = self.model.vocabulary.continues[moves.tokens]
-        pairs = zip(step.after.trails[inside], costs[shifts][inside], strict=True)
+        pairs = zip(step.after.back_pointers[inside], costs[shifts][inside], strict=True)
         self._paid = {id(trail): (trail, cost) for trail, cost in pairs}
         return costs
 

@@ -26,30 +26,34 @@ class Particles:
         return self
 
     def seek(self, model: Incremental, current: Hypotheses, targets: Ints) -> Moves:
-        arrived, no_bar = current.no_moves(), np.full(len(targets), -np.inf)
-        held = self._allot(current)
+        arrived, no_cutoffs = current.no_moves(), np.full(len(targets), -np.inf)
+        particles = self._allot(current)
         while len(current):
-            found = successors(model, current, targets, no_bar)
+            found = successors(model, current, targets, no_cutoffs)
             owners = current.owners[found.rows]
-            held = np.rint(held[found.rows] * _shares(found.log_probs, found.rows))
-            safe = np.isin(owners, np.append(owners[held > 0], arrived.origins.owners))
-            held[~safe] = best(found.log_probs[~safe], owners[~safe], 1)
+            particles = np.rint(particles[found.rows] * _shares(found.log_probs, found.rows))
+            survives = np.isin(owners, np.append(owners[particles > 0], arrived.origins.owners))
+            likeliest = best(found.log_probs[~survives], owners[~survives], 1)
+            particles[~survives] = np.where(likeliest, 1, 0)
 
-            rows, actions, scores, there = found.only(held > 0)
+            rows, actions, scores, reaches_word = found.only(particles > 0)
             tokens = targets[current.owners[rows]]
-            if (paying := there & (tokens >= 0)).any():
-                states = current.states[rows[paying]]
-                scores[paying] += model.token_log_probs(states, tokens[paying])
+            if (shifts := reaches_word & (tokens >= 0)).any():
+                states = current.states[rows[shifts]]
+                scores[shifts] += model.token_log_probs(states, tokens[shifts])
             moves = current.moves(rows, actions, tokens, scores)
-            arrived += moves[there]
-            current, held = moves[~there].carry_out(model), held[held > 0][~there]
+            arrived += moves[reaches_word]
+            current, particles = (
+                moves[~reaches_word].carry_out(model),
+                particles[particles > 0][~reaches_word],
+            )
         arrived = arrived.ranked()
         return arrived[(arrived.tokens < 0) | (self._allot(arrived.origins) > 0)]
 
     def _allot(self, hypotheses: Hypotheses) -> Floats:
         log_probs, owners = hypotheses.log_probs, hypotheses.owners
-        held = np.rint(self.count * _shares(log_probs, owners))
-        return np.maximum(held, best(log_probs, owners, 1))
+        particles = np.rint(self.count * _shares(log_probs, owners))
+        return np.where(best(log_probs, owners, 1), particles.clip(1), particles)
 
 
 def _shares(log_probs: Floats, groups: Ints) -> Floats:

@@ -26,29 +26,29 @@ def roll_out(
     model: Incremental, current: Hypotheses, at: Ints, choose: Choose
 ) -> tuple[list[BackPointer], Floats]:
     """Finish a derivation from each hypothesis in `at`. Samples share states until they part."""
-    trails, log_probs = np.full(len(at), None), np.zeros(len(at))
+    back_pointers, log_probs = np.full(len(at), None), np.zeros(len(at))
     live = np.arange(len(at))
     while len(live):
-        actions, tokens, of_choices = choose(current.states, at, live)
-        log_probs[live] += of_choices
+        actions, tokens, choice_log_probs = choose(current.states, at, live)
+        log_probs[live] += choice_log_probs
         key = (at * (actions.max() + 1) + actions) * (tokens.max() + 1) + tokens
         _, first, move_of = np.unique(key, return_index=True, return_inverse=True)
         moves = current.moves(at[first], actions[first], tokens[first], log_probs[live[first]])
         counts = moves.origins.states.counts
         ends = table(model.space.system.ends(counts), counts)
-        going = ~ends[np.arange(len(first)), model.space.kinds(moves.actions)]
-        done = ~going[move_of]
+        continuing = ~ends[np.arange(len(first)), model.space.kinds(moves.actions)]
+        done = ~continuing[move_of]
         if done.any():
-            trails[live[done]] = moves.trails()[move_of[done]]
-        live, at = live[~done], (going.cumsum() - 1)[move_of[~done]]
-        current = moves[going].carry_out(model)
-    return trails.tolist(), log_probs
+            back_pointers[live[done]] = moves.back_pointers()[move_of[done]]
+        live, at = live[~done], np.flatnonzero(continuing).searchsorted(move_of[~done])
+        current = moves[continuing].carry_out(model)
+    return back_pointers.tolist(), log_probs
 
 
 def draw(log_probs: Floats, rows: Ints, uniforms: Floats) -> Ints:
     """A choice from each of these rows of [distributions, choices]; never one of probability 0."""
-    bounds = np.exp(log_probs).cumsum(axis=1)[rows]
-    return (bounds <= uniforms[:, None] * bounds[:, -1:]).sum(axis=1)
+    cumulative = np.exp(log_probs).cumsum(axis=1)[rows]
+    return np.count_nonzero(cumulative <= uniforms[:, None] * cumulative[:, -1:], axis=1)
 
 
 def greedy(model: Incremental, sentences: Sequence[Words]) -> list[tuple[BackPointer, float]]:
@@ -59,12 +59,12 @@ def greedy(model: Incremental, sentences: Sequence[Words]) -> list[tuple[BackPoi
         return log_probs.argmax(axis=1), np.zeros_like(at), log_probs.max(axis=1)
 
     start = Hypotheses.initial(model.start(sentences)[0])
-    trails, log_probs = roll_out(model, start, start.owners, choose)
-    return list(zip(trails, log_probs.tolist(), strict=True))
+    back_pointers, log_probs = roll_out(model, start, start.owners, choose)
+    return list(zip(back_pointers, log_probs.tolist(), strict=True))
 
 
-class Sample(NamedTuple):
-    trail: BackPointer
+class SampledDerivation(NamedTuple):
+    back_pointer: BackPointer
     log_prob: float  # under the distribution that it was drawn from
     times: int
 
@@ -76,7 +76,7 @@ def stream_of(words: Words, seed: int) -> np.random.Generator:
 
 def sample_derivations(
     model: Incremental, sentences: Sequence[Words], count: int, exponent: float, seed: int
-) -> list[list[Sample]]:
+) -> list[list[SampledDerivation]]:
     """A parser's distinct derivations among `count` independent draws for each sentence.
 
     Each step is flattened to q(action)^exponent and normalised anew.
@@ -92,13 +92,18 @@ def sample_derivations(
         return actions, np.zeros_like(at), log_probs[at, actions]
 
     start = Hypotheses.initial(model.start(sentences)[0])
-    trails, log_probs = roll_out(model, start, start.owners.repeat(count), choose)
+    back_pointers, log_probs = roll_out(model, start, start.owners.repeat(count), choose)
     samples = []
-    for first in range(0, len(trails), count):
-        # Equal derivations end in the very same trail.
-        numbers = {id(trails[n]): n for n in range(first, first + count)}
-        times = Counter(map(id, trails[first : first + count]))
-        samples.append([Sample(trails[n], log_probs[n], times[key]) for key, n in numbers.items()])
+    for first in range(0, len(back_pointers), count):
+        # Equal derivations end in the very same back-pointer.
+        numbers = {id(back_pointers[n]): n for n in range(first, first + count)}
+        times = Counter(map(id, back_pointers[first : first + count]))
+        samples.append(
+            [
+                SampledDerivation(back_pointers[n], log_probs[n], times[key])
+                for key, n in numbers.items()
+            ]
+        )
     return samples
 
 
@@ -131,32 +136,34 @@ def generate(
     def choose(states: States, at: Ints, live: Ints) -> tuple[Ints, Ints, Floats]:
         log_probs = model.action_log_probs(states)
         actions = pick(log_probs, at)
-        closing = table(space.system.viable(states.counts, 0), states.counts)[at]
+        closing = table(space.system.viable(states.counts, False), states.counts)[at]
         closing = closing[:, space.kinds(np.arange(log_probs.shape[1]))]
         cut = (lengths[live] >= max_words) & ~closing[np.arange(len(at)), actions]
         truncated[live[cut]] = True
         if cut.any():
             only_closing = np.where(closing[cut], log_probs[at[cut]], -np.inf)
-            actions[cut] = pick(only_closing, np.arange(cut.sum()))
+            actions[cut] = pick(only_closing, np.arange(len(only_closing)))
         shifts = space.kinds(actions) == SHIFT
         tokens = np.zeros_like(at)
         if shifts.any():
-            speakers = live[shifts]
+            shifting = live[shifts]
             distinct, rows = np.unique(at[shifts], return_inverse=True)
-            of_tokens = model.token_distribution(states[distinct])[rows]
-            endless = pieces[speakers] >= MAX_PIECES
-            of_tokens[np.ix_(endless, model.vocabulary.continues)] = -np.inf
-            truncated[speakers[endless]] = True
-            tokens[shifts] = pick(of_tokens, np.arange(len(rows)))
-            inside = model.continues(tokens[shifts])
-            pieces[speakers] = (pieces[speakers] + 1) * inside
-            lengths[speakers] += ~inside
+            token_log_probs = model.token_distribution(states[distinct])[rows]
+            endless = pieces[shifting] >= MAX_PIECES
+            token_log_probs[np.ix_(endless, model.vocabulary.continues)] = -np.inf
+            truncated[shifting[endless]] = True
+            tokens[shifts] = pick(token_log_probs, np.arange(len(rows)))
+            unfinished = model.continues(tokens[shifts])
+            pieces[shifting] = np.where(unfinished, pieces[shifting] + 1, 0)
+            lengths[shifting[~unfinished]] += 1
         return actions, tokens, np.zeros(len(at))
 
     origins = draw(log_normalise(prefix.log_probs[None]), np.zeros_like(lengths), rng.random(count))
     samples = []
-    for trail, cut in zip(roll_out(model, prefix, origins, choose)[0], truncated, strict=True):
-        actions, tokens = unwind(trail)
+    for back_pointer, cut in zip(
+        roll_out(model, prefix, origins, choose)[0], truncated, strict=True
+    ):
+        actions, tokens = unwind(back_pointer)
         shifted = ints(tokens)[space.kinds(ints(actions)) == SHIFT]
-        samples.append(Generated(word_actions(model, trail), shifted.tolist(), bool(cut)))
+        samples.append(Generated(word_actions(model, back_pointer), shifted.tolist(), bool(cut)))
     return samples

@@ -37,21 +37,23 @@ class Successors(NamedTuple):
     rows: Ints  # the hypothesis
     actions: Ints
     log_probs: Floats  # afterwards, but for the word
-    there: Bools  # whether it reaches the target
+    reaches_word: Bools  # whether it generates the word, or ends the sentence
 
     def only(self, which: Bools) -> "Successors":
         return Successors(*(column[which] for column in self))  # type: ignore[arg-type]
 
 
-def successors(model: Incremental, current: Hypotheses, targets: Ints, bar: Floats) -> Successors:
-    """Those that can lead to the sentence, and are above their owner's bar."""
+def successors(
+    model: Incremental, current: Hypotheses, targets: Ints, cutoffs: Floats
+) -> Successors:
+    """Those that can lead to the sentence, and are above their owner's cut-off."""
     system, counts = model.space.system, current.states.counts
     scores = current.log_probs[:, None] + model.action_log_probs(current.states)
-    rows, actions = np.nonzero(scores > bar[current.owners, None])
+    rows, actions = np.nonzero(scores > cutoffs[current.owners, None])
     kinds = model.space.kinds(actions)
     viable = table(system.viable(counts, targets[current.owners] != END), counts)[rows, kinds]
-    there = (kinds == SHIFT) | table(system.ends(counts), counts)[rows, kinds]
-    return Successors(rows, actions, scores[rows, actions], there).only(viable)
+    reaches_word = (kinds == SHIFT) | table(system.ends(counts), counts)[rows, kinds]
+    return Successors(rows, actions, scores[rows, actions], reaches_word).only(viable)
 
 
 class Step(NamedTuple):
@@ -100,9 +102,7 @@ class Found(NamedTuple):
     """What the search found for one sentence."""
 
     log_prefixes: Floats  # log Σ p over the word beam: at the start, after each word, at the end
-    derivations: list[
-        tuple[BackPointer, float]
-    ]  # finished, with log p, best first
+    derivations: list[tuple[BackPointer, float]]  # finished, with log p, best first
 
 
 def search(
@@ -117,13 +117,13 @@ def search(
         watch(step)
         beams = step.arrived.origins
         sums = log_sums(beams.log_probs, beams.owners, len(step.targets))
-        inside = (step.targets != END) & model.continues(step.targets)
+        unfinished = (step.targets != END) & model.continues(step.targets)
         for number, owner in zip(step.sentences.tolist(), step.owners.tolist(), strict=True):
-            if not inside[owner]:
+            if not unfinished[owner]:
                 log_prefixes[number].append(sums[owner])
             if step.targets[owner] == END:
                 ended = step.arrived[beams.owners == owner]
                 derivations[number] += zip(
-                    ended.trails(), ended.origins.log_probs.tolist(), strict=True
+                    ended.back_pointers(), ended.origins.log_probs.tolist(), strict=True
                 )
     return list(map(Found, map(np.array, log_prefixes), derivations))
