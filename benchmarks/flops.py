@@ -39,7 +39,7 @@ def nominal(bundle: Bundle, trees: Sequence[Tree]) -> int:
     The backward pass costs twice the forward one.
     """
     config, network = bundle.config.model, bundle.network
-    width, softmax = config.width, network.words
+    width, softmax = config.width, network.word_head
     cell = 2 * width * 4 * width
     an_action = config.layers * cell + width * width + width * len(network.space)
     forward = 0

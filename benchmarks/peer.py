@@ -77,15 +77,15 @@ class Peer:
 def export_weights(network: Generator) -> dict[str, Tensor]:
     """The inverse of `rnng import`, for the fixed-stack model."""
     encoder, composition = network.encoder, network.encoder.composition
-    vectors = _padded(network.words.vectors, 0)
+    vectors = _padded(network.word_head.vectors, 0)
     weights = {
         "emb.0.weight": vectors,
         "vocab_mlp.weight": vectors,
-        "vocab_mlp.bias": _padded(network.words.bias, _NEVER),
-        "action_mlp.weight": _padded(network.actions.weight, 0),
-        "action_mlp.bias": _padded(network.actions.bias, _NEVER),
-        "rnng.nt_emb.0.weight": encoder.markers[:-1],
-        "rnng.initial_emb.0.weight": encoder.markers[-1:],
+        "vocab_mlp.bias": _padded(network.word_head.bias, _NEVER),
+        "action_mlp.weight": _padded(network.action_head.weight, 0),
+        "action_mlp.bias": _padded(network.action_head.bias, _NEVER),
+        "rnng.nt_emb.0.weight": encoder.nonterminal_embeddings[:-1],
+        "rnng.initial_emb.0.weight": encoder.nonterminal_embeddings[-1:],
         **encoder.mix.state_dict(prefix="rnng.output.1."),
         **composition.output.state_dict(prefix="rnng.composition.output.1."),
         **_lstm(composition.rightward, "rnng.composition.rnn.{}_l0"),

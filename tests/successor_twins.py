@@ -28,12 +28,12 @@ def _score(network, tree, reader):
     for (kind, symbol, _), number, counts in steps:
         legal = space.system.legal(counts)
         allowed = torch.tensor([bool(legal[space.kind(n)]) for n in range(len(space))])
-        logits = affine(network.actions, reader.state())
+        logits = affine(network.action_head, reader.state())
         total = total + logits[number] - logits[allowed].logsumexp(0)
         if kind == Kind.SHIFT:
             for token in network.vocabulary.encode([symbol]):
-                total = total + word_log_prob(network.words, reader.state(), token)
-                reader.shift(network.words.vectors[token])
+                total = total + word_log_prob(network.word_head, reader.state(), token)
+                reader.shift(network.word_head.vectors[token])
         elif kind == Kind.OPEN:
             reader.open(space.labels.index(symbol))
         elif kind == Kind.REDUCE:
@@ -47,7 +47,9 @@ class _BinaryStack:
 
     def state(self):
         encoder = self.encoder
-        top = read(encoder.stack.layers, [encoder.markers[-1], *(v for v, _ in self.items)])
+        top = read(
+            encoder.stack.layers, [encoder.nonterminal_embeddings[-1], *(v for v, _ in self.items)]
+        )
         return encoder.activation.apply(affine(encoder.mix, top))
 
     def shift(self, vector):
@@ -86,7 +88,7 @@ def attend(transformer, vector, place, seen):
 class _Brackets:
     def __init__(self, encoder):
         self.encoder, self.stack, self.opened = encoder, [], []
-        self.shift(encoder.markers[-1])
+        self.shift(encoder.nonterminal_embeddings[-1])
 
     def state(self):
         return self.last.output
@@ -100,12 +102,12 @@ class _Brackets:
         self.stack.append(self._new(vector, self.stack))
 
     def open(self, label):
-        self.shift(self.encoder.markers[label])
+        self.shift(self.encoder.nonterminal_embeddings[label])
         self.opened.append((label, len(self.stack) - 1))
 
     def reduce(self):
         label, start = self.opened.pop()
-        closer = self.encoder.closers[label]
+        closer = self.encoder.closing_embeddings[label]
         if self.encoder.composes:
             self.stack[start:] = [self._new(closer, self.stack[start:])]
             self._new(closer, self.stack)

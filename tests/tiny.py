@@ -54,7 +54,7 @@ def tiny_bundle(arch="stack-only", labels="XY", classes=(2, 1), seed=0, **settin
         for parameter in bundle.parameters():
             parameter.normal_(0, 0.6)
         if config.design.family == "generative":
-            bundle.network.hints.normal_().clamp_(max=0)
+            bundle.network.look_ahead_table.normal_().clamp_(max=0)
     if arch == "ngram":
         rng = random.Random(seed)
         bundle.network.fit([rng.choices(WORDS, k=rng.randint(1, 5)) for _ in range(30)], 3)

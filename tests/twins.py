@@ -12,12 +12,12 @@ from rnng.transitions.system import Action, Kind, trace
 def read(layers, vectors):
     """The last output of an LSTM over these vectors."""
     for layer in layers:
-        hidden = memory = torch.zeros(len(layer.recurrent), dtype=torch.float64)
+        hidden = cell = torch.zeros(len(layer.recurrent), dtype=torch.float64)
         outputs = []
         for vector in vectors:
             i, f, o, g = (vector @ layer.weight + hidden @ layer.recurrent + layer.bias).chunk(4)
-            memory = f.sigmoid() * memory + i.sigmoid() * g.tanh()
-            hidden = o.sigmoid() * memory.tanh()
+            cell = f.sigmoid() * cell + i.sigmoid() * g.tanh()
+            hidden = o.sigmoid() * cell.tanh()
             outputs.append(hidden)
         vectors = outputs
     return vectors[-1]
@@ -40,14 +40,14 @@ def affine(layer, vector):
     return layer.weight @ vector + (0 if layer.bias is None else layer.bias)
 
 
-def attend(attention, label, marker, children, state):
+def attend(attention, label, embedding, children, state):
     """The gated vector, and the weights."""
     children = torch.stack(children)
     if attention.bilstm is not None:
         children = attention.bilstm(children)[0]
-    query = affine(attention.query_state, state) + affine(attention.query_label, marker)
+    query = affine(attention.query_state, state) + affine(attention.query_label, embedding)
     weights = (children @ query).softmax(0)
-    mixture, own = weights @ children, attention.own[label]
+    mixture, own = weights @ children, attention.label_vectors[label]
     gate = (affine(attention.gate_label, own) + affine(attention.gate_mixture, mixture)).sigmoid()
     vector = gate * own + (1 - gate) * mixture
     if attention.bilstm is not None:
@@ -78,9 +78,15 @@ def tree_log_prob(network, tree):
         spellings = [[(None, vector)] for vector in tokens]
     else:
         encoded = [network.vocabulary.encode([word]) for word in words]
-        spellings = [[(n, network.words.vectors[n]) for n in numbers] for numbers in encoded]
-    guard = encoder.markers[-1]
-    total, stack, history, output, done = 0, [], [encoder.history and encoder.actions[0]], [], 0
+        spellings = [[(n, network.word_head.vectors[n]) for n in numbers] for numbers in encoded]
+    guard = encoder.nonterminal_embeddings[-1]
+    total, stack, history, output, done = (
+        0,
+        [],
+        [encoder.history and encoder.action_embeddings[0]],
+        [],
+        0,
+    )
 
     def summary():
         parts = []
@@ -90,14 +96,14 @@ def tree_log_prob(network, tree):
             )
         if encoder.history:
             parts.append(read(encoder.history.layers, history))
-        if encoder.output:
-            parts.append(read(encoder.output.layers, [guard, *output]))
+        if encoder.buffer and not parser:
+            parts.append(read(encoder.buffer.lstm.layers, [guard, *output]))
         if parser:
             parts.append(read(network.buffer.layers, [network.guard[0], *tokens[done:][::-1]]))
         return encoder.activation.apply(affine(encoder.mix, torch.cat(parts)))
 
     def remember(choice):
-        history.append(encoder.history and encoder.actions[1 + choices.index(choice)])
+        history.append(encoder.history and encoder.action_embeddings[1 + choices.index(choice)])
 
     choices = [Action(kind) for kind in system.plain]
     choices += [Action(system.labelled, label) for label in space.labels]
@@ -111,19 +117,19 @@ def tree_log_prob(network, tree):
         legal, viable = system.legal(counts), system.viable(counts, len(words) - done)
         kinds = [*system.plain, Kind.REDUCE] if space.sized else [c.kind for c in choices]
         allowed = torch.tensor([bool(legal[k] and (not parser or viable[k])) for k in kinds])
-        logits = affine(network.actions.kinds if space.sized else network.actions, state)
+        logits = affine(network.action_head.kinds if space.sized else network.action_head, state)
         place = kinds.index(kind) if space.sized else choices.index(choice)
         total = total + logits[place] - logits[allowed].logsumexp(0)
         if size:
             earlier, fewest = [item.state for item in reversed(stack)], system.extents(counts)[0]
-            total = total + break_stick(network.actions, state, earlier, fewest, size, label)
+            total = total + break_stick(network.action_head, state, earlier, fewest, size, label)
 
         if kind == Kind.SHIFT:
             stack.append(Item([]))
             for number, vector in spellings[done]:
                 if not parser:
                     state = summary() if stack[-1].vectors else state
-                    total = total + word_log_prob(network.words, state, number)
+                    total = total + word_log_prob(network.word_head, state, number)
                 stack[-1].vectors.append(vector)
                 output.append(vector)
                 remember(choice)
@@ -131,7 +137,7 @@ def tree_log_prob(network, tree):
             continue
         remember(choice)
         if kind == Kind.OPEN:
-            stack.append(Item([encoder.markers[label]], label))
+            stack.append(Item([encoder.nonterminal_embeddings[label]], label))
         elif kind == Kind.REDUCE:
             popped = []
             while len(popped) < size or (not size and stack[-1].label is None):
@@ -139,7 +145,10 @@ def tree_log_prob(network, tree):
             if not size:
                 label = stack.pop().label
                 popped[:0] = [stack.pop()] if isinstance(system, InOrder) else []
-            vector, children = encoder.markers[label], [v for i in popped for v in i.vectors]
+            vector, children = (
+                encoder.nonterminal_embeddings[label],
+                [v for i in popped for v in i.vectors],
+            )
             if encoder.contextual:
                 vector, _ = attend(encoder.composition, label, vector, children, state)
             elif encoder.stack:

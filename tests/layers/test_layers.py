@@ -63,11 +63,11 @@ def test_a_packed_matrix_gives_the_plain_products(count, dtype):
     torch.testing.assert_close(found, expected, rtol=0, atol=1e-3 if dtype == rows.dtype else 0.5)
 
 
-def test_the_word_ceiling_is_above_the_probability(monkeypatch):
+def test_the_word_upper_bound_is_above_the_probability(monkeypatch):
     monkeypatch.setattr(softmax, "_FREQUENT", 3)
     layer, states, words = WordSoftmax(range(9), [9], 5), torch.randn(45, 5), np.arange(45) % 9
-    ceilings, exact = layer.ceiling(states, words)
-    assert not exact and (ceilings > layer(states, words)).all() and (ceilings < 0).any()
+    bounds, exact = layer.upper_bounds(states, words)
+    assert not exact and (bounds > layer(states, words)).all() and (bounds < 0).any()
 
 
 def test_gated_attention_worked_by_hand():

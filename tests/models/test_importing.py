@@ -354,7 +354,7 @@ def test_a_symbol_listed_twice_keeps_the_row_that_was_trained(path):
     network = write_checkpoint(path, counts={"the": 2, "<unk>": 2})
     imported = import_checkpoint(path, "model").network
     assert imported.vocabulary.symbols == ["<unk>", "the"]
-    assert torch.equal(imported.words.vectors, network.words.weight[[3, 2]])
+    assert torch.equal(imported.word_head.vectors, network.words.weight[[3, 2]])
 
 
 @pytest.mark.parametrize("settings", [{}, IN_ORDER, SUBWORDS, IN_ORDER | SUBWORDS])

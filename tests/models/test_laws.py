@@ -80,6 +80,6 @@ def test_the_lstm_baseline_equals_pytorchs():
             recurrent.copy_(reordered(ours.recurrent.T))
             bias.copy_(reordered(ours.bias))
             second_bias.zero_()
-        last = reference(torch.cat([network.guard, network.words.vectors[[1, 0, 0]]]))[0][-1]
+        last = reference(torch.cat([network.guard, network.word_head.vectors[[1, 0, 0]]]))[0][-1]
         expected = network.ending(last).log_softmax(0)[1].item()
     assert network.next_log_probs([1, 0, 0])[-1] == pytest.approx(expected, abs=1e-12)

@@ -54,7 +54,7 @@ def test_a_closed_phrase_reaches_later_positions_only_through_its_composed_vecto
 
 def test_the_transformer_over_words_equals_its_definition():
     network, seen = tiny_network("transformer-words"), []
-    for place, vector in enumerate([network.guard[0], *network.words.vectors[[1, 0, 0]]]):
+    for place, vector in enumerate([network.guard[0], *network.word_head.vectors[[1, 0, 0]]]):
         seen.append(attend(network.transformer, vector, place, seen))
     expected = network.ending(seen[-1].output).log_softmax(0)[1].item()
     assert network.next_log_probs([1, 0, 0])[-1] == pytest.approx(expected, abs=1e-12)

@@ -130,7 +130,9 @@ def test_upper_bounds_in_place_of_word_probabilities_change_no_result(beam, monk
 def test_batching_changes_nothing(arch, ties):
     network, batch = tiny_network(arch, max_open=5), [*sentences(8), ["a"], ["a"], ["a", "b"]]
     if ties:
-        network.actions.load_state_dict({n: 0 * p for n, p in network.actions.named_parameters()})
+        network.action_head.load_state_dict(
+            {n: 0 * p for n, p in network.action_head.named_parameters()}
+        )
     for words, found in zip(batch, search(network, batch, BEAMS[2]), strict=True):
         (alone,) = search(network, [words], BEAMS[2])
         assert found.log_prefixes == pytest.approx(alone.log_prefixes, abs=1e-12)
@@ -175,9 +177,9 @@ def test_dead_states_are_freed_and_held_ones_stay_valid():
     assert held.feed("a").log_prob == pytest.approx(expected[1], abs=1e-12)
 
 
-def test_hints_mark_the_labels_that_a_class_of_words_does_not_start():
+def test_the_look_ahead_marks_the_labels_that_a_class_of_words_does_not_start():
     network, (a, unknown) = tiny_network(), (Leaf("XX", word) for word in ("a", "UNK"))
-    network.count_hints([Tree("X", [a]), Tree("Y", [unknown])] * 50)
+    network.count_look_ahead([Tree("X", [a]), Tree("Y", [unknown])] * 50)
     open_x, open_y = 2, 3
     look_ahead = network.look_ahead(
         np.array([open_x, open_y, open_x, open_y]), np.array([0, 0, 2, 2])

@@ -90,7 +90,9 @@ def test_more_particles_approach_the_exact_marginal(arch):
 def test_it_recovers_when_rounding_leaves_no_particle(arch):
     """With eight labels alike, every share of a single particle rounds to none."""
     network = tiny_network(arch, labels="ABCDEFGH")
-    network.actions.load_state_dict({n: 0 * p for n, p in network.actions.named_parameters()})
+    network.action_head.load_state_dict(
+        {n: 0 * p for n, p in network.action_head.named_parameters()}
+    )
     for found in search(network, sentences(4), Particles(1)):
         assert len(found.derivations) == 1
         assert np.isfinite(found.log_prefixes).all()

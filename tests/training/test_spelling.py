@@ -46,7 +46,7 @@ def test_keeping_only_the_sums_learns_what_keeping_the_parts_does(arch):
         changes = {"learning_rate": 0.01, "spelling_rate": spelling_rate, "clip": 1e9}
         training = bundle.config.training.model_copy(update=changes)
         bundle.config = bundle.config.model_copy(update={"training": training})
-        return bundle, bundle.network.words
+        return bundle, bundle.network.word_head
 
     (quick, ours), (plain, twin), (without, unshared) = start(0.01), start(0), start(0)
     summed = Summed(plain.vocabulary.symbols, twin.class_of.tolist(), twin.vectors)

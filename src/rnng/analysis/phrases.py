@@ -12,11 +12,9 @@ from rnng.arrays import Ints, ints
 from rnng.choices import DESIGNS
 from rnng.engine.tensors import take, to_host
 from rnng.errors import RnngError
-from rnng.layers.attention import GatedAttention
 from rnng.models.bundle import Bundle
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
-from rnng.text.vocabulary import Vocabulary
 from rnng.transitions.system import REDUCE
 from rnng.trees.tree import Leaf, Tree, phrase_spans
 
@@ -49,12 +47,11 @@ def composer(bundle: Bundle, attention: bool = False) -> Generator | Parser:
     if attention and not model.design.attention:
         raise RnngError(NO_ATTENTION)
     able = [name for name, design in DESIGNS.items() if design.stack and not design.latent]
-    if model.arch not in able:
+    if model.arch not in able or bundle.tree_model is None:
         raise RnngError(
             f"--arch {model.arch} gives no phrase vectors. Use one of --arch {', '.join(able)}."
         )
-    assert isinstance(bundle.network, Generator | Parser)
-    return bundle.network
+    return bundle.tree_model
 
 
 def compose(network: Generator | Parser, trees: Sequence[Tree]) -> Iterator[list[Phrase]]:
@@ -65,18 +62,18 @@ def compose(network: Generator | Parser, trees: Sequence[Tree]) -> Iterator[list
 
 @torch.no_grad()
 def _compose_batch(network: Generator | Parser, trees: Sequence[Tree]) -> list[list[Phrase]]:
-    plan, (summaries, table, rows), _ = network.unfold(trees, roots=True)
+    plan, (summaries, table, rows), _ = network.teacher_force(trees, roots=True)
     items = ints(plan.item)[plan.steps.following[network.space.kinds(plan.steps.action) == REDUCE]]
     vectors = take(table, rows[items]).float().cpu().numpy()
     weights = None
-    if isinstance(attention := network.encoder.composition, GatedAttention):
+    if attention := network.encoder.attention:
         _, by_phrase = attention.attend(table, plan.phrases, take(summaries, plan.contexts), rows)
         weights = to_host(by_phrase)[items - plan.first_phrase]
 
     numbers = count()
 
     def phrases(tree: Tree) -> Iterator[Phrase]:
-        pieces = _pieces(network.vocabulary, tree) if isinstance(network, Generator) else ints([])
+        pieces = network.pieces(tree.words())
         for (phrase, start, end), number in zip(phrase_spans(tree), numbers, strict=False):
             shares = None
             if weights is not None:
@@ -85,11 +82,6 @@ def _compose_batch(network: Generator | Parser, trees: Sequence[Tree]) -> list[l
             yield Phrase(phrase, start, end, vectors[number], shares)
 
     return [list(phrases(tree)) for tree in trees]
-
-
-def _pieces(vocabulary: Vocabulary, tree: Tree) -> Ints:
-    """How many each word has, which for a quote depends on the words before."""
-    return np.diff(vocabulary.word_ends(vocabulary.encode(tree.words())), prepend=-1)
 
 
 def _items(phrase: Tree, pieces: Ints) -> Ints:

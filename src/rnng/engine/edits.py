@@ -38,7 +38,7 @@ class Edit(NamedTuple):
             "below": self.below,
             "counts": np.stack(self.counts, axis=1),
             "item": self.items,
-            "cursor": states.get("cursor") + self.shifts,
+            "cursor": states.get("cursor") + np.where(self.shifts, 1, 0),
             "stop": states.get("stop"),
         }
 
@@ -52,7 +52,7 @@ def edit(space: ActionSpace, states: States, actions: Ints, tokens: Ints) -> Edi
     guard = len(space.labels)
     opened = np.where(popped == NONE, guard, store.get("item", popped)).min(axis=1)
     labels = np.where(reduces & (labels == NO_LABEL), opened, labels)
-    inside = shifts & store.continues[tokens * shifts]
+    inside = shifts & store.tokens.continues[np.where(shifts, tokens, 0)]
     after = counts.after(kinds, reaches, Counts(*store.get("counts", below).T), inside)
     items = np.where(shifts, guard + 1 + tokens, labels)
     return Edit(shifts, reduces, labels, popped, below, items, after)

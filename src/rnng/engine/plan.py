@@ -1,4 +1,4 @@
-"""Known trees, unfolded into the states that their derivations pass through."""
+"""Teacher forcing: the states that the derivations of known trees pass through."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -79,7 +79,7 @@ class Plan:
         tokens, last = iter(derivation.tokens), derivation.actions[-1]
         builds_last = self._roots and self.space.kind(last) != FINISH
         for action in derivation.actions if builds_last else derivation.actions[:-1]:
-            token = NONE if action else next(tokens)
+            token = next(tokens) if action == SHIFT else NONE
             following = self._states.setdefault((state, action, token), len(self.item))
             if following == len(self.item):
                 self._edit(state, action, token)

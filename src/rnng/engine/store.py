@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from torch import Tensor
@@ -14,6 +14,14 @@ from rnng.transitions.system import Counts
 Column = Tensor | Ints
 
 
+class Tokens(NamedTuple):
+    """What can be shifted. A token is a row of these tables, and only equal rows are merged."""
+
+    vectors: Tensor  # [tokens, width] what a SHIFT pushes
+    continues: Bools  # [tokens] whether each leaves its word unfinished
+    context: Tensor | None = None  # [tokens, any] what the network has read of the sentence there
+
+
 class Store:
     """Named columns with a row for each state. A row never changes while anything can reach it.
 
@@ -22,10 +30,8 @@ class Store:
     traced along the column that `link` names.
     """
 
-    def __init__(self, tokens: Tensor, continues: Bools, lookahead: Tensor | None = None) -> None:
-        self.tokens = tokens  # [tokens, width] what a SHIFT pushes
-        self.continues = continues  # [tokens] whether each leaves its word unfinished
-        self.lookahead = lookahead  # [tokens, width] a parser's summary of the words to come
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
         self.link = "below"
         self.phrases = self.prefixes = 0  # how many of each have been numbered
         self.columns: dict[str, Any] = {}
@@ -36,6 +42,11 @@ class Store:
     def get(self, name: str, rows: Ints) -> Any:
         column = self.columns[name]
         return take(column, rows) if isinstance(column, Tensor) else column[rows]
+
+    def distinct(self, name: str, rows: Ints) -> tuple[Any, Ints]:
+        """A column's values at the distinct rows, and which of them each row has."""
+        distinct, which = np.unique(rows, return_inverse=True)
+        return self.get(name, distinct), which
 
     def append(self, **values: Column) -> "States":
         count = len(values["below"])

@@ -13,17 +13,17 @@ from rnng.engine.forest import Forest, Level
 from rnng.engine.products import operand
 
 
-def lstm_cell(gates: Tensor, memory: Tensor, hidden: Tensor) -> None:
-    """One step, in place: update the parent's `memory`, and fill `hidden`.
+def lstm_cell(gates: Tensor, cell: Tensor, hidden: Tensor) -> None:
+    """One step, in place: update the parent's `cell` state, and fill `hidden`.
 
     `gates` is [cells, 4 width], in the order input, forget, output, candidate. It is left holding
     their sigmoids, the last of them that of twice the candidate.
     """
-    write, forget, show, candidate = gates.chunk(4, dim=1)
+    input_gate, forget_gate, output_gate, candidate = gates.chunk(4, dim=1)
     candidate.add_(candidate)
     gates.sigmoid_()
-    memory.mul_(forget).sub_(write).addcmul_(write, candidate, value=2)
-    torch.neg(show, out=hidden).addcmul_(show, (memory + memory).sigmoid_(), value=2)
+    cell.mul_(forget_gate).sub_(input_gate).addcmul_(input_gate, candidate, value=2)
+    torch.neg(output_gate, out=hidden).addcmul_(output_gate, (cell + cell).sigmoid_(), value=2)
 
 
 class Sweep:
@@ -36,8 +36,8 @@ class Sweep:
         self.weight, self.recurrent = operand(weight), operand(recurrent)
         self.projected = bias.new_empty(inputs, len(bias))
         self.gates = bias.new_empty(forest.size, len(bias))
-        self.hidden, self.memory = bias.new_empty(2, forest.size, len(recurrent))
-        self.gates[0] = self.hidden[0] = self.memory[0] = 0
+        self.hidden, self.cell = bias.new_empty(2, forest.size, len(recurrent))
+        self.gates[0] = self.hidden[0] = self.cell[0] = 0
 
     def project(self, inputs: Tensor, rows: slice) -> None:
         """Take in the vectors of these rows of the table of inputs."""
@@ -45,15 +45,15 @@ class Sweep:
             torch.add(self.weight(inputs), self.bias, out=self.projected[rows])
 
     def run(self, level: Level) -> None:
-        cells = level.cells
-        if cells.start == cells.stop:
+        rows = level.cells
+        if rows.start == rows.stop:
             return
-        gates, memory = self.gates[cells], self.memory[cells]
+        gates, cell = self.gates[rows], self.cell[rows]
         from_parents = self.recurrent(self.hidden.index_select(0, level.sources))
         torch.index_select(self.projected, 0, level.inputs, out=gates)
         gates += from_parents.index_select(0, level.fan)
-        memory.copy_(self.memory.index_select(0, level.parents))
-        lstm_cell(gates, memory, self.hidden[cells])
+        cell.copy_(self.cell.index_select(0, level.parents))
+        lstm_cell(gates, cell, self.hidden[rows])
 
 
 class BackSweep:
@@ -62,27 +62,27 @@ class BackSweep:
     def __init__(self, sweep: Sweep) -> None:
         self.sweep = sweep
         self.hidden = torch.zeros_like(sweep.hidden)
-        self.memory = torch.zeros_like(sweep.memory)
+        self.cell = torch.zeros_like(sweep.cell)
         self.projected = torch.zeros_like(sweep.projected)
         self.sources = sweep.bias.new_zeros(len(sweep.forest.sources), len(sweep.bias))
 
         # The cells' own derivatives wait for no gradient, so they are taken for all levels at once.
-        write, self.forget, show, candidate = sweep.gates.chunk(4, dim=1)
-        squashed = (sweep.memory + sweep.memory).sigmoid_().mul_(2).sub_(1)
-        earlier = sweep.memory.index_select(0, sweep.forest.parents)
-        self.slopes = torch.cat([2 * candidate - 1, earlier, squashed, 4 * write], dim=1)
+        input_gate, self.forget_gate, output_gate, candidate = sweep.gates.chunk(4, dim=1)
+        squashed = (sweep.cell + sweep.cell).sigmoid_().mul_(2).sub_(1)
+        earlier = sweep.cell.index_select(0, sweep.forest.parents)
+        self.slopes = torch.cat([2 * candidate - 1, earlier, squashed, 4 * input_gate], dim=1)
         torch.ops.aten.sigmoid_backward.grad_input(self.slopes, sweep.gates, grad_input=self.slopes)
-        self.shown = torch.ops.aten.tanh_backward(show, squashed)  # of hidden, by memory
+        self.hidden_by_cell = torch.ops.aten.tanh_backward(output_gate, squashed)
 
     def run(self, level: Level) -> None:
-        cells = level.cells
-        if cells.start == cells.stop:
+        rows = level.cells
+        if rows.start == rows.stop:
             return
-        d_hidden = self.hidden[cells]
-        d_memory = torch.addcmul(self.memory[cells], d_hidden, self.shown[cells])
-        d_gates = torch.cat([d_memory, d_memory, d_hidden, d_memory], 1).mul_(self.slopes[cells])
+        d_hidden = self.hidden[rows]
+        d_cell = torch.addcmul(self.cell[rows], d_hidden, self.hidden_by_cell[rows])
+        d_gates = torch.cat([d_cell, d_cell, d_hidden, d_cell], 1).mul_(self.slopes[rows])
         self.projected.index_add_(0, level.inputs, d_gates)
-        self.memory.index_add_(0, level.parents, d_memory.mul_(self.forget[cells]))
+        self.cell.index_add_(0, level.parents, d_cell.mul_(self.forget_gate[rows]))
         d_sources = self.sources[level.span].index_add_(0, level.fan, d_gates)
         self.hidden.index_add_(0, level.sources, self.sweep.recurrent.transposed(d_sources))
 

@@ -56,7 +56,7 @@ class GatedAttention(nn.Module):
         super().__init__()
         inner = 2 * width if bilstm else width
         self.activation = activation
-        self.own = nn.Parameter(torch.randn(labels, inner) * 0.1)  # t
+        self.label_vectors = nn.Parameter(torch.randn(labels, inner) * 0.1)  # t
         self.query_state = Linear(width, inner, bias=bilstm)
         self.query_label = nn.Linear(width, inner, bias=False)
         self.gate_mixture = Linear(inner, inner)
@@ -66,10 +66,10 @@ class GatedAttention(nn.Module):
             self.bilstm = nn.LSTM(width, width, batch_first=True, bidirectional=True)
             self.output = Linear(inner, width)
 
-    def label_terms(self, markers: Tensor) -> Tensor:
+    def label_terms(self, embeddings: Tensor) -> Tensor:
         """All that depends on the label alone, [labels, 3 × width], from the vectors o."""
-        query = self.query_label(markers[: len(self.own)])
-        return torch.cat([query, self.gate_label(self.own), self.own], dim=1)
+        query = self.query_label(embeddings[: len(self.label_vectors)])
+        return torch.cat([query, self.gate_label(self.label_vectors), self.label_vectors], dim=1)
 
     def phrase_parameters(self) -> list[Tensor]:
         """Those that `forward` reads itself, and not through the labels' terms."""
@@ -85,12 +85,12 @@ class GatedAttention(nn.Module):
             sizes = torch.as_tensor(phrases.sizes)
             packed = pack_padded_sequence(children, sizes, batch_first=True, enforce_sorted=False)
             children, _ = pad_packed_sequence(self.bilstm(packed)[0], batch_first=True)
-        of_query, of_gate, own = terms.index_select(0, phrases.labels).chunk(3, dim=1)
+        of_query, of_gate, label_vectors = terms.index_select(0, phrases.labels).chunk(3, dim=1)
         query = self.query_state(states) + of_query
         scores = (children * query[:, None]).sum(2)
         weights = scores.masked_fill(phrases.padding, -torch.inf).softmax(1)
         mixture = (children * weights[:, :, None]).sum(1)
-        vectors = mixture.lerp(own, (self.gate_mixture(mixture) + of_gate).sigmoid())
+        vectors = mixture.lerp(label_vectors, (self.gate_mixture(mixture) + of_gate).sigmoid())
         if self.bilstm is not None:
             vectors = self.activation.apply(self.output(vectors))
         return vectors, weights

@@ -1,12 +1,14 @@
 """An LSTM whose states form a tree: a stack LSTM, or sequences that share their beginnings."""
 
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Ints
-from rnng.engine.forest import Forest
+from rnng.engine.forest import Forest, grow
 from rnng.engine.products import operand
 from rnng.engine.sweep import BackSweep, Sweep, lstm_cell
 from rnng.engine.tensors import as_index, take
@@ -52,9 +54,20 @@ class LSTM(nn.Module):
             hidden = _ByLevel.apply(above, self.dropout(hidden), *layer.tensors())
         return hidden
 
-    def empty_state(self) -> Tensor:
-        """The state before any input: [1, layers, 2, width], hidden vector before memory."""
-        return self.layers[0].bias.new_zeros(1, len(self.layers), 2, self.width)
+    def read(self, table: Tensor, parents: Iterable[int], items: Ints) -> Tensor:
+        """The output at each node, which reads a row of `table` after its parent, as in `grow`."""
+        forest, rows = grow(parents, items.tolist(), table.device)
+        return take(self(table, forest), rows)
+
+    def start(self, item: Tensor, count: int) -> Tensor:
+        """States that have read only this item: [count, layers, hidden and cell, width]."""
+        first = np.zeros(count, np.int64)
+        return self.step(item, first, item.new_zeros(1, len(self.layers), 2, self.width), first)
+
+    @staticmethod
+    def output(states: Tensor) -> Tensor:
+        """The top layer's hidden vectors."""
+        return states[:, -1, 0]
 
     def step(self, items: Tensor, item_of: Ints, parents: Tensor, parent_of: Ints) -> Tensor:
         """New states, the i-th reading `items[item_of[i]]` after `parents[parent_of[i]]`.
@@ -70,7 +83,7 @@ class LSTM(nn.Module):
                 gates += take(operand(layer.weight)(items), item_of)
             else:
                 gates += operand(layer.weight)(states[:, number - 1, 0])
-            lstm_cell(gates, memory=states[:, number, 1], hidden=states[:, number, 0])
+            lstm_cell(gates, cell=states[:, number, 1], hidden=states[:, number, 0])
         return states
 
 

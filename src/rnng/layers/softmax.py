@@ -43,8 +43,8 @@ class WordSoftmax(nn.Module):
         with torch.no_grad():
             self.classes.bias.copy_(torch.tensor(np.log(np.bincount(self.class_of, weights))))
 
-    def forward(self, states: Tensor, words: Ints) -> Tensor:
-        """log p(word | state) for each row of [rows, width]."""
+    def forward(self, states: Tensor, words: Ints, context: Tensor | None = None) -> Tensor:
+        """log p(word | state) for each row of [rows, width]. It needs no other `context`."""
         order = np.argsort(self.class_of[words], kind="stable")
         states, words = take(states, order), words[order]
         classes = self.class_of[words]
@@ -55,8 +55,10 @@ class WordSoftmax(nn.Module):
         )
         return take((of_class + within)[:, 0], np.argsort(order))
 
-    def ceiling(self, states: Tensor, words: Ints) -> tuple[Tensor, bool]:
-        """An upper bound on `forward` that costs little, and whether it is exact.
+    def upper_bounds(
+        self, states: Tensor, words: Ints, context: Tensor | None = None
+    ) -> tuple[Tensor, bool]:
+        """Upper bounds on `forward` that cost little, and whether they are exact.
 
         The full softmax is normalised here over only its first words, which are the frequent ones.
         """

@@ -14,10 +14,10 @@ from rnng.engine.tensors import as_index, take
 
 
 class TreeLSTM(nn.Module):
-    """An item is [vector; memory], and a word's memory is 0.
+    """An item is [vector; cell], and a word's cell state is 0.
 
     [i; f_1; f_2; o; g] = W [vector_1; vector_2] + b
-    memory = σ(f_1) memory_1 + σ(f_2) memory_2 + σ(i) tanh(g);  vector = σ(o) tanh(memory)
+    cell = σ(f_1) cell_1 + σ(f_2) cell_2 + σ(i) tanh(g);  vector = σ(o) tanh(cell)
     """
 
     def __init__(self, width: int) -> None:
@@ -45,17 +45,17 @@ class TreeLSTM(nn.Module):
         return take(items, rows[len(table) :]), np.arange(len(phrases))
 
 
-def _cell(gates: Tensor, memories: Tensor) -> Tensor:
+def _compose(gates: Tensor, cells: Tensor) -> Tensor:
     """From [phrases, 5 width] and the children's [phrases, 2, width] to [phrases, 2 width]."""
-    width = memories.shape[2]
-    write, *forget, show = gates[:, : 4 * width].sigmoid().chunk(4, dim=1)
-    memory = write * gates[:, 4 * width :].tanh()
-    memory = memory + forget[0] * memories[:, 0] + forget[1] * memories[:, 1]
-    return torch.cat([show * memory.tanh(), memory], dim=1)
+    width = cells.shape[2]
+    input_gate, *forget_gates, output_gate = gates[:, : 4 * width].sigmoid().chunk(4, dim=1)
+    cell = input_gate * gates[:, 4 * width :].tanh()
+    cell = cell + forget_gates[0] * cells[:, 0] + forget_gates[1] * cells[:, 1]
+    return torch.cat([output_gate * cell.tanh(), cell], dim=1)
 
 
 class _ByHeight(torch.autograd.Function):
-    """Autograd does only the cells. The table is written in place; W's gradient is one product."""
+    """Autograd does only the gates. The table is written in place; W's gradient is one product."""
 
     @staticmethod
     def forward(
@@ -65,10 +65,10 @@ class _ByHeight(torch.autograd.Function):
         items[: len(given)] = given
         ctx.levels, ctx.weight, ctx.graphs = levels, operand(weight), []
         for rows in levels:
-            vectors, memories = items[children[rows]].chunk(2, dim=2)
-            leaves = ctx.weight(vectors.flatten(1)).add_(bias), memories.clone()
+            vectors, cells = items[children[rows]].chunk(2, dim=2)
+            leaves = ctx.weight(vectors.flatten(1)).add_(bias), cells.clone()
             with torch.set_grad_enabled(any(ctx.needs_input_grad)):
-                made = _cell(*(leaf.requires_grad_(torch.is_grad_enabled()) for leaf in leaves))
+                made = _compose(*(leaf.requires_grad_(torch.is_grad_enabled()) for leaf in leaves))
             ctx.graphs.append((made, leaves))
             items[rows] = made
         ctx.save_for_backward(items, children)
@@ -79,9 +79,9 @@ class _ByHeight(torch.autograd.Function):
         (items, children), given = ctx.saved_tensors, ctx.levels[0].start
         d_items, by_level = d_items.clone(), []
         for rows, (made, leaves) in zip(ctx.levels[::-1], ctx.graphs[::-1], strict=True):
-            d_gates, d_memories = torch.autograd.grad(made, leaves, d_items[rows])
-            d_vectors = ctx.weight.transposed(d_gates).view_as(d_memories)
-            d_children = torch.cat([d_vectors, d_memories], dim=2)
+            d_gates, d_cells = torch.autograd.grad(made, leaves, d_items[rows])
+            d_vectors = ctx.weight.transposed(d_gates).view_as(d_cells)
+            d_children = torch.cat([d_vectors, d_cells], dim=2)
             d_items.index_add_(0, children[rows].flatten(), d_children.flatten(0, 1))
             by_level.append(d_gates)
         d_gates = torch.cat(by_level[::-1])

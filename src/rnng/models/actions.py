@@ -112,5 +112,8 @@ def _item_tops(states: Choosing) -> Ints:
     return tops
 
 
-def action_head(width: int, space: ActionSpace) -> ActionSoftmax | StickBreaking:
+ActionHead = ActionSoftmax | StickBreaking
+
+
+def new_action_head(width: int, space: ActionSpace) -> ActionHead:
     return (StickBreaking if space.sized else ActionSoftmax)(width, space)

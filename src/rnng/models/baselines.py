@@ -1,13 +1,13 @@
 """Language models with no syntax, on the RNNG's vocabulary. Both pay for ending the sentence."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Floats, Ints, ints
-from rnng.engine.forest import grow
 from rnng.engine.tensors import as_index, take, to_host
 from rnng.layers.dropout import Dropout, RowDropout
 from rnng.layers.softmax import WordSoftmax, masked_log_softmax
@@ -19,6 +19,8 @@ from rnng.models.lexicon import Lexicon
 from rnng.models.protocols import Words
 from rnng.text.kneser_ney import KneserNey
 from rnng.trees.tree import Tree
+
+_GO_ON, _END = 0, 1
 
 
 class WordNetwork(nn.Module):
@@ -36,33 +38,35 @@ class WordNetwork(nn.Module):
             self.lstm = new_lstm(config, config.width)
         self.dropout = Dropout(config.dropout)
         self.word_dropout = RowDropout(config.word_dropout)
-        self.ending = nn.Linear(config.width, 2)  # go on, end
-        self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
+        self.ending = nn.Linear(config.width, 2)
+        counts = list(lexicon.words.values())
+        self.word_head = WordSoftmax(counts, lexicon.class_sizes, config.width)
 
     def _read(self, sentences: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor, Ints]:
         """For each token and each end: the state before it, [go on, end], and the token or -1."""
         targets = ints(token for tokens in sentences for token in [*tokens, -1])
         previous = np.roll(targets, 1)
         words, items = np.unique(previous, return_inverse=True)  # the first, -1, is the guard
-        vectors = self.word_dropout(take(self.words.vectors, words[1:]))
+        vectors = self.word_dropout(take(self.word_head.vectors, words[1:]))
         table = torch.cat([self.guard, self.dropout(vectors)])
         if self.transformer is None:
             parents = np.where(items == 0, -1, np.arange(len(items)) - 1)
-            forest, rows = grow(parents.tolist(), items.tolist(), table.device)
-            states = take(self.lstm(table, forest), rows)
+            states = self.lstm.read(table, parents.tolist(), items)
         else:
             views = [View.causal(len(tokens) + 1) for tokens in sentences]
             states, _ = self.transformer(take(table, items), views)
         states = self.dropout(states)
         allowed = np.ones((len(targets), 2), dtype=bool)
-        allowed[(previous >= 0) & self.vocabulary.continues[previous], 1] = False  # inside a word
+        inside_word = (previous >= 0) & self.vocabulary.continues[previous]
+        allowed[inside_word, _END] = False
         return states, masked_log_softmax(self.ending(states), allowed), targets
 
     def _terms(self, sentences: Sequence[Sequence[int]]) -> tuple[Tensor, ...]:
         states, ending, targets = self._read(sentences)
-        terms = ending.gather(1, as_index(ints(targets < 0), states)[:, None])[:, 0]
+        decisions = np.where(targets < 0, _END, _GO_ON)
+        terms = ending.gather(1, as_index(decisions, states)[:, None])[:, 0]
         rows = np.flatnonzero(targets >= 0)
-        of_words = self.words(take(states, rows), targets[rows])
+        of_words = self.word_head(take(states, rows), targets[rows])
         terms = terms.index_add(0, as_index(rows, terms), of_words)
         return terms.split([len(tokens) + 1 for tokens in sentences])
 
@@ -80,8 +84,8 @@ class WordNetwork(nn.Module):
     @torch.no_grad()
     def next_log_probs(self, tokens: Sequence[int]) -> Floats:
         states, ending, _ = self._read([tokens])
-        of_words = self.words.distribution(states[-1:])[0]
-        return to_host(torch.cat([ending[-1, 0] + of_words, ending[-1, 1:]]))
+        of_words = self.word_head.distribution(states[-1:])[0]
+        return to_host(torch.cat([ending[-1, _GO_ON] + of_words, ending[-1, _END:]]))
 
     @torch.no_grad()
     def states(self, tokens: Sequence[int]) -> Floats:
@@ -101,9 +105,13 @@ class NGram(nn.Module):
     def fit(self, sentences: Iterable[Words], order: int) -> None:
         numbered = map(self.vocabulary.encode, sentences)
         arrays = KneserNey.estimate(numbered, len(self.vocabulary), order).arrays()
-        self.adopt({name: torch.from_numpy(array) for name, array in arrays.items()})
+        self._adopt({name: torch.from_numpy(array) for name, array in arrays.items()})
 
-    def adopt(self, tensors: Mapping[str, Tensor]) -> None:
+    def _load_from_state_dict(self, state_dict: Mapping[str, Tensor], prefix: str, *_: Any) -> None:
+        """The tables have no shape until they are filled. safetensors gives views, so copy them."""
+        self._adopt({name.removeprefix(prefix): t.clone() for name, t in state_dict.items()})
+
+    def _adopt(self, tensors: Mapping[str, Tensor]) -> None:
         for name, tensor in tensors.items():
             self.register_buffer(name, tensor)
         arrays = {name: tensor.numpy() for name, tensor in tensors.items()}

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from rnng.arrays import Bools, Ints, ints
 from rnng.engine.edits import edit, empty_stacks
 from rnng.engine.plan import NONE, Plan
-from rnng.engine.store import States, Store
+from rnng.engine.store import States, Store, Tokens
 from rnng.engine.tensors import take
 from rnng.layers.dropout import Dropout
 from rnng.layers.transformer import Transformer, View
@@ -49,7 +49,8 @@ def grammar_view(kinds: Sequence[int]) -> View:
         else:
             allowed[position, stack] = True
             depths.append(len(openers) + 1)
-            openers += [len(stack)] * (kind == OPEN)
+            if kind == OPEN:
+                openers.append(len(stack))
             stack.append(position)
     return View(allowed, np.subtract.outer(depths, depths))
 
@@ -66,19 +67,24 @@ class BracketEncoder(nn.Module):
     """Does what `StateEncoder` does. A state's row holds the keys and values of its position."""
 
     contextual = False  # it composes by position, and so makes no use of a plan's phrases
+    attention = None  # over the children of a phrase
 
     def __init__(self, config: ModelConfig, space: ActionSpace) -> None:
         super().__init__()
-        self.space, self.composes = space, config.design.transformer == "grammar"
-        self.markers = nn.Parameter(torch.randn(len(space.labels) + 1, config.width) * 0.1)
-        self.closers = nn.Parameter(torch.randn(len(space.labels), config.width) * 0.1)
+        labels, width = len(space.labels), config.width
+        self.space, self.width = space, width
+        self.composes = config.design.transformer == "grammar"
+        # The last is for the start symbol.
+        self.nonterminal_embeddings = nn.Parameter(torch.randn(labels + 1, width) * 0.1)
+        self.closing_embeddings = nn.Parameter(torch.randn(labels, width) * 0.1)
         self.dropout = Dropout(config.dropout)
         self.transformer = new_transformer(config)
 
     def _copies(self, closes: Bools) -> Ints:
-        return 1 + closes * self.composes
+        """How many positions each action takes."""
+        return np.where(closes & self.composes, 2, 1)
 
-    def forward(self, plan: Plan, tokens: Tensor) -> Encoded:
+    def forward(self, plan: Plan, tokens: Tokens) -> Encoded:
         """Each derivation is read whole. A state that several share is taken from the first."""
         symbols = ints(plan.item)
         closes = symbols >= plan.first_phrase
@@ -94,7 +100,7 @@ class BracketEncoder(nn.Module):
         ]
         states = np.concatenate(paths)
         copies = self._copies(closes[states])
-        table = torch.cat([self.markers, tokens, self.closers])
+        table = torch.cat([self.nonterminal_embeddings, tokens.vectors, self.closing_embeddings])
         outputs, _ = self.transformer(
             self.dropout(take(table, symbols[states].repeat(copies))), views
         )
@@ -105,21 +111,23 @@ class BracketEncoder(nn.Module):
     def start(self, store: Store, cursors: Ints, stops: Ints) -> States:
         store.link = "past"
         first = np.zeros_like(cursors)
-        outputs, memories = self.transformer(self.markers[-1:], [View.causal(1)])
+        outputs, memories = self.transformer(self.nonterminal_embeddings[-1:], [View.causal(1)])
         own = {"past": np.arange(len(cursors)), "place": first}
         vectors = {"memory": take(memories, first), "summary": take(outputs, first)}
         return store.append(**empty_stacks(self.space, cursors, stops), **own, **vectors)
 
     def advance(self, states: States, actions: Ints, tokens: Ints) -> States:
         store, done = states.store, edit(self.space, states, actions, tokens)
-        done.items[done.reduces] = len(self.markers) + len(store.tokens)  # any phrase
-        inputs = take(store.tokens, tokens * done.shifts)
+        words, first_closing = store.tokens.vectors, len(self.nonterminal_embeddings)
+        done.items[done.reduces] = len(self.nonterminal_embeddings) + len(words)  # any phrase
+        inputs = take(words, np.where(done.shifts, tokens, 0))
         brackets = np.flatnonzero(~done.shifts)
-        symbols = (done.labels + done.reduces * len(self.markers))[brackets]
-        inputs[brackets] = take(torch.cat([self.markers, self.closers]), symbols)
+        symbols = np.where(done.reduces, first_closing + done.labels, done.labels)[brackets]
+        embeddings = torch.cat([self.nonterminal_embeddings, self.closing_embeddings])
+        inputs[brackets] = take(embeddings, symbols)
 
         past = done.below if self.composes else states.rows
-        depths = done.counts.open + (done.shifts | done.reduces)
+        depths = np.where(done.shifts | done.reduces, done.counts.open + 1, done.counts.open)
         places = depths if self.composes else states.get("place") + 1
         copies = self._copies(done.reduces)
         owner, last = np.arange(len(states)).repeat(copies), copies.cumsum() - 1

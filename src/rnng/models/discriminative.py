@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 
 from rnng.arrays import Bools, Floats, Ints, ints
-from rnng.engine.forest import grow
 from rnng.engine.plan import Derivation, Plan
-from rnng.engine.store import States, Store
+from rnng.engine.store import States, Store, Tokens
 from rnng.engine.tensors import as_index, take, to_host
 from rnng.layers.dropout import Dropout, RowDropout
-from rnng.models.actions import Choosing, action_head
+from rnng.models.actions import Choosing, new_action_head
+from rnng.models.buffers import InputBuffer
 from rnng.models.config import ModelConfig
 from rnng.models.encoder import Encoded, StateEncoder, new_lstm
 from rnng.models.lexicon import Lexicon
@@ -84,57 +84,63 @@ class Parser(nn.Module):
         super().__init__()
         self.space = space
         self.tokens = TokenEncoder(config, lexicon, tagging)
+        self.vocabulary = self.tokens.vocabulary
         self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
         self.buffer = new_lstm(config, config.width)
         self.dropout = Dropout(config.dropout)
-        self.encoder = StateEncoder(config, space)
-        self.actions = action_head(config.width, space)
+        self.encoder = StateEncoder(config, space, InputBuffer)
+        self.action_head = new_action_head(config.width, space)
 
-    def _read(self, sentences: Sequence[Words]) -> tuple[Tensor, Tensor, Ints, Ints]:
+    def _read(self, sentences: Sequence[Words]) -> tuple[Tokens, Ints, Ints]:
         """Lay the sentences end to end, each followed by the guard, and read them right to left.
 
-        Returns each position's vector and the summary of the buffer that starts there, then the
-        positions of each sentence's first word and of its guard.
+        Returns the positions, each with the summary of the buffer that starts there as its context,
+        then those of each sentence's first word and of its guard.
         """
         lengths = ints(map(len, sentences))
         stops = (lengths + 1).cumsum() - 1
         positions = np.arange(stops[-1] + 1)
         words = as_index(np.delete(positions, stops), self.guard)
-        tokens = self.guard.repeat(len(positions), 1).index_copy(0, words, self.tokens(sentences))
+        vectors = self.guard.repeat(len(positions), 1).index_copy(0, words, self.tokens(sentences))
         parents = np.where(np.isin(positions[::-1], stops), -1, positions - 1)
-        forest, rows = grow(parents.tolist(), positions[::-1].tolist(), tokens.device)
-        lookahead = take(self.buffer(self.dropout(tokens), forest), rows[::-1].copy())
-        return tokens, lookahead, stops - lengths, stops
+        summaries = self.buffer.read(self.dropout(vectors), parents.tolist(), positions[::-1])
+        tokens = Tokens(vectors, np.zeros(len(vectors), dtype=bool), summaries.flip(0))
+        return tokens, stops - lengths, stops
 
-    def unfold(self, trees: Sequence[Tree], roots: bool = False) -> tuple[Plan, Encoded, Ints]:
+    def teacher_force(
+        self, trees: Sequence[Tree], roots: bool = False
+    ) -> tuple[Plan, Encoded, Ints]:
         """The states of these trees, their vectors, and how many words are left in each."""
         sentences: dict[Words, int] = {}
         numbers = [sentences.setdefault(tuple(tree.words()), len(sentences)) for tree in trees]
-        tokens, lookahead, starts, stops = self._read(list(sentences))
+        tokens, starts, stops = self._read(list(sentences))
         derivations = [
             Derivation(self.space.derive(tree), range(starts[n], stops[n]), int(starts[n]))
             for tree, n in zip(trees, numbers, strict=True)
         ]
-        plan = Plan(self.space, derivations, np.zeros(len(tokens), dtype=bool), roots=roots)
+        plan = Plan(self.space, derivations, tokens.continues, roots=roots)
         words_left = stops[stops.searchsorted(plan.cursor)] - plan.cursor
-        return plan, self.encoder(plan, tokens, lookahead), words_left
+        return plan, self.encoder(plan, tokens), words_left
+
+    def pieces(self, words: Words) -> Ints:
+        """How many stack items each word is."""
+        return np.ones(len(words), np.int64)
 
     def log_prob(self, trees: Sequence[Tree]) -> Tensor:
-        plan, (summaries, _, _), words_left = self.unfold(trees)
+        plan, (summaries, _, _), words_left = self.teacher_force(trees)
         allowed = self.space.allowed(plan.counts, words_left)
-        return plan.total(self.actions.log_probs(Choosing.of_plan(plan, summaries), allowed))
+        return plan.total(self.action_head.log_probs(Choosing.of_plan(plan, summaries), allowed))
 
     @torch.no_grad()
     def start(self, sentences: Sequence[Words]) -> tuple[States, list[list[int]]]:
-        tokens, lookahead, starts, stops = self._read(sentences)
-        store = Store(tokens, np.zeros(len(tokens), dtype=bool), lookahead)
-        states = self.encoder.start(store, starts, stops)
+        tokens, starts, stops = self._read(sentences)
+        states = self.encoder.start(Store(tokens), starts, stops)
         return states, [list(range(*span)) for span in zip(starts, stops, strict=True)]
 
     @torch.no_grad()
     def action_log_probs(self, states: States) -> Floats:
         allowed = self.space.allowed(states.counts, states.get("stop") - states.get("cursor"))
-        return to_host(self.actions.log_probs(Choosing.of_states(states), allowed))
+        return to_host(self.action_head.log_probs(Choosing.of_states(states), allowed))
 
     def look_ahead(self, actions: Ints, tokens: Ints) -> Floats:
         return np.zeros(len(actions))  # it has seen the word already

@@ -1,6 +1,7 @@
 """From a parser's or generator's state to the vector that predicts its next action."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -8,11 +9,10 @@ from torch import Tensor, nn
 
 from rnng.arrays import Ints, ints
 from rnng.engine.edits import edit, empty_stacks
-from rnng.engine.forest import SKIP, grow
 from rnng.engine.plan import NONE, Plan, as_phrase
 from rnng.engine.products import Linear
-from rnng.engine.store import States, Store
-from rnng.engine.tensors import as_index, take
+from rnng.engine.store import States, Store, Tokens
+from rnng.engine.tensors import take
 from rnng.layers.activation import ACTIVATIONS
 from rnng.layers.attention import GatedAttention, Padded
 from rnng.layers.composition import Composition
@@ -21,8 +21,8 @@ from rnng.layers.interleaved import Composer, Stacks, interleave
 from rnng.layers.lstm import LSTM
 from rnng.layers.tree_lstm import TreeLSTM
 from rnng.models.config import ModelConfig
+from rnng.models.parts import Buffer, Columns
 from rnng.transitions.space import ActionSpace
-from rnng.transitions.system import SHIFT
 
 ACTION_WIDTH = 16
 
@@ -40,23 +40,27 @@ class Encoded(NamedTuple):
 class StateEncoder(nn.Module):
     """u = activation(W [stack; history; buffer] + c), of which any part may be left out.
 
-    A generator's buffer is the words so far, and is read here. A parser's is the words to come,
-    and is passed in as `lookahead`. `forward` runs known trees by level; `start` and `advance`
-    give the same vectors step by step, without gradients.
+    `forward` runs known trees by level; `start` and `advance` give the same vectors step by step,
+    without gradients. The buffer is made by `new_buffer`, in its turn among the random weights.
     """
 
     composition: Composition | GatedAttention | TreeLSTM
 
-    def __init__(self, config: ModelConfig, space: ActionSpace) -> None:
+    def __init__(
+        self,
+        config: ModelConfig,
+        space: ActionSpace,
+        new_buffer: Callable[[], Buffer] | None = None,
+    ) -> None:
         super().__init__()
         design, width = config.design, config.width
         self.space, self.width = space, width
-        self.item_width = width * (1 + design.latent)  # a tree LSTM's items carry a memory too
-        self.guard = len(space.labels)
+        self.item_width = 2 * width if design.latent else width  # with a tree LSTM's cell state
+        self.guard = len(space.labels)  # its embedding follows those of the nonterminals
         self.contextual = design.attention  # whether a phrase's vector depends on the state
         self.activation = activation = ACTIVATIONS[config.activation]
-        self.markers = nn.Parameter(torch.randn(self.guard + 1, width) * 0.1)  # labels, guard
-        self.stack = self.history = self.output = None
+        self.nonterminal_embeddings = nn.Parameter(torch.randn(self.guard + 1, width) * 0.1)
+        self.stack = self.history = None
         if design.stack:
             self.stack = new_lstm(config, width)
             if design.attention:
@@ -70,35 +74,36 @@ class StateEncoder(nn.Module):
                 )
         if design.history:
             self.history = new_lstm(config, ACTION_WIDTH)
-            self.actions = nn.Parameter(torch.randn(1 + len(space), ACTION_WIDTH))  # start first
-        if design.buffer and design.family == "generative":
-            self.output = new_lstm(config, width)
+            # Row 0 starts the history.
+            self.action_embeddings = nn.Parameter(torch.randn(1 + len(space), ACTION_WIDTH))
+        self.buffer = new_buffer() if new_buffer else None
         self.dropout = Dropout(config.dropout)
-        self.mix = Linear((design.stack + design.history + design.buffer) * width, width)
+        parts = [part for part in (self.stack, self.history, self.buffer) if part is not None]
+        self.mix = Linear(len(parts) * width, width)
 
-    def forward(self, plan: Plan, tokens: Tensor, lookahead: Tensor | None = None) -> Encoded:
-        vectors = given = self._as_items(torch.cat([self.markers, self.dropout(tokens)]))
+    @property
+    def attention(self) -> GatedAttention | None:
+        """The composition, if it is by attention."""
+        return cast(GatedAttention, self.composition) if self.contextual else None
+
+    def forward(self, plan: Plan, tokens: Tokens) -> Encoded:
+        words = self.dropout(tokens.vectors)
+        vectors = given = self._as_items(torch.cat([self.nonterminal_embeddings, words]))
         rows, parts = np.arange(len(given)), []
-
-        def read(lstm: LSTM, table: Tensor, parents: list[int], items: Ints) -> None:
-            forest, cells = grow(parents, items.tolist(), table.device)
-            parts.append(take(lstm(table, forest), cells))
-
-        if self.stack is not None and self.contextual and plan.phrases:
+        if self.stack is not None and self.attention and plan.phrases:
             stacks = Stacks(plan.below, plan.item, plan.phrases, plan.contexts)
-            outputs, vectors, cells, rows = interleave(self.stack, self._composer(), given, stacks)
+            composer = self._composer(self.attention)
+            outputs, vectors, cells, rows = interleave(self.stack, composer, given, stacks)
             parts.append(take(outputs, cells))
         elif self.stack is not None:
             if plan.phrases:
                 vectors, rows = self.composition(given, plan.phrases)
-            read(self.stack, vectors[:, : self.width], plan.below, rows[plan.item])
+            parts.append(self.stack.read(vectors[:, : self.width], plan.below, rows[plan.item]))
         if self.history is not None:
-            read(self.history, self.actions, plan.previous, self.space.basic(ints(plan.action)) + 1)
-        if self.output is not None:  # reads the guard, then each word
-            items = np.where(ints(plan.action) <= SHIFT, plan.item, SKIP)
-            read(self.output, given, plan.previous, items)
-        if lookahead is not None:
-            parts.append(take(lookahead, plan.cursor))
+            actions = self.space.basic(ints(plan.action)) + 1
+            parts.append(self.history.read(self.action_embeddings, plan.previous, actions))
+        if self.buffer is not None:
+            parts.append(self.buffer.teacher_force(plan, given, tokens))
         return Encoded(self._summarise(parts), vectors, rows)
 
     def _as_items(self, vectors: Tensor) -> Tensor:
@@ -108,10 +113,8 @@ class StateEncoder(nn.Module):
     def _summarise(self, parts: list[Tensor]) -> Tensor:
         return self.activation.apply(self.mix(self.dropout(torch.cat(parts, dim=1))))
 
-    def _composer(self) -> Composer:
-        attention = self.composition
-        assert isinstance(attention, GatedAttention)
-        terms = attention.label_terms(self.markers)
+    def _composer(self, attention: GatedAttention) -> Composer:
+        terms = attention.label_terms(self.nonterminal_embeddings)
 
         def compose(outputs: Tensor, children: Tensor, phrases: Padded) -> Tensor:
             return attention(terms, self.activation.apply(self.mix(outputs)), children, phrases)[0]
@@ -121,16 +124,15 @@ class StateEncoder(nn.Module):
 
     def start(self, store: Store, cursors: Ints, stops: Ints) -> States:
         """An empty stack for each sentence, whose tokens lie from its cursor to its stop."""
-        first = np.zeros_like(cursors)
-        guard = self.markers[self.guard :]
+        guard, count = self.nonterminal_embeddings[self.guard :], len(cursors)
         columns = empty_stacks(self.space, cursors, stops)
-        for name, lstm in self._lstms().items():
-            item = self.actions[:1] if name == "history" else guard
-            columns[name] = lstm.step(item, first, lstm.empty_state(), first)
         if self.stack is not None:
-            columns["vector"] = take(self._as_items(guard), first)
-        if self.output is not None:
-            columns["prefix"] = first
+            columns["stack"] = self.stack.start(guard, count)
+            columns["vector"] = self._as_items(guard).expand(count, -1)
+        if self.history is not None:
+            columns["history"] = self.history.start(self.action_embeddings[:1], count)
+        if self.buffer is not None:
+            columns |= self.buffer.start(guard, count)
         return self._append(store, columns)
 
     def advance(self, states: States, actions: Ints, tokens: Ints) -> States:
@@ -138,44 +140,32 @@ class StateEncoder(nn.Module):
         store, space = states.store, self.space
         done = edit(space, states, actions, tokens)
         shifts, reduces, labels, popped, below, items, _ = done
-        first_phrase = self.guard + 1 + len(store.tokens)
+        first_phrase = self.guard + 1 + len(store.tokens.vectors)
         composed, phrase_of = self._compose(states[reduces], popped[reduces], labels[reduces])
         items[reduces] = first_phrase + store.phrases + phrase_of
         store.phrases += len(composed)
         columns = done.columns(states)
 
-        def step(name: str, table: Tensor, item_of: Ints, parents: Ints) -> Tensor:
-            distinct, parent_of = np.unique(parents, return_inverse=True)
-            return self._lstms()[name].step(table, item_of, store.get(name, distinct), parent_of)
-
         if self.stack is not None:
             distinct, item_of = np.unique(items, return_inverse=True)
             opened, words, _ = np.split(distinct, distinct.searchsorted([self.guard, first_phrase]))
-            given = take(self.markers, opened), take(store.tokens, words - self.guard - 1)
-            vectors = torch.cat([*map(self._as_items, given), composed])
-            columns["stack"] = step("stack", vectors[:, : self.width], item_of, below)
+            of_labels = self._as_items(take(self.nonterminal_embeddings, opened))
+            of_words = self._as_items(take(store.tokens.vectors, words - self.guard - 1))
+            vectors = torch.cat([of_labels, of_words, composed])
+            parents = store.distinct("stack", below)
+            columns["stack"] = self.stack.step(vectors[:, : self.width], item_of, *parents)
             columns["vector"] = take(vectors, item_of)
         if self.history is not None:
-            columns["history"] = step(
-                "history", self.actions, space.basic(actions) + 1, states.rows
-            )
-        if self.output is not None:
-            # Hypotheses differ in their trees, and seldom in their words: read each prefix once.
-            prefixes, where = states.get("prefix"), np.flatnonzero(shifts)
-            keys = prefixes[where] * len(store.tokens) + tokens[where]
-            _, first, prefix_of = np.unique(keys, return_index=True, return_inverse=True)
-            read, parents = take(store.tokens, tokens[where[first]]), states.rows[where[first]]
-            read = take(step("output", read, np.arange(len(first)), parents), prefix_of)
-            columns["output"] = states.get("output").index_copy_(0, as_index(where, read), read)
-            prefixes[where] = store.prefixes + 1 + prefix_of
-            columns["prefix"] = prefixes
-            store.prefixes += len(first)
+            parents, taken = store.distinct("history", states.rows), space.basic(actions) + 1
+            columns["history"] = self.history.step(self.action_embeddings, taken, *parents)
+        if self.buffer is not None:
+            columns |= self.buffer.advance(states, shifts, tokens)
         return self._append(store, columns)
 
     def _compose(self, states: States, popped: Ints, labels: Ints) -> tuple[Tensor, Ints]:
         """The vectors of the distinct phrases that these states make, and which is each one's."""
         if self.stack is None or not len(states):
-            return self._as_items(self.markers[:0]), np.zeros(len(states), np.int64)
+            return self._as_items(self.nonterminal_embeddings[:0]), np.zeros(len(states), np.int64)
         store, real = states.store, popped != NONE
         rows = popped[real]
         items = store.get("item", rows)
@@ -183,9 +173,8 @@ class StateEncoder(nn.Module):
         children = np.flatnonzero(items > self.guard)
         _, first, child_of = np.unique(items[children], return_index=True, return_inverse=True)
         items[children] = self.guard + 1 + child_of
-        table = torch.cat(
-            [self._as_items(self.markers), store.get("vector", rows[children[first]])]
-        )
+        vectors = store.get("vector", rows[children[first]])
+        table = torch.cat([self._as_items(self.nonterminal_embeddings), vectors])
         flat, stops = items.tolist(), real.sum(axis=1).cumsum().tolist()
         phrases = [
             as_phrase(label, flat[start:stop], self.guard)
@@ -193,12 +182,8 @@ class StateEncoder(nn.Module):
         ]
         return self.composition.step(table, phrases, states.get("summary"))
 
-    def _lstms(self) -> dict[str, LSTM]:
-        lstms = {"stack": self.stack, "history": self.history, "output": self.output}
-        return {name: lstm for name, lstm in lstms.items() if lstm is not None}
-
-    def _append(self, store: Store, columns: dict[str, Any]) -> States:
-        parts = [columns[name][:, -1, 0] for name in self._lstms()]
-        if store.lookahead is not None:
-            parts.append(take(store.lookahead, columns["cursor"]))
+    def _append(self, store: Store, columns: Columns) -> States:
+        parts = [LSTM.output(columns[name]) for name in ("stack", "history") if name in columns]
+        if self.buffer is not None:
+            parts.append(self.buffer.summary(columns, store.tokens))
         return store.append(**columns, summary=self._summarise(parts))

@@ -1,4 +1,4 @@
-"""The generative RNNG (Dyer et al., 2016) and its successors, which differ in their encoders."""
+"""The generative RNNG (Dyer et al., 2016) and its successors, which differ in their parts."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,17 +8,16 @@ from torch import Tensor, nn
 
 from rnng.arrays import Bools, Floats, Ints, ints
 from rnng.engine.plan import NONE, Derivation, Plan
-from rnng.engine.store import States, Store
+from rnng.engine.store import States, Store, Tokens
 from rnng.engine.tensors import as_index, take, to_host
+from rnng.errors import RnngError
 from rnng.layers.dropout import RowDropout
-from rnng.layers.softmax import WordSoftmax
-from rnng.models.actions import Choosing, action_head
+from rnng.models.actions import ActionHead, Choosing
 from rnng.models.bracket_encoder import BracketEncoder
-from rnng.models.config import ModelConfig
 from rnng.models.encoder import Encoded, StateEncoder
-from rnng.models.lexicon import Lexicon
+from rnng.models.parts import TokenTable, WordHead, WordVectors
 from rnng.models.protocols import Words
-from rnng.transitions.space import ActionSpace
+from rnng.text.vocabulary import Vocabulary
 from rnng.transitions.system import SHIFT
 from rnng.trees.tree import Tree
 
@@ -27,112 +26,154 @@ class Generator(nn.Module):
     """p(words, tree) = Π p(action | u), with p(GEN(word) | u) = p(GEN | u) p(word | u).
 
     The action softmax is over the generator's legal actions, in training and in search alike.
+
+    To a search, a token is its symbol in the vocabulary. If its vector depends on the sentence, it
+    is `symbol + len(vocabulary) * (1 + row of the vector)`, so that equal words are not merged.
     """
 
-    hints: Tensor  # [word classes, basic actions]; see `count_hints`
+    look_ahead_table: Tensor  # [word classes, basic actions]; see `count_look_ahead`
 
-    def __init__(self, config: ModelConfig, lexicon: Lexicon, space: ActionSpace) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        encoder: StateEncoder | BracketEncoder,
+        action_head: ActionHead,
+        word_vectors: WordVectors,
+        word_head: WordHead,
+        word_dropout: float = 0,
+    ) -> None:
         super().__init__()
-        self.space, self.width = space, config.width
-        self.vocabulary = lexicon.vocabulary()
-        self.encoder = (BracketEncoder if config.design.transformer else StateEncoder)(
-            config, space
-        )
-        self.actions = action_head(config.width, space)
-        self.words = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
-        self.word_dropout = RowDropout(config.word_dropout)
-        self.register_buffer("hints", torch.zeros(len(lexicon.class_sizes), len(space)))
+        self.vocabulary, self.space, self.width = vocabulary, encoder.space, encoder.width
+        self.encoder, self.action_head = encoder, action_head
+        self.word_vectors, self.word_head = word_vectors, word_head
+        self.word_dropout = RowDropout(word_dropout)
+        shape = len(word_head.class_sizes), len(self.space)
+        self.register_buffer("look_ahead_table", torch.zeros(shape))
 
-    def unfold(self, trees: Sequence[Tree], roots: bool = False) -> tuple[Plan, Encoded, Ints]:
-        """The states of these trees, their vectors, and the word of each of the plan's tokens."""
-        rows: dict[int, int] = {}  # only the words of this batch are looked up, each once
-        derivations = []
-        for tree in trees:
-            numbers = self.vocabulary.encode(tree.words())
-            actions = self._with_pieces(self.space.derive(tree), numbers)
-            derivations.append(
-                Derivation(actions, [rows.setdefault(n, len(rows)) for n in numbers])
-            )
-        words = ints(rows)
+    def teacher_force(
+        self, trees: Sequence[Tree], roots: bool = False
+    ) -> tuple[Plan, Encoded, TokenTable]:
+        """The states that these trees pass through, their vectors, and the plan's tokens."""
+        table = self.word_vectors.of_sentences([tree.words() for tree in trees])
+        symbols = table.symbols.tolist()
+        derivations = [
+            Derivation(self._derive(tree, [symbols[row] for row in rows]), rows)
+            for tree, rows in zip(trees, table.sentences, strict=True)
+        ]
+        tokens = self._tokens(table)
         options = {"contextual": self.encoder.contextual, "roots": roots}
-        plan = Plan(self.space, derivations, self.continues(words), **options)
-        return plan, self.encoder(plan, self.word_dropout(take(self.words.vectors, words))), words
+        plan = Plan(self.space, derivations, tokens.continues, **options)
+        return plan, self.encoder(plan, tokens), table
+
+    def _tokens(self, table: TokenTable) -> Tokens:
+        vectors = self.word_dropout(table.vectors)
+        return Tokens(vectors, self.vocabulary.continues[table.symbols], table.context)
+
+    def _derive(self, tree: Tree, symbols: list[int]) -> list[int] | None:
+        """The tree's actions, with a word's GEN repeated for each of its pieces."""
+        actions = self.space.derive(tree)
+        if actions is None or actions.count(SHIFT) == len(symbols):
+            return actions
+        times = np.ones(len(actions), np.int64)
+        times[ints(actions) == SHIFT] = self._pieces(symbols)
+        return np.repeat(actions, times).tolist()
+
+    def _pieces(self, symbols: list[int]) -> Ints:
+        return np.diff(self.vocabulary.word_ends(symbols), prepend=-1)
+
+    def pieces(self, words: Words) -> Ints:
+        """How many stack items each word is."""
+        return self._pieces(self.vocabulary.encode(words))
 
     def log_prob(self, trees: Sequence[Tree]) -> Tensor:
         return torch.add(*self.log_prob_parts(trees))
 
     def log_prob_parts(self, trees: Sequence[Tree]) -> tuple[Tensor, Tensor]:
         """The log probability of each tree's actions, and that of its words."""
-        plan, (summaries, _, _), words = self.unfold(trees)
+        plan, (summaries, _, _), table = self.teacher_force(trees)
         allowed = self.space.allowed(plan.counts)
-        of_actions = self.actions.log_probs(Choosing.of_plan(plan, summaries), allowed)
+        of_actions = self.action_head.log_probs(Choosing.of_plan(plan, summaries), allowed)
 
-        tokens = ints(plan.token)
-        shifted = np.flatnonzero(tokens != NONE)
-        of_words = self.words(take(summaries, ints(plan.previous)[shifted]), words[tokens[shifted]])
+        shifted = np.flatnonzero(ints(plan.token) != NONE)
+        before, rows = take(summaries, ints(plan.previous)[shifted]), ints(plan.token)[shifted]
+        context = None if table.context is None else take(table.context, rows)
+        of_words = self.word_head(before, table.symbols[rows], context)
         nothing = summaries.new_zeros(len(summaries))
         of_arriving = nothing.index_copy(0, as_index(shifted, nothing), of_words)
         return plan.total(of_actions), plan.total_of_states(of_arriving)
 
-    def _with_pieces(self, actions: list[int] | None, tokens: list[int]) -> list[int] | None:
-        """Repeat each word's GEN for each of its pieces."""
-        if actions is None or actions.count(SHIFT) == len(tokens):
-            return actions
-        times = np.ones(len(actions), np.int64)
-        times[ints(actions) == SHIFT] = np.diff(self.vocabulary.word_ends(tokens), prepend=-1)
-        return np.repeat(actions, times).tolist()
-
-    def count_hints(self, trees: Iterable[Tree]) -> None:
-        """Set the hints to log p(the next word's class | action) / p(that class), where below 0.
+    def count_look_ahead(self, trees: Iterable[Tree]) -> None:
+        """Set the table to log p(the next word's class | action) / p(that class), where below 0.
 
         Few prepositional phrases start with "the", so a search that is heading for "the" can
         spend its beam on other labels.
         """
-        counts, totals = np.zeros(self.hints.shape), np.ones(len(self.hints))
+        table = self.look_ahead_table
+        counts, totals = np.zeros(table.shape), np.ones(len(table))
         for tree in trees:
-            tokens = self.vocabulary.encode(tree.words())
-            actions = ints(self._with_pieces(self.space.derive(tree), tokens) or ())
+            symbols = self.vocabulary.encode(tree.words())
+            actions = ints(self._derive(tree, symbols) or ())
             shifts = actions == SHIFT
             following = shifts.cumsum()  # for another action, the place of the next token
-            chosen = ~shifts & (following < len(tokens))
-            classes = self.words.class_of[tokens]
+            chosen = ~shifts & (following < len(symbols))
+            classes = self.word_head.class_of[symbols]
             np.add.at(counts, (classes[following[chosen]], self.space.basic(actions[chosen])), 1)
             np.add.at(totals, classes, 1)
         expected = np.outer(totals / totals.sum(), counts.sum(axis=0))
-        self.hints.copy_(torch.tensor(np.log((counts + 0.5) / (expected + 0.5)).clip(max=0)))
-
-    def look_ahead(self, actions: Ints, tokens: Ints) -> Floats:
-        return to_host(self.hints)[self.words.class_of[tokens], self.space.basic(actions)]
-
-    def continues(self, tokens: Ints) -> Bools:
-        return self.vocabulary.continues[tokens]
+        table.copy_(torch.tensor(np.log((counts + 0.5) / (expected + 0.5)).clip(max=0)))
 
     @torch.no_grad()
     def start(self, sentences: Sequence[Words]) -> tuple[States, list[list[int]]]:
-        zeros = np.zeros(len(sentences), np.int64)  # a generator is not shown its sentence
-        store = Store(self.words.vectors, self.vocabulary.continues)
-        states = self.encoder.start(store, zeros, zeros)
-        return states, [self.vocabulary.encode(words) for words in sentences]
+        if (vectors := self.word_vectors.of_vocabulary()) is not None:
+            tokens = Tokens(vectors, self.vocabulary.continues)
+            numbered = [self.vocabulary.encode(words) for words in sentences]
+        else:
+            table = self.word_vectors.of_sentences(sentences)
+            tokens = self._tokens(table)
+            numbers = table.symbols + len(self.vocabulary) * (1 + np.arange(len(table.symbols)))
+            numbered = [numbers[rows].tolist() for rows in table.sentences]
+        zeros = np.zeros(len(sentences), np.int64)  # a generator has no cursor into its sentence
+        return self.encoder.start(Store(tokens), zeros, zeros), numbered
+
+    def _symbols(self, tokens: Ints) -> Ints:
+        return tokens % len(self.vocabulary)
+
+    def _rows(self, tokens: Ints) -> Ints:
+        size = len(self.vocabulary)
+        return np.where(tokens < size, tokens, tokens // size - 1)
+
+    def look_ahead(self, actions: Ints, tokens: Ints) -> Floats:
+        classes = self.word_head.class_of[self._symbols(tokens)]
+        return to_host(self.look_ahead_table)[classes, self.space.basic(actions)]
+
+    def continues(self, tokens: Ints) -> Bools:
+        return self.vocabulary.continues[self._symbols(tokens)]
 
     @torch.no_grad()
     def action_log_probs(self, states: States) -> Floats:
         choosing = Choosing.of_states(states)
-        return to_host(self.actions.log_probs(choosing, self.space.allowed(choosing.counts)))
+        return to_host(self.action_head.log_probs(choosing, self.space.allowed(choosing.counts)))
+
+    def _for_word_head(self, states: States, tokens: Ints) -> tuple[Tensor, Ints, Tensor | None]:
+        table = states.store.tokens.context
+        context = None if table is None else take(table, self._rows(tokens))
+        return states.get("summary"), self._symbols(tokens), context
 
     @torch.no_grad()
     def token_log_probs(self, states: States, tokens: Ints) -> Floats:
-        return to_host(self.words(states.get("summary"), tokens))
+        return to_host(self.word_head(*self._for_word_head(states, tokens)))
 
     @torch.no_grad()
     def token_upper_bounds(self, states: States, tokens: Ints) -> tuple[Floats, bool]:
-        ceilings, exact = self.words.ceiling(states.get("summary"), tokens)
-        return to_host(ceilings), exact
+        bounds, exact = self.word_head.upper_bounds(*self._for_word_head(states, tokens))
+        return to_host(bounds), exact
 
     @torch.no_grad()
     def token_distribution(self, states: States) -> Floats:
-        """log p(token | state, GEN) for every token: [states, vocabulary]."""
-        return to_host(self.words.distribution(states.get("summary")))
+        if self.word_vectors.of_vocabulary() is None:
+            raise RnngError("This model reads only given sentences. Ask for their surprisal.")
+        return to_host(self.word_head.distribution(states.get("summary")))
 
     @torch.no_grad()
     def advance(self, states: States, actions: Ints, tokens: Ints) -> States:
-        return self.encoder.advance(states, actions, tokens)
+        return self.encoder.advance(states, actions, self._rows(tokens))

@@ -136,7 +136,7 @@ class _Observer:
         """Measures of the states after the word. At the end, only the whole tree is left."""
         row: Row = {"expected_depth": shares @ beam.states.counts.items if beam else 1.0}
         if "state" in self.names:
-            nothing = np.full(self.model.words.vectors.shape[1], np.nan)
+            nothing = np.full(self.model.width, np.nan)
             row["state"] = shares @ to_host(beam.states.get("summary")) if beam else nothing
         if "next_entropy" in self.names:
             row["next_entropy"] = np.nan

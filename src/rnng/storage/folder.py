@@ -18,6 +18,7 @@ from rnng.models.config import Config, explain
 from rnng.models.lexicon import Lexicon
 from rnng.saving import latest, write_together
 from rnng.storage.card import write_card
+from rnng.storage.upgrade import upgrade_weights
 
 FORMAT_VERSION = 4
 CONFIG, LEXICON, WEIGHTS = "config.json", "vocabulary.json", "model.safetensors"
@@ -61,7 +62,7 @@ def load(folder: Path) -> Bundle:
         room = 2 * sum(tensor.numel() for tensor in tensors.values()) + _SPARE_ENTRIES
         with torch.random.fork_rng(devices=[]), Allowance(room):
             bundle = Bundle(config, lexicon)
-        bundle.load(tensors)
+        bundle.load(upgrade_weights(tensors))
     except RnngError:
         raise
     except RuntimeError as error:

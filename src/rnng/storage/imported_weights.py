@@ -31,20 +31,20 @@ def convert_weights(given: Weights, rows: list[int], config: ModelConfig) -> dic
     labels = old["nt_emb.0.weight"]
     if config.transitions == "in-order":
         labels = labels[:-1]  # FINISH was counted as a label, which left a row that is never read
-    markers = torch.cat([labels, old["initial_emb.0.weight"]])
+    nonterminals = torch.cat([labels, old["initial_emb.0.weight"]])
     composer = widen(old["composition.output.1.weight"], 1, blocks=2)
     new = {
-        "encoder.markers": widen(markers, 1),
+        "encoder.nonterminal_embeddings": widen(nonterminals, 1),
         "encoder.composition.output.weight": widen(composer, 0),
         "encoder.composition.output.bias": widen(old["composition.output.1.bias"], 0),
         "encoder.mix.weight": widen(widen(old["output.1.weight"], 1), 0),
         "encoder.mix.bias": widen(old["output.1.bias"], 0),
-        "actions.weight": widen(old["action_mlp.weight"][1:], 1),  # action 0 is the padding
-        "actions.bias": old["action_mlp.bias"][1:],
-        "words.vectors": widen(old["emb.0.weight"][rows], 1),
-        "words.bias": old["vocab_mlp.bias"][rows],
-        "words.classes.weight": torch.zeros(1, config.width),
-        "words.classes.bias": torch.zeros(1),
+        "action_head.weight": widen(old["action_mlp.weight"][1:], 1),  # action 0 is the padding
+        "action_head.bias": old["action_mlp.bias"][1:],
+        "word_head.vectors": widen(old["emb.0.weight"][rows], 1),
+        "word_head.bias": old["vocab_mlp.bias"][rows],
+        "word_head.classes.weight": torch.zeros(1, config.width),
+        "word_head.classes.bias": torch.zeros(1),
     }
     layers = {f"stack.layers.{n}": _stack_layer(old, n) for n in range(config.layers)}
     layers["composition.rightward"] = _torch_layer(old, "composition.rnn.{}_l0")
@@ -69,7 +69,7 @@ def _torch_layer(old: Weights, pattern: str) -> Layer:
     """PyTorch's own LSTMs have two biases, and put the candidate before the output gate."""
 
     def get(name: str) -> Tensor:
-        write, forget, candidate, show = old[pattern.format(name)].chunk(4)
-        return torch.cat([write, forget, show, candidate])
+        input_gate, forget_gate, candidate, output_gate = old[pattern.format(name)].chunk(4)
+        return torch.cat([input_gate, forget_gate, output_gate, candidate])
 
     return get("weight_ih"), get("weight_hh"), get("bias_ih") + get("bias_hh")

@@ -120,7 +120,8 @@ def _convert(checkpoint: Mapping[str, Any], about: About, tokeniser: Tokeniser |
     training = TrainingConfig(epochs=max(checkpoint.get("epoch", 1) - 1, 1))
     bundle = Bundle(Config(model=model, training=training, about=about), lexicon)
     weights = convert_weights(checkpoint["model_state_dict"], rows, model)
-    bundle.network.load_state_dict(weights | {"hints": bundle.network.hints})  # which stay 0
+    no_look_ahead = {"look_ahead_table": bundle.network.look_ahead_table}
+    bundle.network.load_state_dict(weights | no_look_ahead)
     return bundle.eval()
 
 

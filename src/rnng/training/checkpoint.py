@@ -14,6 +14,7 @@ from rnng.models.config import Config
 from rnng.models.lexicon import Lexicon
 from rnng.saving import write_atomically
 from rnng.storage.folder import read_tensors
+from rnng.storage.upgrade import upgrade_weights
 
 CHECKPOINT = "checkpoint.safetensors"
 
@@ -70,8 +71,8 @@ class Checkpoint:
                 Config.model_validate_json(metadata["config"]),
                 Lexicon.model_validate_json(metadata["lexicon"]),
             )
-            bundle.load(groups.pop("model"))
-            average = groups.pop("average", {})
+            bundle.load(upgrade_weights(groups.pop("model")))
+            average = upgrade_weights(groups.pop("average", {}))
             moments = {int(number): group for number, group in groups.items()}
             progress = Progress.model_validate_json(metadata["progress"])
             return Checkpoint(bundle, progress, moments, average)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rnng.errors import RnngError
 from rnng.files import PathLike, list_files
-from rnng.models.bundle import action_space
+from rnng.models.build import action_space
 from rnng.models.config import Config
 from rnng.progress import progress_bar
 from rnng.training.cache import Prepared, cached

@@ -125,7 +125,8 @@ def finish_epoch(bundle: Bundle, progress: Progress, corpus: Corpus, out: Path) 
         folder.save(bundle, out, history)
     else:
         write_atomically(out / folder.HISTORY, history.encode())
-    logger.info(f"{line}, {epoch.sentences_per_second:,.0f} sentences/s{', saved' * best}")
+    line += f", {epoch.sentences_per_second:,.0f} sentences/s"
+    logger.info(f"{line}, saved" if best else line)
     if figures and (warning := variational.collapse(figures)):
         logger.warning(warning)
 

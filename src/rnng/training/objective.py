@@ -9,11 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from rnng.engine.products import fixed_weights
-from rnng.layers.attention import GatedAttention
-from rnng.models.baselines import WordNetwork
+from rnng.layers.softmax import WordSoftmax
 from rnng.models.bundle import Bundle
-from rnng.models.generator import Generator
-from rnng.models.pretrained import PretrainedEncoder
 from rnng.runtime.parallel import ALONE, Team
 from rnng.training import variational
 from rnng.training.spelling import Spelling
@@ -54,13 +51,12 @@ def _shares_of_rate(bundle: Bundle) -> dict[Tensor, float]:
     """The parameters that have a learning rate of their own, as a share of the common one."""
     config = bundle.config.training
     shares: dict[nn.Module, float] = {}
-    for module in bundle.modules():
-        if module is bundle.inference:
-            shares[module] = config.inference_rate / config.learning_rate
-        elif isinstance(module, PretrainedEncoder):
-            shares[module.model] = config.encoder_rate / config.learning_rate
-        elif isinstance(module, GatedAttention):
-            shares[module.query_state] = shares[module.query_label] = _QUERY_SHARE
+    if bundle.inference:
+        shares[bundle.inference] = config.inference_rate / config.learning_rate
+    if bundle.parser and (pretrained := bundle.parser.tokens.context):
+        shares[pretrained.model] = config.encoder_rate / config.learning_rate
+    if bundle.tree_model and (attention := bundle.tree_model.encoder.attention):
+        shares[attention.query_state] = shares[attention.query_label] = _QUERY_SHARE
     return {p: share for module, share in shares.items() for p in module.parameters()}
 
 
@@ -81,14 +77,14 @@ class Learner:
         rest = [p for p in bundle.parameters() if all(p is not q for q in inference)]
         self._parts = [p for p in rest if p.requires_grad], inference
         ordered = [p for part in self._parts for p in sorted(part, key=lambda p: p.ndim < 2)]
-        groups: list[dict[str, Any]] = [
-            {"params": list(some), "weight_decay": config.weight_decay * decays, "share": share}
-            for (decays, share), some in groupby(ordered, lambda p: (p.ndim > 1, shares.get(p, 1)))
-        ]
+        groups: list[dict[str, Any]] = []
+        for (is_matrix, share), some in groupby(ordered, lambda p: (p.ndim > 1, shares.get(p, 1))):
+            decay = config.weight_decay if is_matrix else 0.0
+            groups.append({"params": list(some), "weight_decay": decay, "share": share})
         self.spelling = None
         if config.spelling_rate:
-            assert isinstance(bundle.network, Generator | WordNetwork)
-            self.spelling = Spelling(bundle.network.words, bundle.vocabulary)
+            (softmax,) = (part for part in bundle.modules() if isinstance(part, WordSoftmax))
+            self.spelling = Spelling(softmax, bundle.vocabulary)
             share = config.spelling_rate / config.learning_rate
             groups.append({"params": [self.spelling.parts], "share": share})
         self.optimiser = torch.optim.AdamW(groups, config.learning_rate, fused=True)

@@ -11,11 +11,8 @@ import torch
 from rnng.arrays import Ints, ints
 from rnng.errors import RnngError
 from rnng.models import pretrained
-from rnng.models.baselines import NGram
 from rnng.models.bundle import Bundle
 from rnng.models.config import Config
-from rnng.models.discriminative import Parser
-from rnng.models.generator import Generator
 from rnng.models.lexicon import Lexicon
 from rnng.models.tagger import choose_features
 from rnng.storage import folder
@@ -29,7 +26,7 @@ from rnng.training.corpus import Corpus
 
 logger = logging.getLogger(__name__)
 
-_TREES_FOR_HINTS = 30_000
+_TREES_FOR_LOOK_AHEAD = 30_000
 
 
 def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundle:
@@ -77,15 +74,15 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
 
     torch.manual_seed(training.seed)
     bundle = Bundle(Config(model=model, training=training, about=about), lexicon)
-    if isinstance(bundle.network, NGram):
-        bundle.network.fit(corpus.train.sentences(), model.order)
-    if isinstance(bundle.network, Generator) and supervised:
-        sample = range(0, len(corpus.train), math.ceil(len(corpus.train) / _TREES_FOR_HINTS))
-        bundle.network.count_hints(corpus.train[number] for number in sample)
-    if isinstance(bundle.network, Parser) and (context := bundle.network.tokens.context):
+    if bundle.ngram:
+        bundle.ngram.fit(corpus.train.sentences(), model.order)
+    if bundle.generator and supervised:
+        sample = range(0, len(corpus.train), math.ceil(len(corpus.train) / _TREES_FOR_LOOK_AHEAD))
+        bundle.generator.count_look_ahead(corpus.train[number] for number in sample)
+    if bundle.parser and (context := bundle.parser.tokens.context):
         context.model.load_state_dict(encoder_weights)
-    if isinstance(bundle.network, Parser) and vector_words:
-        tokens = bundle.network.tokens
+    if bundle.parser and vector_words:
+        tokens = bundle.parser.tokens
         tokens.pretrained[1:] = torch.from_numpy(vectors)
         share = np.average(ints(tokens.vector_rows(list(words))) > 0, weights=ints(words.values()))
         logger.info(f"{training.vectors}: has vectors for {share:.0%} of the training tokens.")

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from rnng.choices import DESIGNS, Size
 from rnng.errors import RnngError
 from rnng.files import PathLike, read_toml
-from rnng.models.bundle import action_space
+from rnng.models.build import action_space
 from rnng.models.config import Config, ModelConfig, TrainingConfig, explain
 from rnng.storage.folder import load_config
 

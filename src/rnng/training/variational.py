@@ -9,7 +9,6 @@ from torch import Tensor
 
 from rnng.layers.crf import Bracketing
 from rnng.models.bundle import Bundle
-from rnng.models.generator import Generator
 from rnng.models.inference import as_bracketing, as_tree
 from rnng.trees.tree import Tree
 
@@ -35,8 +34,8 @@ def elbo(bundle: Bundle, trees: Sequence[Tree], epoch: float) -> tuple[Tensor, S
     β = 1 that is minus the evidence lower bound. q learns from each sample's reward less the mean
     of the others', which lowers the variance and adds no bias.
     """
-    config, network = bundle.config.training, bundle.network
-    assert isinstance(network, Generator)
+    config, network = bundle.config.training, bundle.generator
+    assert network is not None
     count = config.elbo_samples
     beta = epoch / config.anneal_epochs if epoch < config.anneal_epochs else 1.0
     learning = torch.is_grad_enabled() and epoch < (config.inference_epochs or np.inf)
@@ -67,9 +66,13 @@ def _branching(trees: Sequence[Bracketing]) -> Sums:
     sums = dict.fromkeys(["splits", *_SIDES], 0.0)
     for spans in trees:
         for (start, stop), following in pairwise(spans):
-            sums["splits"] += stop - start > 2
-            sums["right"] += stop - start > 2 and following == (start + 1, stop)
-            sums["left"] += stop - start > 2 and following == (start, stop - 1)
+            if stop - start <= 2:
+                continue
+            sums["splits"] += 1
+            if following == (start + 1, stop):
+                sums["right"] += 1
+            elif following == (start, stop - 1):
+                sums["left"] += 1
     return sums
 
 
