@@ -75,7 +75,7 @@ def test_gated_attention_worked_by_hand():
     z = (3/4, 1/2). The gate's inputs are 2 z_1 - t_1 / 2 = 0 and log 4, so g = (1/2, 4/5)."""
     layer = GatedAttention(2, 1, ACTIVATIONS["relu"], bilstm=False)
     weights = {
-        "own": [[3, -1]],
+        "label_vectors": [[3, -1]],
         "query_state.weight": [[math.log(6), 0], [0, 0]],
         "query_label.weight": [[0, -math.log(2)], [0, 0]],
         "gate_mixture.weight": [[2, 0], [0, 0]],
