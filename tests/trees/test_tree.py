@@ -91,3 +91,48 @@ def test_nltk_has_the_same_limit():
     assert Tree.from_nltk(nested(200).to_nltk()) == nested(200)
     with pytest.raises(RnngError, match="more than 200 levels"):
         Tree.from_nltk(nested(201).to_nltk())
+
+
+@given(TREES)
+def test_from_string_is_the_inverse_of_str(tree):
+    assert Tree.from_string(str(tree)) == tree
+
+
+@pytest.mark.parametrize("outer", ["{}", "({})", "\n( {} )\r\n"])
+def test_from_string_takes_any_layout_and_an_outer_bracket(outer):
+    lines = "(S\n  (NP (DT The)\n      (NN cat))\n  (VBZ meows))"
+    assert Tree.from_string(outer.format(lines)) == CAT
+
+
+def test_from_string_keeps_labels_as_written_and_always_gives_a_phrase():
+    text = "(ROOT (S (NP-SBJ (-NONE- *)) (VP (VB Go))))"
+    assert str(Tree.from_string(text)) == text
+    assert str(Tree.from_string("(UH Hi)")) == "(ROOT (UH Hi))"
+    assert str(Tree.from_string("( (UH Hi) (. !) )")) == "(ROOT (UH Hi) (. !))"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not a bracketed tree"),
+        ("The cat meows", "not a bracketed tree"),
+        (None, "not a bracketed tree"),
+        ("(S (NN cat)", "line 1: unbalanced"),
+        ("(S (NN cat))\n)", "line 2: unbalanced"),
+        ("(S (NN cat)) (S (NN dog))", "holds 2 trees"),
+        ("(S (NP (NN cat)) meows)", "'meows' has no tag"),
+        ("(S (NP) (VB Go))", "needs a label and a child"),
+        ("(S ((VB Go)))", "needs a label and a child"),
+        ("()", "needs a label and a child"),
+        (str(nested(MAX_NESTING + 1)), "nested more than"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_from_string_says_what_is_wrong(text, message):
+    with pytest.raises(RnngError, match=message):
+        Tree.from_string(text)
+
+
+def test_from_string_warns_of_a_tree_that_seems_to_lack_tags(caplog):
+    assert Tree.from_string("(S (NP The cat) (VP meows))").words() == ["The cat", "meows"]
+    assert "(NP The cat) is read as one word" in caplog.text

@@ -1,5 +1,6 @@
 """Penn bracket notation, read exactly as written."""
 
+import logging
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,8 @@ from dataclasses import dataclass, field
 from rnng.errors import RnngError
 from rnng.files import PathLike, locate
 from rnng.trees.tree import MAX_NESTING, Leaf, Tree, unescape
+
+logger = logging.getLogger(__name__)
 
 # Text runs from bracket to bracket, so that a word with a space in it stays whole.
 _TOKEN = re.compile(r"[()]|[^()\s](?:[^()]*[^()\s])?")
@@ -86,6 +89,34 @@ def parse_brackets(
         raise error(start, "unbalanced brackets. The tree that starts here lacks a ')'; add it.")
     if comment_start:
         raise error(comment_start, "this comment never ends. Close it with */.")
+
+
+def parse_tree(text: str) -> Tree | Leaf:
+    """The one tree in a string, less an outer bracket that has no label."""
+    example = "(S (NP (PRP It)) (VP (VBZ works)))"
+    if not isinstance(text, str) or not text.lstrip().startswith("("):
+        raise RnngError(f"{text!r:.40} is not a bracketed tree. Give a string such as {example}.")
+    roots = [root for _, root in parse_brackets(enumerate(text.split("\n"), 1), "The string")]
+    if len(roots) > 1:
+        raise RnngError(
+            f"The string holds {len(roots)} trees. Give one, or read a file with read_trees."
+        )
+    match roots[0]:
+        case Tree("", (only,)):
+            root = only
+        case Tree("", several):
+            root = Tree("ROOT", several)
+        case labelled:
+            root = labelled
+    for node in root.walk() if isinstance(root, Tree) else [root]:
+        if isinstance(node, Tree) and not (node.label and node.children):
+            raise RnngError(f"Every phrase needs a label and a child, as in {example}.")
+        if isinstance(node, Leaf) and " " in node.word:
+            logger.warning(
+                f"{node} is read as one word with a space in it. If the tree lacks "
+                "part-of-speech tags, write each word as (XX word)."
+            )
+    return root
 
 
 def _untagged(word: str) -> str:

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any
 
 from rnng.errors import RnngError, need_extra
@@ -85,7 +84,14 @@ class Tree:
 
     def depth(self) -> int:
         """The greatest number of nested phrases. Tags do not count."""
-        return max(accumulate(-1 if n is None else int(isinstance(n, Tree)) for n in self.walk()))
+        depth = deepest = 0
+        for node in self.walk():
+            if node is None:
+                depth -= 1
+            elif isinstance(node, Tree):
+                depth += 1
+                deepest = max(deepest, depth)
+        return deepest
 
     def with_leaves(self, leaves: Iterable[Leaf]) -> "Tree":
         """The same phrases over other leaves, given from left to right."""
@@ -96,6 +102,22 @@ class Tree:
             return Tree(node.label, tuple(children))
 
         return rebuild(self)
+
+    @staticmethod
+    def from_string(text: str) -> "Tree":
+        """The inverse of `str(tree)`: one tree in Penn Treebank notation, on any number of lines.
+
+        >>> Tree.from_string("( (S (NP (PRP It)) (VP (VBZ works))) )").words()
+        ['It', 'works']
+
+        An outer bracket with no label is removed, and all else is kept as written. `read_trees`
+        also removes `ROOT`, function tags and empty elements, as training does.
+        """
+        from rnng.trees.brackets import parse_tree  # which imports this module
+
+        tree = _as_phrase(parse_tree(text))
+        _check_nesting(tree.depth())
+        return tree
 
     def to_dict(self) -> dict[str, Any]:
         """A phrase is `{"label", "children"}` and a leaf is `{"tag", "word"}`."""
