@@ -35,13 +35,13 @@ def write_conllu(
 
     `joined` holds the numbers, from 1, of the words that no space follows.
     """
-    text = "".join(word + " " * (n not in joined) for n, word in enumerate(tree.words(), 1))
+    text = "".join(word if n in joined else f"{word} " for n, word in enumerate(tree.words(), 1))
     notes = {"sent_id": str(sent_id), "text": text, **comments}
     lines = [f"# {_one_line(key)} = {_one_line(value)}" for key, value in notes.items()]
     for number, (leaf, arc) in enumerate(zip(tree.leaves(), arcs, strict=True), 1):
         form, upos = _one_line(leaf.word), universal_tag(leaf, arc.relation)
         xpos = "" if leaf.tag == NO_TAG else without_spaces(leaf.tag)
-        misc = "SpaceAfter=No" * (number in joined)
+        misc = "SpaceAfter=No" if number in joined else ""
         fields = [str(number), form, "", upos, xpos, "", str(arc.head), arc.relation, "", misc]
         lines.append("\t".join(field or "_" for field in fields))
     return "\n".join(lines) + "\n"

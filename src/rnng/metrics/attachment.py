@@ -20,13 +20,15 @@ def score_attachments(
     results = []
     for sentence, arcs in zip(gold, predicted, strict=True):
         guesses = [None] * len(sentence.arcs) if arcs is None else arcs
-        for truth, guess, is_mark in zip(sentence.arcs, guesses, sentence.punctuation, strict=True):
+        for truth, guess, is_punct in zip(
+            sentence.arcs, guesses, sentence.punctuation, strict=True
+        ):
             attached = guess is not None and guess.head == truth.head
             labelled = guess is not None and attached and _main_type(guess) == _main_type(truth)
-            results.append((attached, labelled, is_mark))
+            results.append((attached, labelled, is_punct))
     return {
-        "uas": _percentage([attached for attached, _, is_mark in results if not is_mark]),
-        "las": _percentage([labelled for _, labelled, is_mark in results if not is_mark]),
+        "uas": _percentage([attached for attached, _, is_punct in results if not is_punct]),
+        "las": _percentage([labelled for _, labelled, is_punct in results if not is_punct]),
         "uas_with_punctuation": _percentage([attached for attached, _, _ in results]),
         "las_with_punctuation": _percentage([labelled for _, labelled, _ in results]),
     }
@@ -46,11 +48,11 @@ def check_alignment(
     """Raise an error unless the sentences read from `path` have these words, in this order."""
     remedy = "Give the dependencies of the same sentences, with the same words."
     for number, (sentence, words) in enumerate(zip(gold, sentences, strict=False), 1):
-        for position, (here, there) in enumerate(zip_longest(sentence.words, words), 1):
-            if here is None or there is None or _spelling(here) != _spelling(there):
+        for position, (word, other) in enumerate(zip_longest(sentence.words, words), 1):
+            if word is None or other is None or _spelling(word) != _spelling(other):
                 raise RnngError(
-                    f"{sentence.place}: word {position} of sentence {number} is {_shown(here)} "
-                    f"here, but {_shown(there)} in the trees. {remedy}"
+                    f"{sentence.place}: word {position} of sentence {number} is {_shown(word)} "
+                    f"here, but {_shown(other)} in the trees. {remedy}"
                 )
     if len(gold) != len(sentences):
         raise RnngError(

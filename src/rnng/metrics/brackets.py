@@ -183,7 +183,7 @@ class _Side:
         self.parameters = parameters
         self.nodes = list(Tree("", tuple(roots)).walk())[1:-1]
         self.leaves = [node for node in self.nodes if isinstance(node, Leaf)]
-        self.widths = [int(leaf.tag not in parameters.deleted_labels) for leaf in self.leaves]
+        self.widths = [0 if leaf.tag in parameters.deleted_labels else 1 for leaf in self.leaves]
 
     def words(self) -> list[Leaf]:
         pairs = zip(self.leaves, self.widths, strict=True)

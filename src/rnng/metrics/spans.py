@@ -28,14 +28,16 @@ def span_scores(
     }
     counts: dict[str, list[Counts]] = {name: [] for name in ("span", *trivial, "best_binary")}
     for tree, parse in zip(gold, parses, strict=True):
-        places = list(accumulate((tag not in punctuation for tag in tree.tags()), initial=0))
+        places = list(
+            accumulate((0 if tag in punctuation else 1 for tag in tree.tags()), initial=0)
+        )
         if (length := places[-1]) < 2:
             continue
-        right = _spans(tree, places)
+        gold_spans = _spans(tree, places)
         guesses = {name: _split(length, middle) for name, middle in trivial.items()}
         for name, spans in ({"span": _spans(parse, places) if parse else set()} | guesses).items():
-            counts[name].append((len(spans & right), len(right), len(spans)))
-        counts["best_binary"].append((len(right), len(right), length - 2))
+            counts[name].append((len(spans & gold_spans), len(gold_spans), len(spans)))
+        counts["best_binary"].append((len(gold_spans), len(gold_spans), length - 2))
     scores = {}
     for name, some in counts.items() if counts["span"] else ():
         scores[f"{name}_corpus_f1"] = _f1(*map(sum, zip(*some, strict=True)))

@@ -9,8 +9,7 @@ import numpy as np
 
 from rnng.arrays import Floats, Ints, ints, log_normalise
 from rnng.engine.store import States
-from rnng.models.generator import Generator
-from rnng.models.protocols import Incremental, Words
+from rnng.models.protocols import Generative, Incremental, Words
 from rnng.search.hypotheses import BackPointer, Hypotheses, unwind, word_actions
 from rnng.transitions.space import table
 from rnng.transitions.system import SHIFT
@@ -114,7 +113,7 @@ class Generated(NamedTuple):
 
 
 def generate(
-    model: Generator,
+    model: Generative,
     prefix: Hypotheses,
     count: int,
     temperature: float,

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Protocol
 
 from rnng.layers.crf import TreeCRF
-from rnng.models.bundle import Bundle
 from rnng.models.inference import as_tree
+from rnng.models.protocols import Words
 from rnng.search.hypotheses import Parse
 from rnng.search.importance import Draw
 from rnng.search.sampling import stream_of
@@ -16,19 +17,24 @@ Sentences = Sequence[Sequence[Leaf]]
 _CELLS_AT_ONCE = 1 << 22  # of the charts, which are padded and grow as the cube of the length
 
 
-def best_trees(bundle: Bundle, sentences: Sentences) -> Iterator[Parse]:
+class SpanParser(Protocol):
+    def infer(self, sentences: Sequence[Words], scale: float) -> TreeCRF:
+        """q(tree | words), with the score of every span multiplied by `scale`."""
+
+
+def best_trees(model: SpanParser, sentences: Sentences) -> Iterator[Parse]:
     """Each sentence's likeliest tree, with log q(tree | words)."""
-    for some, crf in _charts(bundle, sentences, 1.0):
+    for some, crf in _charts(model, sentences, 1.0):
         best = crf.best()
         log_probs = crf.log_prob([[spans] for spans in best]).tolist()
         yield from map(Parse, map(as_tree, best, some), log_probs)
 
 
 def draw_trees(
-    bundle: Bundle, sentences: Sentences, count: int, exponent: float, seed: int
+    model: SpanParser, sentences: Sentences, count: int, exponent: float, seed: int
 ) -> Iterator[list[Draw]]:
     """The distinct trees among `count` from q(tree | words)^exponent, normalised as a whole."""
-    for some, crf in _charts(bundle, sentences, exponent):
+    for some, crf in _charts(model, sentences, exponent):
         streams = [stream_of([leaf.word for leaf in leaves], seed) for leaves in some]
         drawn = list(map(Counter, crf.sample(count, streams)))
         log_probs = iter(crf.log_prob(list(map(list, drawn))).tolist())
@@ -37,9 +43,9 @@ def draw_trees(
 
 
 def _charts(
-    bundle: Bundle, sentences: Sentences, scale: float
+    model: SpanParser, sentences: Sentences, scale: float
 ) -> Iterator[tuple[Sentences, TreeCRF]]:
     size = max(1, _CELLS_AT_ONCE // max(map(len, sentences)) ** 3)
     for start in range(0, len(sentences), size):
         some = sentences[start : start + size]
-        yield some, bundle.infer([[leaf.word for leaf in leaves] for leaves in some], scale)
+        yield some, model.infer([[leaf.word for leaf in leaves] for leaves in some], scale)

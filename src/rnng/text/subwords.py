@@ -26,7 +26,8 @@ def _to_letters(word: str) -> str:
 
 def _to_symbol(letters: str) -> str:
     """A piece as `vocabulary.json` shows it: its bytes as Latin-1, then the mark if it ends."""
-    return "".join(chr(ord(c) % 0x100) for c in letters) + END_MARK * (ord(letters[-1]) >= _LAST)
+    symbol = "".join(chr(ord(letter) % 0x100) for letter in letters)
+    return symbol + END_MARK if ord(letters[-1]) >= _LAST else symbol
 
 
 def _to_text(symbols: Iterable[str]) -> str:
@@ -90,7 +91,7 @@ class Subwords(Vocabulary):
         ]
 
     def _usual(self, word: str, other: str) -> str:
-        """The stand-in, if training had it as one piece and did not have the word so."""
+        """The other spelling, if training had that as one piece and not the word itself."""
 
         def seen(spelling: str) -> bool:
             return bool(self.counts.get(_to_symbol(_to_letters(spelling))))

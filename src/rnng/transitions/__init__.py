@@ -14,7 +14,7 @@ def make_system(
     max_streak: int = MAX_NESTING,
     max_unary: int = MAX_NESTING,
 ) -> TransitionSystem:
-    """A system with those of the caps that it has. By default it can derive any tree."""
+    """A system with those of the limits that it has. By default it can derive any tree."""
     match name:
         case "top-down":
             return TopDown(max_open, max_streak)

@@ -44,4 +44,4 @@ class Binary:
         return 2, 2
 
     def describe_limits(self) -> str:
-        return "any cap, of which it has none"
+        return "any limit, of which it has none"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from rnng.transitions.system import Action, Counts, Flags, Kind
+from rnng.transitions.system import Action, Counts, Flags, Kind, where
 from rnng.trees.tree import Tree
 
 
@@ -43,7 +43,7 @@ class BottomUp:
         return Flags(finish=True)
 
     def extents(self, counts: Counts) -> tuple[Any, Any]:
-        return 1 + (counts.chain >= self.max_unary), counts.items
+        return where(counts.chain < self.max_unary, 1, 2), counts.items
 
     def describe_limits(self) -> str:
         return f"a chain of {self.max_unary} phrases of one child (max_unary)"

@@ -38,7 +38,7 @@ class InOrder:
         return [*actions, Action(Kind.FINISH)]
 
     def legal(self, counts: Counts) -> Flags:
-        # At the cap on chains, a phrase may still be opened, but must then take a second child.
+        # At `max_unary`, a phrase may still be opened, but must then take a second child.
         return Flags(
             shift=(counts.items == 0) | (counts.open > 0),
             reduce=(counts.open > 0) & ((counts.streak == 0) | (counts.chain < self.max_unary)),

@@ -17,7 +17,8 @@ def node_counts(tree: Tree) -> list[tuple[int, int, int]]:
         for action in system.oracle(tree):
             if action.kind is Kind.SHIFT:
                 named.append(0)
-            named[-1] += action.kind is system.labelled
+            elif action.kind is system.labelled:
+                named[-1] += 1
         gaps.append(named)
     top_down, left_corner, bottom_up = gaps
     return list(zip(top_down[:-1], left_corner[1:], bottom_up[1:], strict=True))

@@ -17,6 +17,7 @@ from rnng.transitions.system import (
     TransitionSystem,
     replay,
     trace,
+    where,
 )
 from rnng.trees.tree import Leaf, Tree
 
@@ -52,7 +53,7 @@ class ActionSpace:
         """The number of the label, or NO_LABEL, and the size: of one action or of an array."""
         rounds, label = divmod(actions - self.plain, len(self.labels))
         labelled = actions >= self.plain
-        return (label + 1) * labelled - 1, (rounds + 1) * labelled * self.sized
+        return where(labelled, label, NO_LABEL), where(labelled & self.sized, rounds + 1, 0)
 
     def basic(self, actions: Ints) -> Ints:
         """The same actions, with no regard to size."""
@@ -69,7 +70,7 @@ class ActionSpace:
         system, numbers, count = self.system, self._numbers, len(self.labels)
         try:
             return [
-                numbers[ANY_LABEL if self.unlabelled else symbol] + (size and size - 1) * count
+                numbers[ANY_LABEL if self.unlabelled else symbol] + max(size - 1, 0) * count
                 if kind is system.labelled
                 else system.plain.index(kind)
                 for kind, symbol, size in system.oracle(tree)
@@ -85,7 +86,7 @@ class ActionSpace:
         return self.excess(tree)
 
     def excess(self, tree: Tree) -> str | None:
-        """The caps, if this tree is beyond them."""
+        """Which limits of the transition system this tree exceeds, if any."""
         system, actions = self.system, self.system.oracle(tree)
         for (kind, _, size), counts in zip(actions, trace(system, actions), strict=False):
             if not system.legal(counts)[kind] or 0 < size < system.extents(counts)[0]:
@@ -100,7 +101,7 @@ class ActionSpace:
         flags = table(self.system.legal(counts), counts)
         if words_left is not None:
             flags &= table(self.system.viable(counts, words_left), counts)
-        # A tree beyond the caps may pass through a dead end, which still needs a softmax.
+        # A tree beyond the limits may pass through a dead end, which still needs a softmax.
         flags[(counts.inside == 1) | ~flags.any(axis=1)] = np.arange(len(Kind)) == SHIFT
         return flags[:, self.kinds(np.arange(len(self)))]
 

@@ -1,14 +1,16 @@
 """What every transition system is made of.
 
 An action is one edit of a stack: pop some items, perhaps compose them, push one. Rules see a
-stack only through its `Counts`, and are written with `&` and `|` so that they work alike on the
-integers of one stack and on the arrays of many.
+stack only through its `Counts`, and are written with `&`, `|` and `where` so that they work alike
+on the integers of one stack and on the arrays of many.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import repeat
 from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
 
 from rnng.trees.tree import Leaf, Tree, escape, without_spaces
 
@@ -40,6 +42,13 @@ class Action(NamedTuple):
         return f"REDUCE({symbol},{self.size})" if self.size else self.kind.name
 
 
+def where(condition: Any, if_true: Any, if_false: Any) -> Any:
+    """`np.where` for arrays, and a plain choice, which is far quicker, for single values."""
+    if isinstance(condition, np.ndarray):
+        return np.where(condition, if_true, if_false)
+    return if_true if condition else if_false
+
+
 class Counts(NamedTuple):
     """The shape of a stack: each field is an integer, or an array with one for each stack."""
 
@@ -48,23 +57,24 @@ class Counts(NamedTuple):
     open: Any = 0  # open phrases
     streak: Any = 0  # open phrases at the very top, that is, opened in a row
     run: Any = 0  # finished items above the nearest open phrase
-    chain: Any = 0  # phrases of one child, one inside another, that top the last finished item
+    chain: Any = 0  # the length of the unary chain at the top of the last finished item
     closed: Any = 0  # 1 if a finished phrase is on top
     inside: Any = 0  # 1 if the top is a piece that leaves its word unfinished
 
     def after(self, kind: Any, reach: Any, below: "Counts", inside: Any) -> "Counts":
         """The counts once an action has popped `reach` items, down to `below`, and pushed one."""
-        opens, reduces, fresh = (kind == OPEN) * 1, (kind == REDUCE) * 1, 1 - self.inside
-        one_child = reach == 1 + (self.open > 0)
+        opens, reduces = kind == OPEN, kind == REDUCE
+        new_items = 1 - self.inside  # a word's later pieces belong to the item that is on top
+        unary = reduces & (reach == where(self.open > 0, 2, 1))  # an open phrase is popped too
         return Counts(
-            below.depth + 1,
-            below.items + fresh,
-            below.open + opens,
-            (below.streak + 1) * opens,
-            (below.run + fresh) * (1 - opens),
-            self.chain * opens + (self.chain + 1) * reduces * one_child,
-            reduces,
-            inside * 1,
+            depth=below.depth + 1,
+            items=below.items + new_items,
+            open=where(opens, below.open + 1, below.open),
+            streak=where(opens, below.streak + 1, 0),
+            run=where(opens, 0, below.run + new_items),
+            chain=where(opens, self.chain, where(unary, self.chain + 1, 0)),
+            closed=where(reduces, 1, 0),
+            inside=where(inside, 1, 0),
         )
 
 
@@ -102,12 +112,13 @@ class TransitionSystem(Protocol):
         """The fewest and the most items that a REDUCE may pop, its open phrase among them."""
 
     def describe_limits(self) -> str:
-        """The caps in words, for a message about a tree beyond them."""
+        """The limits in words, for a message about a tree beyond them."""
 
 
 def reach(system: TransitionSystem, counts: Counts, kind: Any, size: Any) -> Any:
     """How many items an action pops."""
-    return (kind == REDUCE) * (size + (size == 0) * system.extents(counts)[1])
+    _, most = system.extents(counts)
+    return where(kind == REDUCE, where(size > 0, size, most), 0)
 
 
 def trace(
@@ -164,7 +175,7 @@ def replay(system: TransitionSystem, actions: Sequence[Action], leaves: Iterable
 
 
 def longest_chain(tree: Tree) -> int:
-    """The most phrases of one child that stand one inside another."""
+    """The length of the longest unary chain: phrases of one child, one inside another."""
     longest = chain = 0
     for node in tree.walk():
         chain = chain + 1 if isinstance(node, Tree) and len(node.children) == 1 else 0

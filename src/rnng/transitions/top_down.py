@@ -25,14 +25,15 @@ class TopDown:
     max_streak: int
 
     def oracle(self, tree: Tree) -> list[Action]:
-        return [
-            _REDUCE
-            if node is None
-            else Action(Kind.OPEN, node.label)
-            if isinstance(node, Tree)
-            else Action(Kind.SHIFT, node.word)
-            for node in tree.walk()
-        ]
+        actions = []
+        for node in tree.walk():
+            if node is None:
+                actions.append(_REDUCE)
+            elif isinstance(node, Tree):
+                actions.append(Action(Kind.OPEN, node.label))
+            else:
+                actions.append(Action(Kind.SHIFT, node.word))
+        return actions
 
     def legal(self, counts: Counts) -> Flags:
         return Flags(

@@ -1,7 +1,7 @@
 """Trees drawn as SVG, for a browser, a notebook or a paper.
 
 A drawing has no style sheet, script or id, so any number can share a web page. It brings its own
-white ground, so it can be read on a dark one.
+white background, so it can be read on a dark one.
 """
 
 import unicodedata
@@ -41,9 +41,9 @@ def svg_page(trees: Iterable[Tree | str]) -> str:
             width, bottom = max(width, _text_width(tree)), y
             y += _LINE
         else:
-            box, floor = _measure(tree), y + _LEVEL * tree.depth()
-            elements += ["<g>", *_draw(box, _MARGIN, y, floor), "</g>"]
-            width, bottom = max(width, box.width), floor + _LINE
+            box, tag_y = _measure(tree), y + _LEVEL * tree.depth()
+            elements += ["<g>", *_draw(box, _MARGIN, y, tag_y), "</g>"]
+            width, bottom = max(width, box.width), tag_y + _LINE
             y = bottom + _LEVEL
     return _document(elements, round(width) + 2 * _MARGIN, bottom + _MARGIN)
 
@@ -74,20 +74,20 @@ def _measure(node: Tree | Leaf) -> _Box:
     return _Box(node, shift + max(width, stem + reach), shift + stem, shifted)
 
 
-def _draw(box: _Box, left: float, y: int, floor: int) -> Iterator[str]:
-    """The elements of a node whose label stands on `y`. Every tag stands on `floor`."""
+def _draw(box: _Box, left: float, y: int, tag_y: int) -> Iterator[str]:
+    """The elements of a node whose label stands on `y`. Every tag stands on `tag_y`."""
     x = left + box.stem
     if isinstance(box.node, Leaf):
-        yield _text(box.node.tag, x, floor, _TAG)
-        yield _text(box.node.word, x, floor + _LINE, _WORD)
+        yield _text(box.node.tag, x, tag_y, _TAG)
+        yield _text(box.node.word, x, tag_y + _LINE, _WORD)
         return
     yield _text(box.node.label, x, y, _PHRASE)
     for offset, child in box.children:
         # A branch to a word slants for one level and then drops, so that it crosses nothing.
-        drop = f"V{floor - _FONT}" if isinstance(child.node, Leaf) else ""
+        drop = f"V{tag_y - _FONT}" if isinstance(child.node, Leaf) else ""
         path = f"M{x:.1f} {y + 5}L{left + offset + child.stem:.1f} {y + _LEVEL - _FONT}{drop}"
         yield f'<path d="{path}" fill="none" stroke="#888"/>'
-        yield from _draw(child, left + offset, y + _LEVEL, floor)
+        yield from _draw(child, left + offset, y + _LEVEL, tag_y)
 
 
 def _text(text: str, x: float, y: int, style: str) -> str:
@@ -100,8 +100,8 @@ def _document(elements: list[str], width: int, height: int) -> str:
         f'viewBox="0 0 {width} {height}" font-family="Helvetica, Arial, sans-serif" '
         f'font-size="{_FONT}" text-anchor="middle">'
     )
-    ground = f'<rect width="{width}" height="{height}" rx="6" fill="#fff"/>'
-    return "\n".join([opening, ground, *elements, "</svg>"])
+    background = f'<rect width="{width}" height="{height}" rx="6" fill="#fff"/>'
+    return "\n".join([opening, background, *elements, "</svg>"])
 
 
 def printable(text: str) -> str:
