@@ -100,6 +100,8 @@ def to_sentence(
     sentence = from_line(line, place, tokeniser, max_tokens)
     spans = (letters[token.start : token.end] for token in sentence.tokens)
     tokens = [Token("".join(x.text for x in span), span[0].start, span[-1].end) for span in spans]
+    if sentence.gaps and not words[0].spaced:
+        sentence = sentence._replace(gaps=["", *sentence.gaps[1:]])
     return sentence._replace(tokens=tokens)
 
 

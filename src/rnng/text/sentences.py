@@ -1,13 +1,13 @@
 """Sentences as they come from users' files and strings."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from rnng.choices import MAX_TOKENS, Tokeniser
 from rnng.errors import RnngError
 from rnng.text.languages import tokenise
-from rnng.text.tokens import Token
+from rnng.text.tokens import Token, with_plain_spaces
 from rnng.text.vocabulary import Vocabulary
 
 _CHARACTERS_PER_TOKEN = 200  # a line longer than the token limit times this is not even split
@@ -20,6 +20,9 @@ class Sentence(NamedTuple):
     tokens: Sequence[Token]
     place: str
     refusal: str = ""  # why it will not be analysed
+    # The space typed before each token, if any; the first parts it from the sentence before.
+    # Tokens that came already split have none.
+    gaps: Sequence[str] | None = None
 
     @property
     def words(self) -> list[str]:
@@ -30,7 +33,11 @@ def from_line(line: str, place: str, tokeniser: Tokeniser, max_tokens: int) -> S
     if len(line) > max_tokens * _CHARACTERS_PER_TOKEN and line.strip():
         return Sentence([], place, _too_long(f"{len(line):,} characters", max_tokens))
     _check_text(line, place)
-    return _limited(tokenise(line, tokeniser), place, max_tokens)
+    sentence = _limited(tokenise(line, tokeniser), place, max_tokens)
+    if tokeniser == "spaces" or not sentence.tokens:
+        return sentence
+    gaps = (with_plain_spaces(line[a.end : b.start]) for a, b in pairwise(sentence.tokens))
+    return sentence._replace(gaps=[" ", *gaps])
 
 
 def from_words(words: Sequence[str], place: str, max_tokens: int) -> Sentence:

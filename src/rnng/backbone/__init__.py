@@ -1,0 +1,1 @@
+"""A frozen Hugging Face causal language model, as a reader of words. It needs an extra."""

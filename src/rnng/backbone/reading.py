@@ -1,0 +1,115 @@
+"""A pretrained language model, reading a stream of texts."""
+
+import hashlib
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+
+from rnng.backbone.network import Network
+from rnng.backbone.packing import Pieces, into_batches, into_rows
+from rnng.backbone.pieces import Split, Splitter
+from rnng.backbone.scores import PieceScores, Reading, Request, score_pieces, score_tokens
+from rnng.backbone.windows import Window, gathered, windows_of
+from rnng.choices import Precision
+from rnng.errors import RnngError
+from rnng.runtime.devices import enough_memory
+from rnng.runtime.parallel import ALONE, Team
+from rnng.text.sentences import Sentence
+
+_POSITIONS_ON_CPU = 384  # in a batch
+_POSITIONS_ON_GPU = 8192
+_BATCHES_AHEAD = 8
+_SAMPLE_TEXT = "The horse  didn't race past 1,024 naïve barns (“fell”).\n"
+
+
+@dataclass(frozen=True, eq=False)
+class Backbone:
+    """It is frozen, and is no `nn.Module`, so that its weights are never trained or saved."""
+
+    name: str  # its Hub id, or its folder
+    revision: str | None  # the Hub's commit
+    network: Network
+    splitter: Splitter
+
+    @property
+    def width(self) -> int:
+        return self.network.width
+
+    @property
+    def depth(self) -> int:
+        return self.network.depth
+
+    @property
+    def window(self) -> int:
+        """How many pieces it reads at once, the start symbol included."""
+        return self.network.window
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(weights.numel() for weights in self.network.model.parameters())
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the weights and the tokeniser, whatever the files' layout and names."""
+        parameters = self.network.model.parameters()
+        arrays = (weights.contiguous().numpy(force=True) for weights in parameters)
+        weights = sorted(hashlib.sha256(array).hexdigest() for array in arrays)
+        splitter = self.splitter
+        tokeniser = sorted(splitter.vocabulary.items()), splitter.encode(_SAMPLE_TEXT)
+        return hashlib.sha256(ascii((weights, tokeniser, splitter.start)).encode()).hexdigest()
+
+    def read(
+        self,
+        texts: Iterable[Iterable[Sentence]],
+        layers: Sequence[int] = (),
+        *,
+        scores: bool = True,
+        entropy: bool = False,
+        precision: Precision = "float32",
+        team: Team = ALONE,
+        eager: bool = False,
+    ) -> Iterator[Reading]:
+        """A reading of every sentence, in order, given the sentences before it in its text.
+
+        A token's states are those of `layers` at the last piece that overlaps it. Without `scores`
+        nothing above those layers is run. An `eager` reader answers each text before it takes the
+        next. Every process of the `team` must be given the same texts, and gets every reading.
+        """
+        if not all(0 <= layer <= self.depth for layer in layers):
+            raise RnngError(f"{self.name} has layers 0 to {self.depth}. Choose among those.")
+        request = Request(layers, scores, entropy)
+        windows = (one for text in texts for one in windows_of(text, self.splitter, self.window))
+        ahead = 0 if eager else self._positions * _BATCHES_AHEAD * team.size
+        waiting: deque[Split] = deque()
+        known = PieceScores.none(len(layers), self.width)  # of the waiting sentences' first pieces
+        for group in gathered(windows, ahead):
+            found = self._score(group, request, precision, team)
+            for window in group:
+                waiting += window.begun
+                if window.new:
+                    known = known.then(found[window.pieces].part(-window.new))
+                while waiting and (count := len(waiting[0].pieces)) <= len(known.figures):
+                    own, known = known.part(0, count), known.part(count)
+                    yield score_tokens(waiting.popleft(), own, self.splitter.starts_word)
+
+    @property
+    def _positions(self) -> int:
+        return _POSITIONS_ON_CPU if self.network.device.type == "cpu" else _POSITIONS_ON_GPU
+
+    def _score(
+        self, windows: list[Window], request: Request, precision: Precision, team: Team
+    ) -> dict[Pieces, PieceScores]:
+        by_size = sorted(windows, key=lambda window: window.new)  # of equal ones, the last counts
+        wanted = {window.pieces: window.new for window in by_size if window.new}
+        rows = into_rows(list(wanted), self.network.largest_tree)
+        found: dict[Pieces, PieceScores] = {}
+        with (
+            enough_memory("Choose a smaller language model, or --context sentence."),
+            torch.autocast(self.network.device.type, torch.bfloat16, precision == "bfloat16"),
+        ):
+            for batch in list(into_batches(rows, self._positions))[team.rank :: team.size]:
+                found |= score_pieces(self.network, batch, wanted, request)
+        return {pieces: one for share in team.gather(found) for pieces, one in share.items()}
