@@ -72,7 +72,9 @@ def _read_config(folder: Path, name: str) -> Any:
     return config
 
 
-def _without_unsafe(settings: dict[str, Any]) -> dict[str, Any]:
+def _without_unsafe(settings: dict[str, Any]) -> Any:
+    if "__float__" in settings:  # how `transformers` writes infinity
+        return float(settings["__float__"])
     return {key: value for key, value in settings.items() if key[:1] != "_" and key not in _UNSAFE}
 
 

@@ -1,0 +1,202 @@
+"""Opening a language model: from a folder, and from a small stand-in for the Hub."""
+
+import hashlib
+import json
+import logging
+import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+import torch
+from huggingface_hub import constants
+from safetensors.torch import load_file, save_file
+from tiny_backbone import save_backbone
+from tiny_encoder import save_encoder
+
+from rnng import errors
+from rnng.backbone.loading import open_backbone
+from rnng.errors import RnngError
+
+COMMIT = "2" * 40
+
+
+@pytest.fixture
+def folder(saved_backbone, tmp_path):
+    return shutil.copytree(saved_backbone(), tmp_path / "model")
+
+
+def configure(folder, name="config.json", **settings):
+    path = folder / name
+    path.write_text(json.dumps(json.loads(path.read_text()) | settings))
+
+
+def refusal(model):
+    with pytest.raises(RnngError) as caught:
+        open_backbone(model)
+    assert str(caught.value).startswith(f"{model}: ")
+    assert "\n" not in str(caught.value)
+    return str(caught.value)
+
+
+def in_shards(folder, to):
+    shutil.copytree(folder, to, ignore=shutil.ignore_patterns("*.safetensors"))
+    open_backbone(folder).network.model.save_pretrained(to, max_shard_size="20KB")
+    return to
+
+
+@pytest.fixture
+def hub(folder, tmp_path, monkeypatch):
+    """Serves `hub.folder` as `someone/toy`, and notes the files that are fetched."""
+    hub = SimpleNamespace(folder=folder, asked=[], fetched=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            hub.asked.append(self.path)
+            files = {path.name: path.read_bytes() for path in hub.folder.iterdir()}
+            digests = {name: hashlib.sha1(files[name]).hexdigest() for name in files}
+            listing = [
+                {"type": "file", "path": n, "size": len(files[n]), "oid": digests[n]} for n in files
+            ]
+            info = {"id": "toy", "sha": COMMIT, "siblings": [{"rfilename": n} for n in files]}
+            name = self.path.rpartition("/")[2]
+            about = json.dumps(listing if "/tree/" in self.path else info).encode()
+            status, code = 200, ""
+            if "someone/gated/resolve" in self.path:
+                status, code = 401, "GatedRepo"
+            elif "someone/else" in self.path:
+                status, code = 404, "RepoNotFound"
+            elif "/v9" in self.path:
+                status, code = 404, "RevisionNotFound"
+            self.send_response(status)
+            self.send_header("X-Error-Code", code)
+            self.send_header("Content-Length", len(files.get(name, about)))
+            self.send_header("X-Repo-Commit", COMMIT)
+            self.send_header("ETag", digests.get(name, ""))
+            self.end_headers()
+            return files.get(name, about)
+
+        def do_GET(self):
+            if "/resolve/" in self.path:
+                hub.fetched.append(self.path.rpartition("/")[2])
+            self.wfile.write(self.do_HEAD())
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        here = f"http://127.0.0.1:{server.server_port}"
+        for name in "HUGGINGFACE_CO_URL_TEMPLATE", "ENDPOINT":
+            address = getattr(constants, name).replace(constants.ENDPOINT, here)
+            monkeypatch.setattr(constants, name, address)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.chdir(tmp_path)
+        yield hub
+        server.shutdown()
+
+
+def test_only_what_is_needed_is_fetched_and_only_once(hub, folder, caplog):
+    for name in "pytorch_model.bin", "modeling.py", "other.safetensors", "vocab.json":
+        (folder / name).write_text("not wanted")
+    with caplog.at_level(logging.INFO, "rnng"):
+        first = open_backbone("someone/toy")
+    assert (first.name, first.revision) == ("someone/toy", COMMIT)
+    assert "Downloading someone/toy (0 MB)" in caplog.text
+    needed = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+    assert sorted(hub.fetched) == needed
+    hub.asked.clear()
+    for name in "someone/toy", f"someone/toy@{COMMIT}", folder:
+        assert open_backbone(name).fingerprint == first.fingerprint
+    assert not hub.asked
+
+
+def test_shards_are_fetched_and_a_broken_download_is_finished(hub, folder, tmp_path):
+    hub.folder = in_shards(folder, tmp_path / "shards")
+    assert open_backbone("someone/toy@v2").fingerprint == open_backbone(folder).fingerprint
+    shard = min((tmp_path / "cache").rglob("model-*.safetensors"))
+    shard.unlink()
+    assert "is missing" in refusal(shard.parent)
+    open_backbone("someone/toy@v2")
+    assert shard.exists()
+
+
+def test_each_failure_of_the_hub_has_its_remedy(hub, monkeypatch):
+    assert "Check the spelling" in refusal("someone/else")
+    assert "Accept its terms" in refusal("someone/gated")
+    assert "no such revision" in refusal("someone/toy@v9")
+    assert "with its owner" in refusal("gpt2")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert "Run once with a network" in refusal("someone/toy")
+
+
+def test_a_pickle_is_neither_fetched_nor_loaded(hub, folder):
+    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    for name in "someone/toy", folder:
+        assert "only a pickle" in refusal(name)
+    assert hub.fetched == ["config.json"]
+    index = {"weight_map": {"lm_head.weight": "pytorch_model.bin"}}
+    (folder / "model.safetensors.index.json").write_text(json.dumps(index))
+    assert "does not list safetensors" in refusal(folder)
+
+
+def test_an_encoder_is_refused_before_its_weights_are_fetched(hub, tmp_path):
+    hub.folder = save_encoder("bert", tmp_path / "bert")
+    assert "a bert model is not a causal language model" in refusal("someone/toy")
+    assert hub.fetched == ["config.json"]
+
+
+def test_a_model_that_is_set_to_look_ahead_is_refused(saved_backbone, tmp_path):
+    folder = shutil.copytree(saved_backbone("llama"), tmp_path / "model")
+    configure(folder, is_causal=False)
+    assert "a later piece changes its predictions" in refusal(folder)
+
+
+def test_a_models_own_code_is_never_run(folder):
+    (folder / "own.py").write_text("raise SystemExit('ran')")
+    configure(folder, auto_map={"AutoConfig": "own.A", "AutoModelForCausalLM": "own.B"})
+    configure(folder, "tokenizer_config.json", auto_map={"AutoTokenizer": ["own.C", "own.C"]})
+    assert open_backbone(folder).depth == 2
+    configure(folder, model_type="own")
+    assert "own code is never run" in refusal(folder)
+
+
+def test_damaged_folders_are_refused_in_a_line(folder):
+    weights = load_file(folder / "model.safetensors")
+    del weights["transformer.ln_f.bias"]
+    save_file(weights, folder / "model.safetensors")
+    assert "its weights lack transformer.ln_f.bias" in refusal(folder)
+    (folder / "model.safetensors").write_bytes(b"cut short")
+    assert "cannot be loaded" in refusal(folder)
+    (folder / "tokenizer.json").unlink()
+    assert "has no tokenizer.json" in refusal(folder)
+    configure(folder, quantization_config={"quant_method": "gptq"})
+    assert "quantised" in refusal(folder)
+    (folder / "config.json").write_text("[")
+    assert "cannot be loaded" in refusal(folder)
+
+
+def test_a_missing_extra_is_named(folder, monkeypatch):
+    monkeypatch.setattr(errors, "find_spec", lambda _: None)
+    with pytest.raises(RnngError, match="`pretrained` extra"):
+        open_backbone(folder)
+
+
+def test_the_fingerprint_tells_other_weights_and_other_tokenisers(folder, tmp_path):
+    same = open_backbone(folder).fingerprint
+    assert open_backbone(save_backbone("gpt2", tmp_path / "other", seed=1)).fingerprint != same
+    tokeniser = json.loads((folder / "tokenizer.json").read_text())
+    pieces = tokeniser["model"]["vocab"]
+    pieces["x"], pieces["y"] = pieces["y"], pieces["x"]
+    configure(folder, "tokenizer.json", **tokeniser)
+    assert open_backbone(folder).fingerprint != same
+
+
+def test_loading_prints_nothing(folder, capfd):
+    capfd.readouterr()
+    open_backbone(folder)
+    assert capfd.readouterr() == ("", "")
