@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from rnng.choices import ABILITIES, MEASURES
+from rnng.choices import ABILITIES
 from rnng.cli import main
 from rnng.models.config import ModelConfig, TrainingConfig
+from rnng.scoring.measuring import manual_table
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -43,8 +44,10 @@ def test_the_table_of_pairings_is_the_codes():
         assert f"| `{task}` | {' | '.join(cells)} |" in page("docs/models.md")
 
 
-def test_every_setting_and_measure_is_described():
+def test_every_setting_is_described():
     for name in [*ModelConfig.model_fields, *TrainingConfig.model_fields]:
         assert f"`{name}`" in page("docs/training.md")
-    for name in MEASURES:
-        assert f"`{name}`" in page("docs/reading.md")
+
+
+def test_the_table_of_measures_is_the_codes():
+    assert manual_table() in page("docs/reading.md"), "run scripts/write-measures"

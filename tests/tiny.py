@@ -4,10 +4,12 @@ import random
 
 import torch
 
+from rnng.api.model import Model
 from rnng.choices import DESIGNS
 from rnng.models.bundle import Bundle
 from rnng.models.config import Config, ModelConfig
 from rnng.models.lexicon import Lexicon
+from rnng.scoring.loading import language_model
 from rnng.transitions.system import trace
 from rnng.trees.tree import Leaf, Tree
 
@@ -59,6 +61,10 @@ def tiny_bundle(arch="stack-only", labels="XY", classes=(2, 1), seed=0, **settin
         rng = random.Random(seed)
         bundle.network.fit([rng.choices(WORDS, k=rng.randint(1, 5)) for _ in range(30)], 3)
     return bundle
+
+
+def model_of(bundle):
+    return Model(language_model(bundle))
 
 
 def tiny_network(*args, **settings):

@@ -1,6 +1,7 @@
 """Recurrent Neural Network Grammars: parse text, and measure each word's surprisal.
 
 The names in `__all__`, and the command, are the public interface. Modules are internal.
+To learn how the model works, read `reference.py` first.
 """
 
 from importlib import import_module
@@ -8,24 +9,66 @@ from typing import TYPE_CHECKING, Any
 
 from rnng.errors import RnngError
 from rnng.trees.tree import Leaf, Tree
-from rnng.trees.treebank import read_trees
 
 if TYPE_CHECKING:
+    from rnng.analysis.phrases import Phrase
+    from rnng.api.functions import evalb, node_counts, plot_surprisal, read_trees, to_conllu
     from rnng.api.model import Model, load
-    from rnng.api.state import State
+    from rnng.api.state import NextWord, PartialParse, State
     from rnng.api.train import train
+    from rnng.api.types import BracketScores, Evaluation, SearchOptions, SuiteScores
+    from rnng.scoring.generation import Sample
+    from rnng.search.hypotheses import Parse
+    from rnng.text.tokens import Token
+    from rnng.transitions.node_counts import NodeCounts
 
 __version__ = "0.1.0"
-__all__ = ["Leaf", "Model", "RnngError", "State", "Tree", "load", "read_trees", "train"]
+__all__ = [
+    "BracketScores",
+    "Evaluation",
+    "Leaf",
+    "Model",
+    "NextWord",
+    "NodeCounts",
+    "Parse",
+    "PartialParse",
+    "Phrase",
+    "RnngError",
+    "Sample",
+    "SearchOptions",
+    "State",
+    "SuiteScores",
+    "Token",
+    "Tree",
+    "evalb",
+    "load",
+    "node_counts",
+    "plot_surprisal",
+    "read_trees",
+    "to_conllu",
+    "train",
+]
 
-# These need PyTorch, which takes seconds to import, so they are fetched on first use.
-_HOMES = {"Model": "model", "load": "model", "State": "state", "train": "train"}
+# PyTorch takes seconds to import, so these are fetched on first use.
+_HOMES = {
+    "analysis.phrases": ["Phrase"],
+    "api.functions": ["evalb", "node_counts", "plot_surprisal", "read_trees", "to_conllu"],
+    "api.model": ["Model", "load"],
+    "api.state": ["NextWord", "PartialParse", "State"],
+    "api.train": ["train"],
+    "api.types": ["BracketScores", "Evaluation", "SearchOptions", "SuiteScores"],
+    "scoring.generation": ["Sample"],
+    "search.hypotheses": ["Parse"],
+    "text.tokens": ["Token"],
+    "transitions.node_counts": ["NodeCounts"],
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'rnng' has no attribute {name!r}")
-    return getattr(import_module(f"rnng.api.{_HOMES[name]}"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"rnng.{home}"), name)
+    raise AttributeError(f"module 'rnng' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -41,6 +41,7 @@ TRANSITION_NAMES = (*get_args(Transitions), "left-corner")
 
 MAX_TOKENS = 500
 MAX_LENGTH = 100  # of a sample
+MAX_POINTS = 20_000  # on a map of phrases
 BEAM = 120
 WORD_BEAM_SHARE = 2 / 3
 MARGIN = 1.0
@@ -114,28 +115,3 @@ ABILITIES: dict[Family | Literal["latent"], dict[Task, tuple[Search, ...]]] = {
     "sequential": {"evaluate": (), "surprisal": (), "predict": (), "sample": ()},
 }
 """What each family can do, and with which searches; the first is the default."""
-
-
-class Measure(NamedTuple):
-    combine: Combining
-    kind: Literal["information", "count", "mean", "flag"]
-    syntactic: bool = True  # whether it needs a generator's beam
-
-
-MEASURES = {
-    "surprisal": Measure("sum", "information", syntactic=False),
-    "structural": Measure("sum", "information"),
-    "lexical": Measure("sum", "information"),
-    "entropy": Measure("last", "information"),
-    "entropy_change": Measure("sum", "information"),
-    "next_entropy": Measure("last", "information", syntactic=False),
-    "distance": Measure("sum", "count"),
-    "opened": Measure("sum", "count"),
-    "closed": Measure("sum", "count"),
-    "depth": Measure("last", "count"),
-    "expected_opened": Measure("sum", "mean"),
-    "expected_closed": Measure("sum", "mean"),
-    "expected_depth": Measure("last", "mean"),
-    "unknown": Measure("any", "flag", syntactic=False),
-    "hypotheses": Measure("last", "count"),
-}

@@ -1,10 +1,18 @@
 """The error that users see."""
 
+import difflib
+from collections.abc import Iterable
 from importlib.util import find_spec
 
 
 class RnngError(ValueError):
     """Bad input or a request with no meaning. The message names the place and the remedy."""
+
+
+def did_you_mean(name: object, known: Iterable[str]) -> str:
+    """A question that names the nearest known name, or nothing if none is near."""
+    near = difflib.get_close_matches(str(name), list(known), n=1)
+    return f"Did you mean {near[0]}?" if near else ""
 
 
 def need_extra(extra: str, feature: str, *modules: str) -> None:

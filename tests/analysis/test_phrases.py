@@ -6,14 +6,13 @@ import pandas as pd
 import pytest
 import torch
 import twins
-from tiny import OTHER_SYSTEMS, random_tree, tiny_bundle
+from tiny import OTHER_SYSTEMS, model_of, random_tree, tiny_bundle
 from toy import SENTENCE
 
 import rnng
 from rnng import Leaf, RnngError, Tree
 from rnng.analysis import attention
 from rnng.analysis.phrases import Phrase, compose
-from rnng.api.model import Model
 from rnng.dependencies.heads import load_rules
 
 TREES = [random_tree(random.Random(seed), 4) for seed in range(4)]
@@ -44,7 +43,7 @@ def test_a_word_in_pieces_has_one_weight(trained):
 
 @pytest.mark.parametrize("arch", ["full", "discriminative/bottom-up"])
 def test_any_model_that_composes_has_vectors_but_no_attention(arch):
-    phrases = Model(tiny_bundle(arch)).phrases(TREES[0])
+    phrases = model_of(tiny_bundle(arch)).phrases(TREES[0])
     assert phrases[-1].tree == TREES[0] and phrases[-1].vector.shape == (6,)
     with pytest.raises(RnngError, match="--arch gated-attention"):
         _ = phrases[0].attention
@@ -52,9 +51,9 @@ def test_any_model_that_composes_has_vectors_but_no_attention(arch):
 
 def test_what_has_no_vectors_is_refused():
     with pytest.raises(RnngError, match="gives no phrase vectors"):
-        Model(tiny_bundle("no-stack")).phrases(TREES[0])
+        model_of(tiny_bundle("no-stack")).phrases(TREES[0])
     with pytest.raises(RnngError, match="label Z"):
-        Model(tiny_bundle()).phrases(Tree("Z", [Leaf("XX", "a")]))
+        model_of(tiny_bundle()).phrases(Tree("Z", [Leaf("XX", "a")]))
 
 
 def test_the_tables_worked_by_hand():

@@ -4,12 +4,11 @@ import json
 import re
 
 import pytest
-from tiny import tiny_bundle
+from tiny import model_of, tiny_bundle
 
 import rnng
-from rnng.api.model import Model
 from rnng.cli import main
-from rnng.reports.report import MAX_SENTENCES, MAX_WORDS, make_report
+from rnng.reports.report import MAX_SENTENCES, MAX_WORDS
 from rnng.storage import folder
 from rnng.transitions.system import Action, Kind, replay
 from rnng.trees.formats import write_partial
@@ -21,8 +20,7 @@ def data_of(html):
 
 
 def report_on(model, text, **options):
-    analyser = model._analyser("parse", options)
-    html, _ = make_report(analyser, model._sentences(text, "tokens", analyser.options))
+    html = model.report(text, input="tokens", **options)
     return data_of(html)["sentences"][0]
 
 
@@ -38,7 +36,10 @@ def check_against_the_model(model, words, **options):
     sentence = report_on(model, [words], **options)
     rows = model.surprisal([words], eos=True, **options)
     assert sentence["surprisals"] == pytest.approx([row["surprisal"] for row in rows])
-    system, leaves = model._bundle.network.space.system, [Leaf(NO_TAG, word) for word in words]
+    system, leaves = (
+        model._model.bundle.network.space.system,
+        [Leaf(NO_TAG, word) for word in words],
+    )
     best = actions_to(sentence, sentence["length"] - 1)
     assert replay(system, best, leaves) == [model.parse([words], **options)[0].with_leaves(leaves)]
     assert len(sentence["beams"]) == len(words) + 1
@@ -68,29 +69,29 @@ def saved(tmp_path):
 @pytest.mark.parametrize("options", [{"beam": 20}, {"particles": 100}], ids=str)
 @pytest.mark.parametrize("variant", ["stack-only", "full/in-order", "stack-only/bottom-up"])
 def test_surprisals_and_rivals_are_the_models(variant, options):
-    check_against_the_model(Model(tiny_bundle(variant)), ["a", "b", "c", "a"], **options)
+    check_against_the_model(model_of(tiny_bundle(variant)), ["a", "b", "c", "a"], **options)
 
 
 def test_a_word_in_pieces_has_one_column(trained):
     model, words = rnng.load(trained(vocabulary="subwords")), ["the", "catdog", "sees"]
-    assert len(model._bundle.vocabulary.encode(words)) > len(words)
+    assert len(model._model.bundle.vocabulary.encode(words)) > len(words)
     check_against_the_model(model, words, beam=10)
 
 
 def test_an_unlabelled_model_has_a_report():
-    check_against_the_model(Model(tiny_bundle(labels="X", unlabelled=True)), ["a", "b"], beam=10)
+    check_against_the_model(model_of(tiny_bundle(labels="X", unlabelled=True)), ["a", "b"], beam=10)
 
 
 def test_the_winner_is_shown_however_low_it_ranks(monkeypatch):
     monkeypatch.setattr("rnng.reports.page_data.RIVALS_SHOWN", 0)
-    sentence = report_on(Model(tiny_bundle()), "a b a b", beam=20)
+    sentence = report_on(model_of(tiny_bundle()), "a b a b", beam=20)
     for beam in sentence["beams"]:
         ((_, node, _),) = beam["shown"]
         assert node < sentence["length"]
 
 
 def test_the_data_grows_about_as_the_sentence():
-    model = Model(tiny_bundle())
+    model = model_of(tiny_bundle())
     short, long = (len(json.dumps(report_on(model, "a b " * n, beam=10))) for n in (5, 20))
     assert long < 6 * short
 
@@ -130,6 +131,6 @@ def test_the_destination_is_checked_before_the_model(run, tmp_path):
 
 
 def test_importance_sampling_gives_a_page_without_surprisals():
-    proposal = Model(tiny_bundle("discriminative"))
-    sentence = report_on(Model(tiny_bundle()), "a b", proposal=proposal, samples=5)
+    proposal = model_of(tiny_bundle("discriminative"))
+    sentence = report_on(model_of(tiny_bundle()), "a b", proposal=proposal, samples=5)
     assert sentence["length"] and not sentence["beams"] and "surprisals" not in sentence

@@ -3,10 +3,8 @@
 import shutil
 
 import pytest
-from tiny import tiny_bundle
+from tiny import model_of, tiny_bundle
 
-from rnng.api.model import Model
-from rnng.reports.report import make_report
 from rnng.transitions.system import stacks
 from rnng.trees.tree import Leaf
 
@@ -40,8 +38,7 @@ def show(tab, tmp_path):
         events.append(getattr(event, "url", event))
 
     def open_report(model, text):
-        analyser = model._analyser("parse", {"beam": 10})
-        html, _ = make_report(analyser, model._sentences(text, "tokens", analyser.options))
+        html = model.report(text, input="tokens", beam=10)
         path.write_text(html, encoding="utf-8")
         tab.goto(path.as_uri())
         return tab
@@ -66,9 +63,9 @@ def chip(item):
 
 @pytest.mark.parametrize("system", ["", "/in-order", "/bottom-up"])
 def test_every_step_shows_the_systems_stack(show, system):
-    model = Model(tiny_bundle("gated-attention" + system))
+    model = model_of(tiny_bundle("gated-attention" + system))
     page, tree = show(model, "a b c d"), model.parse("a b c d", beam=10)
-    rules = model._bundle.network.space.system
+    rules = model._model.bundle.network.space.system
     actions = rules.oracle(tree)
     steps = page.evaluate("""() => {
         const slider = document.querySelector("input");
@@ -94,7 +91,7 @@ def test_every_step_shows_the_systems_stack(show, system):
 
 
 def test_keys_and_clicks_step_one_sentence(show):
-    page = show(Model(tiny_bundle()), ["a b", "", "b a b"])
+    page = show(model_of(tiny_bundle()), ["a b", "", "b a b"])
     first, last = texts(page, ".count")
     page.keyboard.press("ArrowLeft")
     length = int(first.split()[0])
@@ -110,7 +107,7 @@ def test_keys_and_clicks_step_one_sentence(show):
 
 def test_markup_in_words_is_text(show):
     words = ["<b>", "&", "</script>", "<!--", "&amp;", "$data", '"', "中文"]
-    page = show(Model(tiny_bundle()), [words])
+    page = show(model_of(tiny_bundle()), [words])
     assert texts(page, "svg .word") == words
     assert texts(page, "h2 bdi") == [" ".join(words)]
     assert page.locator("script").count() == 2
@@ -118,12 +115,12 @@ def test_markup_in_words_is_text(show):
 
 
 def test_a_long_sentence_fits_a_narrow_window(show):
-    page = show(Model(tiny_bundle()), ["a b " * 30, "a" * 300, "a " * 501])
+    page = show(model_of(tiny_bundle()), ["a b " * 30, "a" * 300, "a " * 501])
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert "limit" in page.inner_text(".failure")
 
 
 def test_a_parser_has_no_surprisals_and_says_why(show):
-    page = show(Model(tiny_bundle("discriminative")), "a b")
+    page = show(model_of(tiny_bundle("discriminative")), "a b")
     assert texts(page, "svg .word") == ["a", "b"] and not texts(page, ".column")
     assert "--arch stack-only" in page.inner_text("footer")

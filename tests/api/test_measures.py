@@ -4,12 +4,11 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pytest
-from tiny import all_trees, tiny_bundle
+from tiny import all_trees, model_of, tiny_bundle
 from toy import SENTENCE
 
 import rnng
-from rnng.api.model import Model
-from rnng.scoring.options import resolve
+from rnng.scoring.options import Options
 
 UNPRUNED = {"beam": 100_000, "word_beam": 100_000, "margin": math.inf}
 
@@ -20,7 +19,7 @@ def table(model, text, **options):
 
 def test_measures_of_the_end_equal_those_over_all_trees():
     bundle = tiny_bundle()
-    rows = table(Model(bundle), "a b", measures="all", unit="nats", eos=True, **UNPRUNED)
+    rows = table(model_of(bundle), "a b", measures="all", unit="nats", eos=True, **UNPRUNED)
     trees = all_trees(bundle.network.space, "ab")
     shares = bundle.network.log_prob(trees).softmax(0).detach().numpy()
     closing = [len(str(tree)) - len(str(tree).rstrip(")")) - 1 for tree in trees]
@@ -44,7 +43,7 @@ def test_the_split_of_surprisal_equals_its_definition():
         of_word.append(math.exp(network.token_log_probs(state, np.array([1]))[0]))
         opened.append(len(labels))
     posterior = np.multiply(prior, of_word) / np.dot(prior, of_word)
-    (row,) = Model(bundle).surprisal("b", measures="all", unit="nats", **UNPRUNED)
+    (row,) = model_of(bundle).surprisal("b", measures="all", unit="nats", **UNPRUNED)
     assert row["lexical"] == pytest.approx(-posterior @ np.log(of_word))
     assert row["structural"] == pytest.approx(posterior @ np.log(posterior / prior))
     assert row["expected_opened"] == pytest.approx(posterior @ opened)
@@ -85,7 +84,7 @@ def test_measures_follow_each_systems_derivation(trained, transitions, opened, d
 
 
 def test_hypotheses_counts_the_live_ones():
-    model = Model(tiny_bundle())
+    model = model_of(tiny_bundle())
     for search in {"beam": 6}, {"particles": 30}:
         counts = table(model, "a b a", measures=["hypotheses"], **search).hypotheses.tolist()
         starts = "a", "a b", "a b a"
@@ -94,7 +93,7 @@ def test_hypotheses_counts_the_live_ones():
 
 def test_only_the_default_beam_has_a_threshold():
     def threshold(**given):
-        return resolve("stack-only", "surprisal", given).settings()["threshold"]
+        return Options.resolve(given, "surprisal", ("beam",), "a generator").settings()["threshold"]
 
     assert [threshold(), threshold(beam=60), threshold(beam=60, threshold=5)] == [7, None, 5]
 

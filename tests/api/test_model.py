@@ -105,7 +105,7 @@ def test_a_refused_sentence_counts_against_recall(trained, toy):
 
 def test_cores_and_batches_change_no_result(trained, toy):
     model = rnng.load(trained())
-    model._bundle.double()
+    model._model.bundle.double()
     sentences = [tree.words() for tree in rnng.read_trees(toy / "dev.mrg")]
     alone = model.surprisal(sentences, batch_size=1, **SMALL)
     torch.set_num_threads(2)
@@ -128,13 +128,17 @@ def test_cores_and_batches_change_no_result(trained, toy):
         (
             "stack-only",
             lambda m: m.parse("a", search="greedy"),
-            "Use --search beam or particles or importance",
+            'Use search="beam" or "particles" or "importance"',
         ),
-        ("stack-only", lambda m: m.parse("a", search="importance"), "needs --proposal"),
+        ("stack-only", lambda m: m.parse("a", search="importance"), "needs proposal="),
         ("stack-only", lambda m: m.parse("a", proposal=m), "cannot be a proposal"),
-        ("stack-only", lambda m: m.parse("a", search="beam", samples=5), "option of --search imp"),
+        (
+            "stack-only",
+            lambda m: m.parse("a", search="beam", samples=5),
+            'samples= is an option of search="imp',
+        ),
         ("stack-only", lambda m: m.parse("a", beam=0), "beam"),
-        ("stack-only", lambda m: m.parse("a", baem=3), "baem"),
+        ("stack-only", lambda m: m.parse("a", baem=3), "'baem'. Did you mean beam"),
         ("stack-only", lambda m: m.parse(""), "blank"),
         ("stack-only", lambda m: m.parse("a " * 501), "limit of 500"),
         ("stack-only", lambda m: m.parse([float("nan")]), "not text"),
@@ -157,6 +161,8 @@ def test_a_proposal_with_other_labels_is_refused(trained, tmp_path):
 
 def test_running_out_of_memory_names_what_to_lower(trained, monkeypatch):
     model = rnng.load(trained())
-    monkeypatch.setattr(model._bundle.network, "start", lambda _: torch.empty(1 << 60, dtype=bool))
-    with pytest.raises(RnngError, match=r"Out of memory.*--batch-size"):
+    monkeypatch.setattr(
+        model._model.bundle.network, "start", lambda _: torch.empty(1 << 60, dtype=bool)
+    )
+    with pytest.raises(RnngError, match=r"Out of memory.*batch_size="):
         model.parse(SENTENCE)

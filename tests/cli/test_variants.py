@@ -6,7 +6,7 @@ import conllu
 import pytest
 from toy import SENTENCE, TREE
 
-from rnng.scoring import reader as analysis
+from rnng.scoring import reader
 
 SETTINGS = [
     {"transitions": "in-order"},
@@ -39,7 +39,7 @@ def test_a_parser_parses(run, trained, transitions):
 
 
 def test_a_tree_nested_too_deeply_is_a_failure_that_keeps_its_place(run, trained, monkeypatch):
-    monkeypatch.setattr(analysis, "MAX_NESTING", 2)
+    monkeypatch.setattr(reader, "MAX_NESTING", 2)
     model = "--model", trained(transitions="in-order")
     result = run("parse", "-t", SENTENCE, "-t", "a dog sleeps.", *model, status=1)
     assert result.stdout.startswith("\n(S ") and "line 1: its tree is nested" in result.stderr

@@ -1,8 +1,8 @@
 import pytest
 
+from rnng import read_trees
 from rnng.metrics.punctuation import punctuation_tags
 from rnng.trees.tree import Leaf, Tree
-from rnng.trees.treebank import read_trees
 
 
 def tags_of(text):

@@ -286,7 +286,7 @@ def test_a_closing_quote_is_fed_in_its_own_pieces(path, out):
     write_checkpoint(path, **SUBWORDS)
     assert run("import", path, "--out", out).exit_code == 0
     model, words = rnng.load(out), ['"', "cat", '"']
-    encode = model._bundle.vocabulary.encode
+    encode = model._model.bundle.vocabulary.encode
     assert len(encode(words)) - len(encode(words[:2])) != len(encode(words[2:]))
     expected = model.surprisal([words], beam=20)[-1]["surprisal"]
     assert model.start(words, beam=20).surprisal == pytest.approx(expected, abs=1e-3)

@@ -91,7 +91,9 @@ def test_the_folder_needs_nothing_else(encoder, reader, toy, tmp_path, monkeypat
     model = rnng.load(tmp_path / "parser")
     assert str(model.parse(SENTENCE)) == TREE
     assert model.parse([WORDS * 10])[0].words() == WORDS * 10
-    before, after = (r.model.state_dict() for r in (reader, model._bundle.network.tokens.context))
+    before, after = (
+        r.model.state_dict() for r in (reader, model._model.bundle.network.tokens.context)
+    )
     assert all(torch.equal(before[name], after[name]) for name in before) == frozen
 
 

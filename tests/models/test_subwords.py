@@ -99,7 +99,7 @@ def test_a_mark_that_training_lacked_takes_the_spelling_that_it_had():
 
 def test_measures_count_a_word_in_pieces_as_one(trained):
     model = rnng.load(trained(vocabulary="subwords", pieces=530))
-    assert len(model._bundle.vocabulary.encode(["hungry"])) > 1
+    assert len(model._model.bundle.vocabulary.encode(["hungry"])) > 1
     rows = model.surprisal(SENTENCE, measures="all", beam=10, word_beam=1)
     assert [row["depth"] for row in rows] == [3, 4, 5, 4, 6, 7, 4]
     assert all(row["expected_depth"] == row["depth"] for row in rows)

@@ -28,6 +28,8 @@ def test_a_saved_model_opens_whole(name):
         pytest.importorskip("transformers")
     model = rnng.load(HERE / name)
     ((_, tree),) = parse_brackets([(1, TREE)], "toy")
-    assert model._bundle.network.log_prob([tree]).item() == pytest.approx(EXPECTED[name], abs=1e-3)
-    if model._bundle.tagger:
+    assert model._model.bundle.network.log_prob([tree]).item() == pytest.approx(
+        EXPECTED[name], abs=1e-3
+    )
+    if model._model.bundle.tagger:
         assert model.parse(SENTENCE).tags() == tree.tags()

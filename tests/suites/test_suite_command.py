@@ -3,10 +3,10 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from tiny import tiny_bundle
+from tiny import model_of, tiny_bundle
 
-from rnng.api.model import Model
 from rnng.cli import main
+from rnng.scoring.loading import language_model
 
 
 @pytest.fixture
@@ -18,13 +18,15 @@ def pairs(tmp_path):
 
 @pytest.fixture
 def run(monkeypatch, pairs):
-    monkeypatch.setattr("rnng.api.model.load", lambda *_, **__: Model(tiny_bundle("ngram")))
+    monkeypatch.setattr(
+        "rnng.scoring.loading.open_model", lambda *_: language_model(tiny_bundle("ngram"))
+    )
     return lambda *arguments: CliRunner().invoke(main, ["suite", *map(str, (pairs, *arguments))])
 
 
 @pytest.mark.parametrize("arch", ["stack-only", "lstm", "ngram"])
 def test_regions_add_up_to_the_models_surprisal(arch, pairs):
-    model = Model(tiny_bundle(arch))
+    model = model_of(tiny_bundle(arch))
     report = model.suite(pairs, items=True)
     total = sum(row["surprisal"] for row in model.surprisal("a b", eos=True))
     assert sum(row["surprisal"] for row in report["regions"][:2]) == pytest.approx(total)

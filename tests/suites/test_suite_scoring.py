@@ -29,7 +29,7 @@ def pairs(*sentences, **settings):
 
 def read(regions, **settings):
     suite = Suite("s", "k", [Item("1", "here", {"good": regions, "bad": regions})], **settings)
-    return score(suite)[0].outcomes[0].readings["good"]
+    return score(suite)[0].outcomes[0].conditions["good"]
 
 
 def test_regions_add_up_to_the_sentence():

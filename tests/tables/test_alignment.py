@@ -131,7 +131,9 @@ def test_a_frame_keeps_its_index_and_types():
     columns = {"word": ["So,", None, "go."], "size": pd.Categorical([*"xyx"]), "n": [1, 2, 3]}
     frame = pd.DataFrame(columns, index=[7, 7, 3])
     alignment = align(from_frame(frame), **ENGLISH)
-    result = fill_frame(frame, alignment, score(alignment), {"size": "sum", "comma": "any"})
+    result = fill_frame(
+        frame, alignment, *alignment.fill(score(alignment), {"size": "sum", "comma": "any"})
+    )
     pd.testing.assert_frame_equal(result[list(columns)], frame)
     assert result["size_2"].fillna(-1).tolist() == [3, -1, 3]
     assert result["comma"].tolist() == [True, pd.NA, False]
@@ -144,4 +146,4 @@ def test_natural_stories(data):
     assert len(rows) == 10_256
     assert ["\t".join(row[:3]) for row in rows] == path.read_text("utf-8").splitlines()[1:]
     assert all(size == len(word) for word, _, _, size in rows)
-    assert len(alignment.readings) == pytest.approx(485, abs=15)
+    assert len(alignment.occurrences) == pytest.approx(485, abs=15)

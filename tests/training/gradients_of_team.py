@@ -11,7 +11,7 @@ from rnng.training.objective import Learner
 
 def gradients(model_folder, treebank, team):
     """For a batch that does not divide evenly, and for one too small to share."""
-    bundle = rnng.load(model_folder, device="cpu")._bundle.double().requires_grad_()
+    bundle = rnng.load(model_folder, device="cpu")._model.bundle.double().requires_grad_()
     learner, results = Learner(bundle, team), []
     for size in 7, 1:
         nats = learner.differentiate(rnng.read_trees(treebank)[:size])["nats"]

@@ -63,7 +63,7 @@ def test_the_average_is_saved_and_does_not_steer_training(toy, tmp_path):
         out = tmp_path / str(averaging)
         model = rnng.train(toy / "dev.mrg", out=out, **QUICK, averaging=averaging)
         losses = [line.split('"train_loss"')[1] for line in (out / "history.jsonl").open()]
-        return model._bundle.network.word_head.vectors, losses
+        return model._model.bundle.network.word_head.vectors, losses
 
     (last, losses), (averaged, same_losses) = train(0), train(2)
     assert losses == same_losses and not torch.equal(last, averaged)

@@ -137,7 +137,7 @@ def test_the_cap_on_chains_comes_from_training_unless_it_is_set(
     path.write_text(f"{TREE}\n(S (S (S (NN cat))))\n")
     dev.write_text(f"{TREE}\n(S (S (S (S (NN cat)))))\n")
     settings = {"files": path, "dev": dev, "transitions": transitions}
-    assert train(**settings)._bundle.config.model.max_unary == 3
+    assert train(**settings)._model.bundle.config.model.max_unary == 3
     assert f"{dev}, line 2" in caplog.text
     train(**settings, resume=True)
     assert train(**settings, max_unary=2, overwrite=True).info()["training_trees"] == 1
@@ -147,7 +147,7 @@ def test_the_cap_on_chains_comes_from_training_unless_it_is_set(
 def test_a_run_that_has_learnt_its_cap_finds_its_cached_corpus(train, toy, tmp_path, monkeypatch):
     monkeypatch.setenv("RNNG_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(cache, "_SMALLEST", 0)
-    config = train(epochs=1, transitions="in-order")._bundle.config
+    config = train(epochs=1, transitions="in-order")._model.bundle.config
     read_corpus(toy / "dev.mrg", None, config, "utf-8")
     assert len(list((tmp_path / "cache").rglob("codes.npy"))) == 1
 
@@ -157,7 +157,7 @@ def test_word_classes_are_cached_with_the_corpus(train, toy, tmp_path, monkeypat
     monkeypatch.setattr(cache, "_SMALLEST", 0)
     caplog.set_level("INFO", "rnng")
     settings = {"files": toy / "dev.mrg", "epochs": 1, "softmax": "classes", "overwrite": True}
-    assert train(**settings)._bundle.lexicon == train(**settings)._bundle.lexicon
+    assert train(**settings)._model.bundle.lexicon == train(**settings)._model.bundle.lexicon
     assert caplog.text.count("Clustering") == 1
     train(**settings, min_count=5)
     assert caplog.text.count("Clustering") == 2
@@ -191,7 +191,7 @@ def test_bad_settings_are_named(train, settings, message):
 
 def test_clusters_from_a_file_become_the_classes(train, tmp_path, caplog):
     (tmp_path / "paths").write_text("0\tcat\t5\n0\tdog\t4\n10\tthe\t9\n11\tunused\t1\n")
-    lexicon = train(clusters=tmp_path / "paths")._bundle.lexicon
+    lexicon = train(clusters=tmp_path / "paths")._model.bundle.lexicon
     assert sorted(lexicon.class_sizes) == [1, 2, len(lexicon.words) - 3]
     assert "share one new class" in caplog.text
 
@@ -202,7 +202,7 @@ def test_a_parser_keeps_its_pretrained_vectors_frozen_in_its_folder(train, toy, 
     train(files=toy / "train.mrg", **settings)
     (tmp_path / "glove.txt").unlink()
     model = rnng.load(tmp_path / "model")
-    tokens = model._bundle.network.tokens
+    tokens = model._model.bundle.network.tokens
     assert tokens.pretrained[tokens.vector_rows(["Lynx", "dog"])].tolist() == [[1, 2.5], [0, 0]]
     assert str(model.parse(SENTENCE)) == TREE
 

@@ -121,10 +121,18 @@ def test_obstacles_are_named():
 
 
 def test_the_worked_node_counts():
-    assert node_counts(EXAMPLE) == [(2, 1, 0), (0, 0, 0), (0, 1, 1), (1, 1, 1), (0, 0, 1)]
+    assert [row[1:] for row in node_counts(EXAMPLE)] == [
+        (2, 1, 0),
+        (0, 0, 0),
+        (0, 1, 1),
+        (1, 1, 1),
+        (0, 0, 1),
+    ]
 
 
 @given(trees())
 def test_each_node_count_sums_to_the_number_of_phrases(tree):
     phrases = sum(isinstance(node, Tree) for node in tree.walk())
-    assert [sum(column) for column in zip(*node_counts(tree), strict=True)] == [phrases] * 3
+    assert [sum(column) for column in list(zip(*node_counts(tree), strict=True))[1:]] == [
+        phrases
+    ] * 3

@@ -2,9 +2,9 @@ import io
 
 import pytest
 
+from rnng import read_trees
 from rnng.errors import RnngError
 from rnng.trees.sinica import parse_sinica
-from rnng.trees.treebank import read_trees
 
 LINE = "#1:1.[7] S(agent:N‧的(head:Nh:她|Head:DE:的)|Head:Head:V_2:有)#。(PERIODCATEGORY)"
 TREE = "(S (N‧的 (Nh 她) (DE 的)) (V_2 有))"

@@ -2,8 +2,9 @@ import gzip
 
 import pytest
 
+from rnng import read_trees
 from rnng.errors import RnngError
-from rnng.trees.treebank import Treebank, read_trees
+from rnng.trees.treebank import Treebank
 
 OPTIONS = {"keyaki": {"drop_traces": True}, "icepahc": {"drop_traces": True, "strip_lemmas": True}}
 COUNTS = {
@@ -43,7 +44,7 @@ def test_a_folder_of_plain_and_compressed_files(tmp_path):
 
 def test_wrong_encoding(tmp_path):
     (path := tmp_path / "a.mrg").write_text("(S (A a))\n(S (A é))", "cp1252")
-    with pytest.raises(RnngError, match=r"line 2: .*--encoding"):
+    with pytest.raises(RnngError, match=r"line 2: .*encoding="):
         read_trees(path)
     assert read_trees(path, encoding="cp1252")[1].words() == ["é"]
 

@@ -1,20 +1,21 @@
 """Reading a sentence one word at a time."""
 
 import logging
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
 
+from rnng.api.public import public
+from rnng.api.types import Words
 from rnng.arrays import Floats
 from rnng.errors import RnngError
+from rnng.scoring.fragments import read_fragment
+from rnng.scoring.language_model import LanguageModel
+from rnng.scoring.options import Options
 from rnng.scoring.surprisal import END_OF_SENTENCE, nats_per
-from rnng.search.hypotheses import word_actions
-from rnng.search.prefixes import BeamPrefix, Prefix
-from rnng.text.sentences import from_words, limit_pieces
-from rnng.text.vocabulary import Vocabulary
-from rnng.trees.formats import write_partial
-from rnng.trees.tree import NO_TAG, Leaf
+from rnng.search.prefixes import Prefix
+from rnng.text.sentences import from_words
 
 logger = logging.getLogger(__name__)
 
@@ -33,10 +34,9 @@ class State:
     """A model after some words. It never changes, so it can be continued in several ways."""
 
     def __init__(
-        self, prefix: Prefix, vocabulary: Vocabulary, max_tokens: int, nats: float | None = None
+        self, model: LanguageModel, prefix: Prefix, max_tokens: int, nats: float | None = None
     ) -> None:
-        self._prefix, self._vocabulary, self._max_tokens = prefix, vocabulary, max_tokens
-        self._nats = nats
+        self._model, self._prefix, self._max_tokens, self._nats = model, prefix, max_tokens, nats
 
     def __repr__(self) -> str:
         return f"<State after {' '.join(self.words)!r}>"
@@ -53,18 +53,19 @@ class State:
     @property
     def unknown(self) -> bool:
         """Whether the model knows the last word only by its class."""
-        return any(self._vocabulary.unknown(self.words)[-1:])
+        return any(self._prefix.vocabulary.unknown(self.words)[-1:])
 
+    @public
     def feed(self, word: str) -> "State":
         """The state after one more token, which is taken as it is; see `Model.tokenise`."""
         sentence = from_words([*self.words, word], "feed", self._max_tokens)
-        if refusal := limit_pieces(sentence, self._vocabulary, self._max_tokens).refusal:
+        if refusal := self._model.limit(sentence, self._max_tokens).refusal:
             raise RnngError(refusal)
         if " " in word:
             logger.warning(f"{word!r} is fed as one token. To tokenise it, use Model.start(text).")
         prefix = self._prefix.feed(word)
         nats = float(self._prefix.log_prob - prefix.log_prob)
-        return State(prefix, self._vocabulary, self._max_tokens, nats)
+        return State(self._model, prefix, self._max_tokens, nats)
 
     @cached_property
     def _next(self) -> Floats:
@@ -80,21 +81,17 @@ class State:
 
         With subwords, only the words of one piece are listed.
         """
-        vocabulary = self._vocabulary
+        vocabulary, end = self._prefix.vocabulary, len(self._next) - 1
         order = np.argsort(-self._next, kind="stable")
         order = order[np.append(vocabulary.whole_words, True)[order]][:count]
-        words = (
-            vocabulary.decode([n])[0] if n < len(vocabulary) else END_OF_SENTENCE for n in order
-        )
+        words = (vocabulary.decode([n])[0] if n < end else END_OF_SENTENCE for n in order)
         return list(map(NextWord, words, self._next[order].tolist()))
 
     def parses(self, count: int | None = 3) -> list[PartialParse]:
         """The likeliest partial parses. A model with no syntax has none."""
-        prefix = self._prefix
-        if not isinstance(prefix, BeamPrefix) or not self.words:
-            return []
-        leaves = [Leaf(NO_TAG, word) for word in self.words]
-        shares = np.exp(prefix.hypotheses.log_probs - prefix.log_prob)
-        model, trails = prefix.model, prefix.hypotheses.back_pointers[:count]
-        stacks = (model.space.stack(word_actions(model, trail), leaves) for trail in trails)
-        return list(map(PartialParse, map(write_partial, stacks), shares.tolist()))
+        return [PartialParse(*parse) for parse in self._prefix.parses(count)]
+
+
+def state_after(model: LanguageModel, text: Words, input: str, options: Options) -> State:
+    words = read_fragment(model, text, input, options).words
+    return reduce(State.feed, words, State(model, model.start(options), options.max_tokens))

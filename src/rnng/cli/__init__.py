@@ -9,6 +9,7 @@ import click
 from rnng import __version__
 from rnng.cli import analyze, importing, models, report, suite, surprisal, text, trees
 from rnng.errors import RnngError
+from rnng.messages import speaking
 
 
 class _Commands(click.Group):
@@ -18,7 +19,8 @@ class _Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
         try:
-            return super().invoke(ctx)
+            with speaking("command"):
+                return super().invoke(ctx)
         except click.UsageError as error:
             name = ctx.invoked_subcommand
             message = f"{error.format_message()} See `rnng {f'{name} ' if name else ''}--help`."

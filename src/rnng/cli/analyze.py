@@ -30,7 +30,7 @@ from rnng.trees.treebank import Treebank
 )
 @click.option(
     "--points",
-    type=click.IntRange(5, 20_000),
+    type=click.IntRange(5, choices.MAX_POINTS),
     default=2000,
     show_default=True,
     help="Phrases on the map.",
@@ -43,19 +43,13 @@ from rnng.trees.treebank import Treebank
 @options.model
 @options.as_json
 @options.quiet
-def analyze(
-    gold: tuple[str, ...], out: str, heads: tuple[str, ...], as_json: bool, **rest: Any
-) -> None:
+def analyze(gold: tuple[str, ...], out: str, as_json: bool, **rest: Any) -> None:
     """Show what a model has learnt: attention, heads and a map of phrases."""
-    from rnng.dependencies.heads import load_rules
     from rnng.reports.analyze import analyze
 
     reading = {name: rest.pop(name) for name in ("encoding", "drop_traces", "strip_lemmas")}
-    rules = {name: load_rules(name) for name in heads}
-    bundle = options.open_model(rest)._bundle
-    summary = analyze(
-        bundle, Treebank(gold, **reading), Path(out).expanduser(), rules=rules, **rest
-    )
+    bundle = options.open_model(rest).networks("phrase vectors")
+    summary = analyze(bundle, Treebank(gold, **reading), Path(out).expanduser(), **rest)
     if as_json:
         write_json(None, summary)
         return

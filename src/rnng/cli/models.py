@@ -71,15 +71,23 @@ def train(files: tuple[str, ...], **settings: Any) -> None:
 @options.output
 def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: Any) -> None:
     """Print a model's F1 and perplexity on a treebank."""
-    check_destination(
-        output, [*gold, *map(rest.get, ("candidates", "parameters", "dependencies", "heads"))]
-    )
-    scores = options.open_model(rest).evaluate(gold, **rest)
+    from rnng.scoring import evaluation
+    from rnng.trees.treebank import Treebank
+
+    files = {n: rest.pop(n) for n in ("candidates", "parameters", "dependencies", "heads")}
+    reading = {name: rest.pop(name) for name in ("encoding", "drop_traces", "strip_lemmas")}
+    check_destination(output, [*gold, *files.values()])
+    model = options.open_model(rest)
+    scores = evaluation.evaluate(model, Treebank(gold, **reading), rest, **files)
     if as_json:
         write_json(output, scores)
     else:
         settings = scores.pop("settings")
         settings["arithmetic"] = settings.pop("precision")  # a score has that name too
+        del settings["rnng_version"]  # the plain list is for reading, and --json for repeating
+        settings.pop("proposal", None)
+        if settings["context"] == "sentence":
+            del settings["context"]
         write_facts(output, (scores | settings).items())
     sys.exit(1 if scores["failed"] else 0)
 
@@ -89,11 +97,11 @@ def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: A
 @options.output
 def info(model: str | None, output: str | None, as_json: bool) -> None:
     """Describe a model: architecture, size, training data, licence and scores."""
-    from rnng.api.model import load
+    from rnng.scoring.loading import open_model
     from rnng.storage.card import as_rows
 
     check_destination(output, [])
-    description = load(model, device="cpu").info()
+    description = open_model(model, "cpu").describe()
     write_json(output, description) if as_json else write_facts(output, as_rows(description))
 
 

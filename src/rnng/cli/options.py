@@ -13,7 +13,7 @@ from rnng import choices
 from rnng.runtime.parallel import launched
 
 if TYPE_CHECKING:
-    from rnng.api.model import Model
+    from rnng.scoring.language_model import LanguageModel
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 POSITIVE = click.IntRange(min=1)
@@ -133,7 +133,7 @@ beam = together(
     click.option(
         "--margin",
         type=float,
-        help=f"Nats of doubt before a hypothesis is dropped early.  [default: {choices.MARGIN}]",
+        help=f"Nats of slack in the estimate that prunes early.  [default: {choices.MARGIN}]",
     ),
     click.option(
         "--threshold",
@@ -190,8 +190,8 @@ def check_dependencies(heads: str | None, notation: str | None, as_json: bool) -
         raise click.UsageError("--json holds no dependencies. Drop it, or --format conllu.")
 
 
-def open_model(options: dict[str, Any]) -> "Model":
+def open_model(options: dict[str, Any]) -> "LanguageModel":
     """Load the model, and take its options out of those given."""
-    from rnng.api.model import load
+    from rnng.scoring import loading
 
-    return load(options.pop("model"), device=options.pop("device"))
+    return loading.open_model(options.pop("model"), options.pop("device"))

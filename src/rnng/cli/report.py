@@ -26,12 +26,10 @@ def report(out: str, unit: choices.Unit, **rest: Any) -> None:
     check_destination(out, [source.file])
 
     from rnng.reports.report import make_report
+    from rnng.scoring.reader import Reader
 
-    model = options.open_model(rest)
-    analyser = model._analyser("parse", rest)
-    page, failures = make_report(
-        analyser, source.sentences(model, analyser.options.max_tokens), unit
-    )
+    reader = Reader.of(options.open_model(rest), "parse", rest)
+    page, failures = make_report(reader, source.texts(reader), unit)
     write_lines(out, [page])
     click.get_current_context().exit(1 if failures else 0)
 

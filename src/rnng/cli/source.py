@@ -2,20 +2,20 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from rnng.files import STANDARD_INPUT, locate, read_lines
+from rnng.files import STANDARD_INPUT, read_lines
 from rnng.runtime.parallel import launched
 from rnng.trees.treebank import Treebank
 
 if TYPE_CHECKING:
-    from rnng.api.model import Model
-    from rnng.text.sentences import Sentence
+    from rnng.scoring.language_model import Text
+    from rnng.scoring.reader import Reader
 
 logger = logging.getLogger(__name__)
 
@@ -52,33 +52,13 @@ class Source:
             logger.warning(f"{source.file} is read as a sentence a line. Is it --input {likely}?")
         return source
 
-    def sentences(self, model: "Model", max_tokens: int) -> Iterator["Sentence"]:
-        from rnng.text.prose import from_prose
-        from rnng.text.sentences import from_line, from_words
-
+    def texts(self, reader: "Reader") -> Iterator["Text"]:
         path = self.file or STANDARD_INPUT
         if self.input == "trees":
-            for tree, place in Treebank(path, self.encoding, self.drop_traces, self.strip_lemmas):
-                yield from_words(tree.words(), place, max_tokens)
-            return
+            treebank = Treebank(path, self.encoding, self.drop_traces, self.strip_lemmas)
+            return reader.splitter().trees(treebank)
         lines = read_lines(path, self.encoding)
         if self.text:
             gap = "\n\n" if self.input == "prose" else "\n"
             path, lines = "--text", enumerate(gap.join(self.text).split("\n"), 1)
-        tokeniser = model._tokeniser(self.input)
-        if self.input == "prose":
-            yield from from_prose(lines, path, tokeniser, max_tokens)
-            return
-        for number, line in lines:
-            yield from_line(line, locate(path, number), tokeniser, max_tokens)
-
-
-def counted(sentences: Iterable["Sentence"]) -> Iterator["Sentence"]:
-    """Show how many have been taken up, unless the results themselves come to the terminal."""
-    from rnng.progress import progress_bar
-
-    total = len(sentences) if isinstance(sentences, Sized) else None
-    with progress_bar("working", total, hidden=sys.stdout.isatty()) as bar:
-        for sentence in sentences:
-            yield sentence
-            bar.update()
+        return reader.splitter(self.input).lines(lines, path)

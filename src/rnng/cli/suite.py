@@ -39,7 +39,10 @@ def suite(
     check_destinations([output, items, regions], files)
     for path in tables.values():
         check_table_name(path)
-    report = options.open_model(rest).suite(files, items=bool(tables), **rest)
+    from rnng.scoring.suite import run_suites
+
+    model, limit, encoding = options.open_model(rest), rest.pop("limit"), rest.pop("encoding")
+    report = run_suites(model, files, rest, limit=limit, items=bool(tables), encoding=encoding)
     rows = {name: report.pop(name, []) for name in ("items", "regions")}
     write_json(output, report) if as_json else write_lines(output, _describe(report))
     for name, path in tables.items():
@@ -49,7 +52,9 @@ def suite(
 
 def _describe(report: Record) -> Iterator[str]:
     heads = ["items", "accuracy", "95% interval"]
-    rows = [["suite", *heads, "tied", "unknown", *["failed"] * bool(report["failed"])]]
+    rows = [["suite", *heads, "tied", "unknown"]]
+    if report["failed"]:
+        rows[0].append("failed")
     for one in report["suites"]:
         rows.append(_row(one["name"], one))
         if len(one["predictions"]) > 1:

@@ -3,25 +3,20 @@
 from collections.abc import Iterable, Sequence
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from rnng import choices
 from rnng.cli import options
-from rnng.cli.output import check_destinations, is_live, write_json
-from rnng.cli.source import Source, counted
+from rnng.cli.output import check_destinations, is_live, shows_progress, write_json
+from rnng.cli.source import Source
 from rnng.errors import RnngError
 from rnng.files import STANDARD_INPUT
 from rnng.runtime.parallel import joined
-
-if TYPE_CHECKING:
-    from rnng.api.model import Model
-    from rnng.scoring.surprisal import Scorer
+from rnng.scoring.measures import MEASURES
 
 _READING = "delimiter", "quoting", "sheet"
-
-Sheet = tuple[Sequence[object], Iterable[Sequence[object]]]
 
 
 @click.command()
@@ -33,9 +28,7 @@ Sheet = tuple[Sequence[object], Iterable[Sequence[object]]]
 @click.option("--delimiter", help="What parts the table's cells, if unclear.")
 @click.option("--quoting", type=options.one_of(choices.Quoting), help="The table's, if unclear.")
 @click.option("--sheet", metavar="NAME", help="Of a workbook.")
-@click.option(
-    "--measures", default="", metavar="A,B", help=f"all, or {', '.join(choices.MEASURES)}."
-)
+@click.option("--measures", default="", metavar="A,B", help=f"all, or {', '.join(MEASURES)}.")
 @click.option("--unit", type=options.one_of(choices.Unit), default="bits", show_default=True)
 @click.option("--eos", is_flag=True, help="Add a row </s> for the cost of ending each sentence.")
 @click.option("--offsets", is_flag=True, help="Add each token's start and end in the text.")
@@ -58,9 +51,10 @@ def surprisal(
     eos: bool, offsets: bool, plot: str | None, output: str | None, as_json: bool, **rest: Any
 ) -> None:
     """Print each token's surprisal, or add it to each row of your table."""
-    from rnng.reports.plot import check_plot, plot_surprisal
-    from rnng.scoring.surprisal import Scorer
-    from rnng.tables.table import json_value
+    from rnng.reports.plot import check_plot, curves_of, plot_surprisal
+    from rnng.scoring.reader import Reader
+    from rnng.scoring.surprisal import SurprisalRun
+    from rnng.tables.reading import read_table
     from rnng.tables.writing import write_table
 
     source = Source.take(rest)
@@ -80,50 +74,39 @@ def surprisal(
     model = options.open_model(rest)
     asked = {name: rest.pop(name) for name in ("unit", "measures", "recheck", "states")}
     with joined() as team:
-        analyser = model._analyser("surprisal", rest, 0, team)
-        scorer, limit = Scorer(analyser, **asked), analyser.options.max_tokens
+        reader = Reader.of(model, "surprisal", rest, parses=0, team=team)
+        run = SurprisalRun(reader, progress=shows_progress(), **asked)
+        header: Sequence[object]
         if source.input == "table":
-            header, rows = _users_table(source, model, scorer, layout, limit)
+            reading = {name: layout.pop(name) for name in _READING if name in layout}
+            path = source.file or STANDARD_INPUT
+            table = read_table(path, layout["column"], encoding=source.encoding, **reading)
+            _, header, rows = run.of_table(table, model.tokeniser, **layout)
         else:
-            records = scorer.token_rows(counted(source.sentences(model, limit)), eos, offsets)
-            if plot:
-                records, drawn = tee(records)
-            header, rows = scorer.token_header(offsets), ([*row.values()] for row in records)
+            header, rows = run.of_texts(source.texts(reader), eos, offsets)
+        if plot:
+            rows, drawn = tee(rows)
         if as_json:
-            names = list(map(str, header))
-            if len(set(names)) < len(names):
-                raise RnngError("Some columns share a name, which JSON cannot hold. Rename them.")
-            listed = [dict(zip(names, map(json_value, row), strict=True)) for row in rows]
-            result = {**model._identity(), "unit": scorer.unit, "rows": listed}
-            stability = scorer.stability.to_dict() if scorer.stability.tokens else None
-            write_json(output, result | {"unknown": scorer.unknown, "stability": stability})
+            result = {**model.identity(), "unit": run.unit, "rows": _records(header, rows)}
+            stability = run.stability.to_dict() if run.stability.tokens else None
+            result |= {"unknown": run.unknown, "stability": stability}
+            write_json(
+                output, result | {"settings": reader.settings() | {"recheck": asked["recheck"]}}
+            )
         else:
             write_table(output, header, rows, is_live())
     if plot:  # last, so that a plot that is too large costs no result
-        plot_surprisal(_curves(drawn), plot, scorer.unit)
-    click.get_current_context().exit(1 if scorer.failures else 0)
+        plot_surprisal(curves_of(_records(header, drawn)), plot, run.unit)
+    click.get_current_context().exit(1 if run.failures else 0)
 
 
-def _users_table(
-    source: Source, model: "Model", scorer: "Scorer", layout: dict[str, Any], max_tokens: int
-) -> Sheet:
-    from rnng.tables.alignment import align
-    from rnng.tables.reading import read_table
+def _records(header: Sequence[object], rows: Iterable[Sequence[object]]) -> list[dict[str, Any]]:
+    from rnng.tables.table import json_value
 
-    reading = {name: layout.pop(name) for name in _READING if name in layout}
-    path = source.file or STANDARD_INPUT
-    table = read_table(path, layout["column"], encoding=source.encoding, **reading)
-    alignment = align(table, tokeniser=model._tokeniser("lines"), max_tokens=max_tokens, **layout)
-    values = scorer.table_values(alignment, counted(alignment.sentences))
-    return alignment.fill(values, scorer.combine)
-
-
-def _curves(records: Iterable[dict[str, Any]]) -> list[list[tuple[str, float | None]]]:
-    curves: list[list[tuple[str, float | None]]] = []
-    for record in records:
-        curves += [[] for _ in range(record["sentence_id"] - len(curves))]
-        curves[-1].append((record["token"], record["surprisal"]))
-    return curves
+    names = list(map(str, header))
+    if len(set(names)) < len(names):
+        raise RnngError("Some columns share a name, which JSON cannot hold. Rename them.")
+    return [dict(zip(names, map(json_value, row), strict=True)) for row in rows]
 
 
 COMMANDS = [surprisal]

@@ -9,14 +9,20 @@ import click
 
 from rnng import choices
 from rnng.cli import options
-from rnng.cli.output import check_destination, drawing_width, write_json, write_lines
-from rnng.cli.source import Source, counted
+from rnng.cli.output import (
+    check_destination,
+    drawing_width,
+    shows_progress,
+    write_json,
+    write_lines,
+)
+from rnng.cli.source import Source
 from rnng.errors import RnngError
 from rnng.runtime.parallel import joined
 
 if TYPE_CHECKING:
     from rnng.scoring.dependencies import Converter
-    from rnng.scoring.reader import Analysis
+    from rnng.scoring.language_model import SentenceResult
     from rnng.trees.tree import Tree
 
 
@@ -39,82 +45,93 @@ def parse(
     **rest: Any,
 ) -> None:
     """Print each sentence's tree."""
+    from rnng.progress import progress_bar
     from rnng.scoring.dependencies import converter
-    from rnng.trees.formats import write_tree
+    from rnng.scoring.reader import Reader
     from rnng.trees.svg import svg_page
 
     source = Source.take(rest)
     options.check_dependencies(heads, notation, as_json)
     check_destination(output, [source.file, heads])
     model = options.open_model(rest)
-    to_arcs = converter(heads, model._bundle)
+    to_arcs = converter(heads, model.bundle)
     failures = 0
 
-    def analyse() -> Iterator["Analysis"]:
+    def counted(results: Iterator["SentenceResult"]) -> Iterator["SentenceResult"]:
         nonlocal failures
-        with joined() as team:
-            analyser = model._analyser("parse", rest, nbest or 1, team)
-            sentences = source.sentences(model, analyser.options.max_tokens)
-            for analysis in analyser.stream(counted(sentences)):
-                failures += bool(analysis.failure)
-                yield analysis
+        with progress_bar("working", hidden=not shows_progress()) as bar:
+            for result in results:
+                if result.failure:
+                    failures += 1
+                bar.update()
+                yield result
 
-    analyses = analyse()
-
-    def lines() -> Iterator[str]:
-        width = drawing_width(output)
-        for number, analysis in enumerate(analyses, 1):
-            if notation == "conllu":
-                yield from _conllu(analysis, number, to_arcs, scores=nbest is not None)
-            elif not analysis.parses:
-                yield ""
-            elif nbest is None:
-                yield write_tree(analysis.parses[0].tree, notation, width)
-            elif notation == "json":
-                yield json.dumps(_describe(analysis)["parses"], ensure_ascii=False)
-            else:
-                gap = "\n" if notation == "pretty" else "\t"
-                for tree, log_prob in analysis.parses:
-                    yield f"{number}\t{log_prob:.4f}{gap}{write_tree(tree, notation, width)}"
-
-    if as_json:
-        sentences = [_describe(analysis) for analysis in analyses]
-        write_json(output, {**model._identity(), "sentences": sentences})
-    elif notation == "svg":
-        write_lines(output, [svg_page(_captioned(analyses, scores=nbest is not None))])
-    else:
-        write_lines(output, lines())
+    with joined() as team:
+        reader = Reader.of(model, "parse", rest, nbest or 1, team)
+        results, scores = counted(reader.read(source.texts(reader))), nbest is not None
+        if as_json:
+            found = {"sentences": list(map(_describe, results)), "settings": reader.settings()}
+            write_json(output, model.identity() | found)
+        elif notation == "svg":
+            write_lines(output, [svg_page(_captioned(results, scores))])
+        elif notation == "conllu":
+            numbered = enumerate(results, 1)
+            write_lines(
+                output, (s for n, one in numbered for s in _conllu(one, n, to_arcs, scores))
+            )
+        else:
+            write_lines(output, _lines(results, notation, scores, drawing_width(output)))
     click.get_current_context().exit(1 if failures else 0)
 
 
-def _conllu(analysis: "Analysis", number: int, to_arcs: "Converter", scores: bool) -> Iterator[str]:
+def _lines(
+    results: Iterator["SentenceResult"], notation: str, scores: bool, width: int | None
+) -> Iterator[str]:
+    from rnng.trees.formats import write_tree
+
+    for number, result in enumerate(results, 1):
+        if not result.parses:
+            yield ""
+        elif not scores:
+            yield write_tree(result.parses[0].tree, notation, width)
+        elif notation == "json":
+            yield json.dumps(_describe(result)["parses"], ensure_ascii=False)
+        else:
+            gap = "\n" if notation == "pretty" else "\t"
+            for tree, log_prob in result.parses:
+                yield f"{number}\t{log_prob:.4f}{gap}{write_tree(tree, notation, width)}"
+
+
+def _conllu(
+    result: "SentenceResult", number: int, to_arcs: "Converter", scores: bool
+) -> Iterator[str]:
     from rnng.dependencies.conllu import write_conllu
 
-    pairs = enumerate(pairwise(analysis.sentence.tokens), 1)
+    pairs = enumerate(pairwise(result.sentence.tokens), 1)
     joined = {place for place, (token, following) in pairs if token.end == following.start}
-    for rank, (tree, log_prob) in enumerate(analysis.parses, 1):
+    for rank, (tree, log_prob) in enumerate(result.parses, 1):
         name = f"{number}-{rank}" if scores else number
         comments = {"log_prob": f"{log_prob:.4f}"} if scores else {}
         yield write_conllu(tree, to_arcs(tree), name, joined, comments)
 
 
-def _captioned(analyses: Iterator["Analysis"], scores: bool) -> Iterator["Tree | str"]:
+def _captioned(results: Iterator["SentenceResult"], scores: bool) -> Iterator["Tree | str"]:
     """What a page of parses shows. A sentence with no tree keeps its place as a line of text."""
-    for number, analysis in enumerate(analyses, 1):
-        if not analysis.parses:
-            yield f"Sentence {number}: {'not parsed' if analysis.failure else 'blank'}"
-        for tree, log_prob in analysis.parses:
+    for number, result in enumerate(results, 1):
+        if not result.parses:
+            yield f"Sentence {number}: {'not parsed' if result.failure else 'blank'}"
+        for tree, log_prob in result.parses:
             if scores:
                 yield f"Sentence {number}: log probability {log_prob:.4f}"
             yield tree
 
 
-def _describe(analysis: "Analysis") -> dict[str, Any]:
+def _describe(result: "SentenceResult") -> dict[str, Any]:
     return {
-        "tokens": [token._asdict() for token in analysis.sentence.tokens],
-        "parses": [{"log_prob": p.log_prob, "tree": p.tree.to_dict()} for p in analysis.parses],
-        "log_prob": analysis.log_prob,
-        "effective_sample_size": analysis.effective_samples,
+        "tokens": [token._asdict() for token in result.sentence.tokens],
+        "parses": [{"log_prob": p.log_prob, "tree": p.tree.to_dict()} for p in result.parses],
+        "log_prob": result.log_prob,
+        "effective_sample_size": result.effective_samples,
     }
 
 
@@ -135,20 +152,25 @@ fragment_input = click.option(
 @options.output
 def predict(top: int, output: str | None, as_json: bool, **rest: Any) -> None:
     """Print the likeliest next words and partial parses of a fragment."""
+    from rnng.api.state import state_after
+
     check_destination(output, [])
-    model = options.open_model(rest)
-    state = model.start(**rest)
+    model, text, input = options.open_model(rest), rest.pop("text"), rest.pop("input")
+    search = model.options("predict", rest)
+    state = state_after(model, text, input, search)
     words, parses = state.next_words(top), state.parses(top)
     if as_json:
         result = {
-            **model._identity(),
+            **model.identity(),
             "words": [word._asdict() for word in words],
             "end_probability": state.end_probability,
             "parses": [partial._asdict() for partial in parses],
+            "settings": model.settings(search),
         }
         write_json(output, result)
         return
-    title = "Next word" + " (of one piece)" * (model.info()["vocabulary"] == "subwords")
+    in_pieces = model.describe()["vocabulary"] == "subwords"
+    title = "Next word (of one piece)" if in_pieces else "Next word"
     lines = [title, *(f"  {chance:.4f}  {word}" for word, chance in words)]
     lines += ["End of sentence", f"  {state.end_probability:.4f}"]
     if parses:
@@ -176,21 +198,24 @@ def sample(
     notation: str | None, heads: str | None, output: str | None, as_json: bool, **rest: Any
 ) -> None:
     """Generate sentences with their trees."""
+    from rnng.scoring import fragments
     from rnng.scoring.dependencies import as_conllu, converter
     from rnng.trees.formats import write_trees
 
     options.check_dependencies(heads, notation, as_json)
     check_destination(output, [heads])
     model = options.open_model(rest)
-    to_arcs = converter(heads, model._bundle)
-    about = model.info()
-    if choices.DESIGNS[about["arch"]].family == "sequential" and notation not in (None, "tokens"):
-        raise RnngError(f"A model of --arch {about['arch']} has no trees. Use --format tokens.")
-    samples = model.sample(**rest)
+    to_arcs = converter(heads, model.bundle)
+    if "parse" not in model.abilities and notation not in (None, "tokens"):
+        raise RnngError(f"A model of {model.kind} has no trees. Use --format tokens.")
+    asked = {n: rest.pop(n) for n in ("count", "prefix", "input", "temperature", "max_length")}
+    samples = fragments.sample(model, rest, **asked)
     trees = [tree for _, tree, _ in samples if tree]  # all have one, or none has
     if as_json:
         described = [{**s._asdict(), "tree": s.tree and s.tree.to_dict()} for s in samples]
-        write_json(output, {**model._identity(), "samples": described})
+        search = model.options("sample", rest)
+        settings = model.settings(search) | asked | {"seed": search.seed}
+        write_json(output, {**model.identity(), "samples": described, "settings": settings})
     elif notation == "conllu":
         write_lines(output, as_conllu(trees, to_arcs))
     elif trees:

@@ -91,10 +91,8 @@ def _count_rows(trees: Iterable[Tree]) -> Iterator[tuple[int | str, ...]]:
     from rnng.transitions.node_counts import node_counts
 
     for number, tree in enumerate(trees, 1):
-        for place, (word, counts) in enumerate(
-            zip(tree.words(), node_counts(tree), strict=True), 1
-        ):
-            yield number, place, word, *counts
+        for place, counts in enumerate(node_counts(tree), 1):
+            yield number, place, *counts
 
 
 @click.command()

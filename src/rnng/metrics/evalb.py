@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rnng.errors import RnngError
@@ -20,6 +21,9 @@ _HEADING = (
 )
 
 
+Roots = Sequence[Tree | Leaf]
+
+
 class _Sentence(NamedTuple):
     line: int
     roots: list[Tree | Leaf]  # none on an empty line
@@ -31,17 +35,38 @@ def score_files(
     parameters: Parameters = COLLINS,
     encoding: str = "utf-8",
 ) -> Summary:
-    """Score every sentence. `max_errors` limits the warnings, where EVALB would stop the run."""
-    scores, problems = [], []
-    for gold, test in _pair(gold_path, test_path, encoding):
-        scores.append(score := compare(gold.roots, test.roots, parameters))
-        if score.status is Status.ERROR:
-            problems.append(f"{locate(test_path, test.line)}: {score.problem}. Not scored.")
+    pairs = _pair(gold_path, test_path, encoding)
+    places = (locate(test_path, test.line) for _, test in pairs)
+    roots = [(gold.roots, test.roots) for gold, test in pairs]
+    return _score(roots, places, display_name(test_path), parameters)
+
+
+def score_trees(gold: list[Tree], test: list[Tree | None], parameters: Parameters) -> Summary:
+    if len(gold) != len(test):
+        raise RnngError(
+            f"There are {len(gold):,} gold trees but {len(test):,} test trees. "
+            "Give one test tree, or None, for each gold tree."
+        )
+    pairs = [([ours], [theirs] if theirs else []) for ours, theirs in zip(gold, test, strict=True)]
+    places = (f"tree {number}" for number in range(1, len(gold) + 1))
+    return _score(pairs, places, "The test trees", parameters)
+
+
+def _score(
+    pairs: Sequence[tuple[Roots, Roots]], places: Iterable[str], name: str, parameters: Parameters
+) -> Summary:
+    """`max_errors` limits the warnings, where EVALB would stop the run."""
+    scores = [compare(gold, test, parameters) for gold, test in pairs]
+    problems = [
+        f"{place}: {score.problem}. Not scored."
+        for place, score in zip(places, scores, strict=True)
+        if score.status is Status.ERROR
+    ]
     for problem in problems[: parameters.max_errors]:
         logger.warning(problem)
     if len(problems) > parameters.max_errors:
         logger.warning(
-            f"{display_name(test_path)}: {len(problems):,} of {len(scores):,} sentences are not "
+            f"{name}: {len(problems):,} of {len(scores):,} sentences are not "
             "scored. Give both files the same words and the same punctuation tags."
         )
     return Summary(scores)

@@ -2,17 +2,20 @@
 
 import json
 import logging
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from rnng.analysis import attention
 from rnng.analysis.attention import Row
 from rnng.analysis.phrase_map import PhraseMap, map_phrases
 from rnng.analysis.phrases import NO_ATTENTION, compose, composer
-from rnng.dependencies.heads import HeadRules
+from rnng.choices import MAX_POINTS, PictureFormat
+from rnng.dependencies.heads import load_rules
 from rnng.errors import RnngError, need_extra
+from rnng.files import PathLike
 from rnng.models.bundle import Bundle
 from rnng.saving import write_atomically
 from rnng.storage.card import identify
@@ -31,13 +34,19 @@ def analyze(
     treebank: Treebank,
     out: Path,
     *,
-    rules: Mapping[str, HeadRules],
+    heads: PathLike | Iterable[PathLike],
     examples: int,
     points: int,
     figures: str,
     seed: int,
 ) -> dict[str, Any]:
     """Returns the headline figures, which are also written as `summary.json`."""
+    if examples < 1 or not 5 <= points <= MAX_POINTS or figures not in get_args(PictureFormat):
+        raise RnngError(
+            f"Give 1 example or more, 5 to {MAX_POINTS:,} points, and figures in png, svg or pdf."
+        )
+    names = [heads] if isinstance(heads, str | os.PathLike) else heads
+    rules = {os.fspath(name): load_rules(name) for name in names}
     network = composer(bundle)
     need_extra("analysis", "`rnng analyze`", "matplotlib", "sklearn")
     if out.exists() and not out.is_dir():
@@ -61,13 +70,13 @@ def analyze(
         stale = " The other files there are not its own." if (out / "heads.tsv").exists() else ""
         logger.warning(f"{NO_ATTENTION} Only the phrase map is written.{stale}")
     elif groups := attention.by_label(phrases):
-        spread, heads = attention.perplexities(groups), attention.head_agreement(groups, rules)
-        tables |= {"attention": spread, "heads": heads}
+        spread, agreement = attention.perplexities(groups), attention.head_agreement(groups, rules)
+        tables |= {"attention": spread, "heads": agreement}
         tables["examples"] = attention.extremes(groups, examples)
         pictures["attention"] = render(draw_perplexities, spread, figures)
-        pictures["heads"] = render(draw_heads, heads, figures)
+        pictures["heads"] = render(draw_heads, agreement, figures)
         summary["attention"] = spread[0]
-        summary["heads"] = [row for row in heads if row["label"] == attention.ALL]
+        summary["heads"] = [row for row in agreement if row["label"] == attention.ALL]
 
     out.mkdir(parents=True, exist_ok=True)
     for name, rows in tables.items():

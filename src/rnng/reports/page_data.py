@@ -4,15 +4,16 @@ import base64
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from importlib.resources import files
 from string import Template
 from typing import Any
 
-from rnng.analysis.phrases import compose
-from rnng.models.discriminative import Parser
-from rnng.models.generator import Generator
-from rnng.search.hypotheses import word_actions
-from rnng.search.measures import Rivals
+from rnng.analysis.phrases import compose, composer
+from rnng.arrays import Floats
+from rnng.models.bundle import Bundle
+from rnng.models.protocols import Incremental
+from rnng.search.hypotheses import BackPointer, word_actions
 from rnng.trees.tree import NO_TAG, Tree
 
 RIVALS_SHOWN = 5  # at each word, beside the one that leads to the best parse
@@ -20,6 +21,14 @@ RIVALS_SHOWN = 5  # at each word, beside the one that leads to the best parse
 _SCRIPTS = "dom.js", "derivation.js", "tree.js", "words.js", "rivals.js", "report.js"
 
 Data = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """The hypotheses that reach a word, best first, with their shares of its probability."""
+
+    back_pointers: Sequence[BackPointer]
+    shares: Floats
 
 
 class _Trie:
@@ -38,7 +47,7 @@ class _Trie:
         return node
 
 
-def describe_parse(network: Generator | Parser, tree: Tree, beams: Iterable[Rivals]) -> Data:
+def describe_parse(network: Incremental, tree: Tree, beams: Iterable[Rivals]) -> Data:
     """The tree's derivation, which is the first `length` nodes, and the rivals at each word."""
     space, trie = network.space, _Trie()
     best = space.derive(tree)
@@ -54,22 +63,24 @@ def describe_parse(network: Generator | Parser, tree: Tree, beams: Iterable[Riva
     }
 
 
-def _describe_beam(network: Generator | Parser, beam: Rivals, best: list[int], trie: _Trie) -> Data:
+def _describe_beam(network: Incremental, beam: Rivals, best: list[int], trie: _Trie) -> Data:
     shown, found = [], False
-    for rank, (trail, share) in enumerate(zip(beam.trails, beam.shares.tolist(), strict=True), 1):
+    for rank, (last, share) in enumerate(
+        zip(beam.back_pointers, beam.shares.tolist(), strict=True), 1
+    ):
         if found and rank > RIVALS_SHOWN:
             break
-        actions = word_actions(network, trail)
+        actions = word_actions(network, last)
         wins = actions == best[: len(actions)]
         found |= wins
         if wins or rank <= RIVALS_SHOWN:
             shown.append((rank, trie.add(actions), float(f"{share:.6g}")))
-    return {"size": len(beam.trails), "shown": shown}
+    return {"size": len(beam.back_pointers), "shown": shown}
 
 
-def describe_attention(network: Generator | Parser, tree: Tree) -> list[list[float]]:
+def describe_attention(bundle: Bundle, tree: Tree) -> list[list[float]]:
     """The weights of each phrase's children, for the phrases in the order in which they close."""
-    (phrases,) = compose(network, [tree])
+    (phrases,) = compose(composer(bundle), [tree])
     return [[round(weight, 4) for weight in phrase.attention] for phrase in phrases]
 
 

@@ -4,7 +4,8 @@ import io
 import logging
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -48,6 +49,16 @@ def check_plot(path: PathLike) -> None:
         raise RnngError(f"{path}: give the plot a name ending in .png, .svg or .pdf.")
     check_writable(path)
     need_extra("plot", "A plot", "matplotlib")
+
+
+def curves_of(records: Iterable[Mapping[str, Any]]) -> list[Curve]:
+    """From a record for each token to a curve for each sentence, blank ones too."""
+    curves: defaultdict[int, list[tuple[str, float | None]]] = defaultdict(list)
+    for record in records:
+        if not isinstance(record, Mapping) or {"sentence_id", "token", "surprisal"} - set(record):
+            raise RnngError("A plot takes records with `sentence_id`, `token` and `surprisal`.")
+        curves[record["sentence_id"]].append((record["token"], record["surprisal"]))
+    return [curves[number] for number in range(1, max(curves, default=0) + 1)]
 
 
 def plot_surprisal(sentences: Sequence[Curve], path: PathLike, unit: Unit) -> None:

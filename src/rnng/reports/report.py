@@ -1,17 +1,16 @@
 """Put sentences through a model, and make a page that steps through their parses."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 from rnng.choices import Unit
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
-from rnng.models.discriminative import Parser
-from rnng.models.generator import Generator
 from rnng.progress import progress_bar
-from rnng.reports.page_data import Data, describe_attention, describe_parse, render
-from rnng.scoring.reader import Analyser, Analysis
+from rnng.reports.page_data import Data, Rivals, describe_attention, describe_parse, render
+from rnng.scoring.language_model import SentenceResult, Text
+from rnng.scoring.measures import unlisted
+from rnng.scoring.reader import Reader
 from rnng.scoring.surprisal import nats_per
 from rnng.text.sentences import Sentence
 from rnng.transitions.system import adopted_on_opening
@@ -22,6 +21,7 @@ MAX_WORDS = 5_000
 
 _WORDS_OF_A_FAILURE = 30  # enough to know it by
 _LANGUAGES = {"chinese": "zh", "japanese": "ja"}  # browsers choose Han glyphs by these
+_RIVALS = unlisted("rivals", "the beam", lambda beam: Rivals(beam.back_pointers, beam.shares))
 
 
 class Report(NamedTuple):
@@ -29,59 +29,65 @@ class Report(NamedTuple):
     failures: int
 
 
-def make_report(analyser: Analyser, sentences: Iterable[Sentence], unit: Unit = "bits") -> Report:
-    nats, chosen = nats_per(unit), _within_limits(sentences)
+def make_report(reader: Reader, texts: Iterable[Text], unit: Unit = "bits") -> Report:
+    nats, chosen, bundle = nats_per(unit), _within_limits(texts), reader.model.networks("trees")
     described = []
-    with progress_bar("working", len(chosen)) as bar:
-        for analysis in replace(analyser, measures=("rivals",)).stream(chosen):
-            described.append(_describe(analyser.bundle, analysis, nats))
+    with progress_bar("working", sum(map(len, chosen))) as bar:
+        for result in reader.taking([_RIVALS]).read(chosen):
+            described.append(_describe(bundle, result, nats))
             bar.update()
     failures = sum(bool(sentence.get("failure")) for sentence in described)
-    return Report(render(_about(analyser, unit), described), failures)
+    return Report(render(_about(reader, bundle, unit), described), failures)
 
 
-def _within_limits(sentences: Iterable[Sentence]) -> list[Sentence]:
-    """All of them, but nothing is read beyond the first that does not fit."""
-    chosen, words = [], 0
-    for sentence in sentences:
-        chosen.append(sentence)
-        words += 0 if sentence.refusal else len(sentence.tokens)
-        if len(chosen) > MAX_SENTENCES or words > MAX_WORDS:
-            raise RnngError(
-                f"{sentence.place}: a report holds at most {MAX_SENTENCES} sentences and "
-                f"{MAX_WORDS:,} words. Split the text, or use `rnng parse` and `rnng surprisal`."
-            )
+def _within_limits(texts: Iterable[Text]) -> list[list[Sentence]]:
+    """All of them, but nothing is read beyond the first sentence that does not fit."""
+    chosen: list[list[Sentence]] = []
+    sentences = words = 0
+    for text in texts:
+        chosen.append([])
+        for sentence in text:
+            chosen[-1].append(sentence)
+            sentences += 1
+            words += 0 if sentence.refusal else len(sentence.tokens)
+            if sentences > MAX_SENTENCES or words > MAX_WORDS:
+                raise RnngError(
+                    f"{sentence.place}: a report holds at most {MAX_SENTENCES} sentences and "
+                    f"{MAX_WORDS:,} words. Split the text, or use `rnng parse` and "
+                    "`rnng surprisal`."
+                )
     return chosen
 
 
-def _about(analyser: Analyser, unit: Unit) -> Data:
-    config, network = analyser.bundle.config, analyser.bundle.network
-    assert isinstance(network, Generator | Parser)
+def _about(reader: Reader, bundle: Bundle, unit: Unit) -> Data:
+    config, facts = bundle.config, reader.model.describe()
+    assert bundle.tree_model is not None
     return {
         "model": printable(f"{config.about.name} {config.about.version}".strip()),
         "arch": config.model.arch,
-        "transitions": config.model.transitions,
-        "language": _LANGUAGES.get(config.model.tokeniser or "", ""),
-        "settings": analyser.options.settings(),
+        "transitions": "top-down" if config.model.design.latent else facts["transitions"],
+        "language": _LANGUAGES.get(reader.model.tokeniser, ""),
+        "settings": reader.options.settings(),
         "unit": unit,
-        "generative": isinstance(network, Generator),
+        "generative": bundle.generator is not None,
         "attention": config.model.design.attention,
-        "adopts": adopted_on_opening(network.space.system),
+        "adopts": adopted_on_opening(bundle.tree_model.space.system),
     }
 
 
-def _describe(bundle: Bundle, analysis: Analysis, nats_per_unit: float) -> Data:
-    words = analysis.sentence.words
+def _describe(bundle: Bundle, result: SentenceResult, nats_per_unit: float) -> Data:
+    words = result.sentence.words
     shown = list(map(printable, words))
-    if not analysis.parses:
-        shown[_WORDS_OF_A_FAILURE:] = ["…"] * (len(shown) > _WORDS_OF_A_FAILURE)
-        return {"words": shown, "failure": analysis.failure}
-    network, tree = bundle.network, analysis.parses[0].tree
-    assert isinstance(network, Generator | Parser)
-    data = describe_parse(network, tree, analysis.measures.get("rivals", ()))
+    if not result.parses:
+        if len(shown) > _WORDS_OF_A_FAILURE:
+            shown[_WORDS_OF_A_FAILURE:] = ["…"]
+        return {"words": shown, "failure": result.failure}
+    assert bundle.tree_model is not None
+    tree = result.parses[0].tree
+    data = describe_parse(bundle.tree_model, tree, result.measures.get(_RIVALS.name, ()))
     data |= {"words": shown, "unknown": [int(flag) for flag in bundle.unknown(words)]}
-    if analysis.surprisals is not None:
-        data["surprisals"] = (analysis.surprisals / nats_per_unit).tolist()
+    if result.surprisals is not None:
+        data["surprisals"] = (result.surprisals / nats_per_unit).tolist()
     if bundle.config.model.design.attention:
-        data["attention"] = describe_attention(network, tree)
+        data["attention"] = describe_attention(bundle, tree)
     return data

@@ -36,6 +36,14 @@ def as_conllu(trees: Iterable[Tree], to_arcs: Converter) -> Iterator[str]:
     return (write_conllu(tree, to_arcs(tree), number) for number, tree in enumerate(trees, 1))
 
 
+def conllu_text(trees: Tree | Iterable[Tree], to_arcs: Converter) -> str:
+    listed = list(trees) if isinstance(trees, Iterable) else [trees]
+    for number, tree in enumerate(listed, 1):
+        if not isinstance(tree, Tree):
+            raise RnngError(f"Number {number} is {tree!r}, which is not a tree. Leave it out.")
+    return "".join(f"{sentence}\n" for sentence in as_conllu(listed, to_arcs))
+
+
 def attachment(path: PathLike, encoding: str, gold: Sequence[Tree], to_arcs: Converter) -> Scoring:
     """Check now that the file holds these sentences, and score their parses later."""
     sentences = read_conllu(path, encoding)

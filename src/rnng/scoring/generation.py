@@ -1,49 +1,57 @@
-"""Drawing sentences from a language model."""
+"""Drawing sentences that go on from a prefix."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rnng.arrays import ints, log_normalise
-from rnng.models.bundle import Bundle
-from rnng.search.prefixes import BeamPrefix, Prefix, WordPrefix
+from rnng.search.prefixes import BeamPrefix, WordPrefix
 from rnng.search.sampling import MAX_PIECES, draw, generate
 from rnng.trees.svg import printable
-from rnng.trees.tree import Tree, without_spaces
+from rnng.trees.tree import Leaf, Tree, without_spaces
 
 _BATCH = 256
 
 
 class Sample(NamedTuple):
+    """A sentence that a model has generated."""
+
     words: list[str]
     tree: Tree | None  # None from a model with no syntax
     truncated: bool  # by the length limit
 
 
-def sample(
-    bundle: Bundle, prefix: Prefix, count: int, temperature: float, max_length: int, seed: int
+class Drawing(NamedTuple):
+    samples: int
+    temperature: float
+    room: int  # how many words may follow the prefix
+    rng: np.random.Generator
+
+
+def with_trees(
+    prefix: BeamPrefix, tag: Callable[[Sequence[list[str]]], list[list[Leaf]]], drawing: Drawing
 ) -> Iterator[Sample]:
-    rng = np.random.default_rng(seed)
-    room = max_length - len(prefix.words)
-
-    def spell(tokens: list[int]) -> list[str]:
-        """The prefix keeps its spelling, even where the model knows only a word's class."""
-        drawn = bundle.vocabulary.decode(tokens)[len(prefix.words) :]
-        return [*prefix.words, *(printable(without_spaces(word)) or "_" for word in drawn)]
-
-    if isinstance(prefix, WordPrefix):
-        for _ in range(count):
-            tokens, truncated = _token_by_token(prefix, temperature, room, rng)
-            yield Sample(spell(tokens), None, truncated)
-        return
-    assert isinstance(prefix, BeamPrefix)
+    count, temperature, room, rng = drawing
     for start in range(0, count, _BATCH):
         size = min(_BATCH, count - start)
         drawn = generate(prefix.model, prefix.hypotheses, size, temperature, room, rng)
-        sentences = [spell(one.tokens) for one in drawn]
-        for one, words, leaves in zip(drawn, sentences, bundle.tag(sentences), strict=True):
+        sentences = [_spell(prefix, one.tokens) for one in drawn]
+        for one, words, leaves in zip(drawn, sentences, tag(sentences), strict=True):
             yield Sample(words, prefix.model.space.tree(one.actions, leaves), one.truncated)
+
+
+def without_trees(prefix: WordPrefix, drawing: Drawing) -> Iterator[Sample]:
+    count, temperature, room, rng = drawing
+    for _ in range(count):
+        tokens, truncated = _token_by_token(prefix, temperature, room, rng)
+        yield Sample(_spell(prefix, tokens), None, truncated)
+
+
+def _spell(prefix: BeamPrefix | WordPrefix, tokens: list[int]) -> list[str]:
+    """The prefix keeps its spelling, even where the model knows only a word's class."""
+    drawn = prefix.vocabulary.decode(tokens)[len(prefix.words) :]
+    return [*prefix.words, *(printable(without_spaces(word)) or "_" for word in drawn)]
 
 
 def _token_by_token(

@@ -8,14 +8,14 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from rnng import choices
-from rnng.choices import DESIGNS, Architecture, Precision, Search, Task
-from rnng.errors import RnngError
+from rnng.choices import Precision, Search, Task
+from rnng.errors import RnngError, did_you_mean
 from rnng.models.config import Frozen, explain
 from rnng.search.beam import Beam
 from rnng.search.particles import Particles
 from rnng.search.synchronous import Pruner
 
-_DOING: dict[Task, str] = {
+DOING: dict[Task, str] = {
     "parse": "parse",
     "surprisal": "give surprisals",
     "predict": "predict words",
@@ -42,7 +42,7 @@ class Options(Frozen):
     margin: float = Field(default=choices.MARGIN, ge=0, allow_inf_nan=True)
     threshold: float = Field(default=math.inf, gt=0, allow_inf_nan=True)
     particles: int = Field(default=choices.PARTICLES, ge=1, le=10_000_000)
-    proposal: Any = None  # a folder, or a loaded model
+    proposal: Any = None  # a folder or a model as it is given, and then the model's name
     samples: int = Field(default=choices.SAMPLES, ge=1, le=100_000)
     exponent: float = Field(default=choices.EXPONENT, gt=0)
     seed: int = Field(default=1, ge=0)
@@ -92,48 +92,49 @@ class Options(Frozen):
         elif self.search == "particles":
             settings["particles"] = self.particles
         elif self.search == "importance":
-            settings |= self.model_dump(include={"samples", "exponent", "seed"})
+            settings |= self.model_dump(include={"proposal", "samples", "exponent", "seed"})
         return settings | {"precision": self.precision}
 
+    @staticmethod
+    def resolve(
+        given: Mapping[str, Any],
+        task: Task,
+        searches: tuple[Search, ...],
+        model: str,
+        own_proposal: bool = False,
+    ) -> "Options":
+        """Check the options against each other and a model's `searches`, and choose the search."""
+        for name in given.keys() - Options.model_fields.keys():
+            near = did_you_mean(name, Options.model_fields)
+            raise RnngError(f"A search has no option {name!r}. {near}".strip())
+        given = {name: value for name, value in given.items() if value is not None}
+        implied = {kind: [n for n in names if n in given] for kind, names in _OPTIONS_OF.items()}
+        default = searches[0] if searches else None
+        search = given.get("search") or next((kind for kind in implied if implied[kind]), default)
+        if not implied["beam"]:  # whoever sets a size should not find the search narrowed otherwise
+            given["threshold"] = choices.THRESHOLD
+        if own_proposal:
+            if "proposal" in given:
+                raise RnngError(f"{model} proposes its own trees. Drop --proposal.")
+            given.setdefault("exponent", choices.SPAN_EXPONENT)
+        try:
+            options = Options(**{**given, "search": search})
+        except ValidationError as error:
+            raise RnngError(f"Option {explain(error)}.") from None
 
-def require(arch: Architecture, task: Task) -> tuple[Search, ...]:
-    """The searches with which this architecture does the task, if it can do it at all."""
-    searches = DESIGNS[arch].abilities.get(task)
-    if searches is None:
-        able = [name for name, design in DESIGNS.items() if task in design.abilities]
-        raise RnngError(
-            f"A model of --arch {arch} cannot {_DOING[task]}. Use one of --arch {', '.join(able)}."
-        )
-    return searches
-
-
-def resolve(arch: Architecture, task: Task, given: Mapping[str, Any]) -> Options:
-    """Check the options against each other and the model, and choose the search."""
-    searches = require(arch, task)
-    given = {name: value for name, value in given.items() if value is not None}
-    implied = {search: [n for n in names if n in given] for search, names in _OPTIONS_OF.items()}
-    search = given.get("search") or next(
-        (search for search, names in implied.items() if names), searches[0] if searches else None
-    )
-    if not implied["beam"]:  # whoever sets a size should not find the search narrowed otherwise
-        given["threshold"] = choices.THRESHOLD
-    own_proposal = DESIGNS[arch].latent
-    if own_proposal:
-        if "proposal" in given:
-            raise RnngError(f"--arch {arch} proposes its own trees. Drop --proposal.")
-        given.setdefault("exponent", choices.SPAN_EXPONENT)
-    try:
-        options = Options(**{**given, "search": search})
-    except ValidationError as error:
-        raise RnngError(f"Option {explain(error)}.") from None
-    if search and search not in searches:
-        remedy = f"Use --search {' or '.join(searches)}" if searches else "Give no search options"
-        raise RnngError(f"--arch {arch} cannot {_DOING[task]} by --search {search}. {remedy}.")
-    for other, names in implied.items():
-        if names and other != search:
-            raise RnngError(f"--{names[0].replace('_', '-')} is an option of --search {other}.")
-    if task in ("predict", "sample", "rescore") and options.precision != "float32":
-        raise RnngError(f"--precision is for searches of whole sentences, not to {_DOING[task]}.")
-    if search == "importance" and options.proposal is None and not own_proposal:
-        raise RnngError("--search importance needs --proposal, a model of --arch discriminative.")
-    return options
+        if search and search not in searches:
+            others = f"Use --search {' or '.join(searches)}"
+            remedy = others if searches else "Give no search options"
+            raise RnngError(f"{model} cannot {DOING[task]} by --search {search}. {remedy}.")
+        for other, names in implied.items():
+            if names and other != search:
+                raise RnngError(f"--{names[0].replace('_', '-')} is an option of --search {other}.")
+        if task in ("predict", "sample", "rescore") and options.precision != "float32":
+            raise RnngError(
+                f"--precision is for searches of whole sentences, not to {DOING[task]}."
+            )
+        if search == "importance" and options.proposal is None and not own_proposal:
+            raise RnngError(
+                "--search importance needs --proposal, a model of --arch discriminative."
+            )
+        return options

@@ -1,17 +1,16 @@
 """Put a model through test suites."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.progress import progress_bar
-from rnng.scoring.reader import Analyser
+from rnng.scoring.language_model import LanguageModel
+from rnng.scoring.reader import Reader
 from rnng.scoring.surprisal import nats_per
-from rnng.storage.card import identify
 from rnng.suites import summary
 from rnng.suites.reading import read_suites
 from rnng.suites.scoring import Scores, score_suites
@@ -19,35 +18,36 @@ from rnng.text.sentences import Sentence
 
 
 def run_suites(
-    analyser: Analyser,
-    tokeniser: Tokeniser,
+    model: LanguageModel,
     paths: PathLike | Iterable[PathLike],
+    options: Mapping[str, Any],
     *,
     limit: int | None = None,
     items: bool = False,
     encoding: str = "utf-8",
 ) -> dict[str, Any]:
     """Accuracy on the first `limit` items of each suite. `items` adds `items` and `regions`."""
+    reader = replace(Reader.of(model, "surprisal", options, parses=0), keep_order=True)
     if limit is not None and limit < 1:
         raise RnngError("The limit must be 1 or more.")
     suites = [replace(suite, items=suite.items[:limit]) for suite in read_suites(paths, encoding)]
-    scorer = partial(_score, replace(analyser, keep_order=True))
-    results = score_suites(suites, scorer, tokeniser, analyser.options.max_tokens)
+    scorer = partial(_score, reader)
+    results = score_suites(suites, scorer, model.tokeniser, reader.options.max_tokens)
 
     report = summary.summarise(results)
-    report["settings"] = identify(analyser.bundle) | analyser.options.settings() | {"limit": limit}
+    report["settings"] = reader.settings() | {"limit": limit}
     if items:
         report["items"] = list(summary.item_rows(results))
         report["regions"] = list(summary.region_rows(results))
     return report
 
 
-def _score(analyser: Analyser, sentences: Sequence[Sentence]) -> Iterator[Scores | None]:
+def _score(reader: Reader, sentences: Sequence[Sentence]) -> Iterator[Scores | None]:
     with progress_bar("scoring", len(sentences)) as bar:
-        for analysis in analyser.stream(sentences):
+        for result in reader.read([sentence] for sentence in sentences):
             bar.update()
-            if analysis.surprisals is None:
+            if result.surprisals is None:
                 yield None
             else:
-                *surprisals, end = (analysis.surprisals / nats_per("bits")).tolist()
-                yield Scores(surprisals, end, analyser.bundle.unknown(analysis.sentence.words))
+                *surprisals, end = (result.surprisals / nats_per("bits")).tolist()
+                yield Scores(surprisals, end, result.unknown)

@@ -12,21 +12,29 @@ from typing import Any
 import numpy as np
 
 from rnng.arrays import Floats
-from rnng.choices import DESIGNS, MEASURES, Architecture, Measure, Unit
+from rnng.choices import Tokeniser, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.metrics.stability import Stability
+from rnng.progress import progress_bar
 from rnng.saving import check_writable, write_atomically
-from rnng.scoring.reader import Analyser, Analysis
-from rnng.tables.alignment import Alignment, Combine
+from rnng.scoring import measures as declared
+from rnng.scoring.language_model import SentenceResult, Text
+from rnng.scoring.measures import Measure
+from rnng.scoring.measuring import choose
+from rnng.scoring.reader import Reader, log_failure
+from rnng.tables.alignment import Alignment, align
+from rnng.tables.table import Table
 from rnng.text.sentences import Sentence
 
 logger = logging.getLogger(__name__)
 
 END_OF_SENTENCE = "</s>"
-_RECHECKED = dict.fromkeys(["wide_surprisal", "surprisal_shift"], Measure("sum", "information"))
+_RECHECKED = [replace(declared.surprisal, name=n) for n in ("wide_surprisal", "surprisal_shift")]
+_STATE = declared.unlisted("state", "nothing", lambda model: model.state())
 
 Values = dict[str, Any]
+Rows = Iterator[list[Any]]
 
 
 def nats_per(unit: Unit) -> float:
@@ -35,123 +43,117 @@ def nats_per(unit: Unit) -> float:
     return math.log(2) if unit == "bits" else 1.0
 
 
-def choose_measures(asked: str | Iterable[str], arch: Architecture) -> dict[str, Measure]:
-    """Surprisal, then the others in the order given."""
-    has_beam = DESIGNS[arch].family == "generative"
-    able = [name for name, measure in MEASURES.items() if has_beam or not measure.syntactic]
-    names = asked.replace(",", " ").split() if isinstance(asked, str) else list(asked)
-    names = able if "all" in names else names
-    for name in names:
-        if name not in able:
-            fault = f"--arch {arch} has no" if name in MEASURES else "There is no"
-            raise RnngError(f"{fault} measure {name!r}. Choose all, or from {', '.join(able)}.")
-    return {name: MEASURES[name] for name in ["surprisal", *names]}
-
-
-class Scorer:
-    """One run over some text. It keeps count of what users are told at the end."""
+class SurprisalRun:
+    """One call of `of_texts` or `of_table`. It keeps count of what users are told at the end."""
 
     def __init__(
         self,
-        analyser: Analyser,
+        reader: Reader,
         *,
         unit: Unit = "bits",
         measures: str | Iterable[str] = (),
         recheck: int | None = None,
         states: PathLike | None = None,
+        progress: bool = False,
     ) -> None:
-        arch = analyser.bundle.config.model.arch
+        model = reader.model
         self.unit, self._nats_per_unit = unit, nats_per(unit)
-        self.columns = choose_measures(measures, arch)
-        if recheck is not None and (analyser.options.search is None or recheck < 2):
+        chosen = choose(measures, model.offers, model.kind)
+        if recheck is not None and (reader.options.search is None or recheck < 2):
             raise RnngError("--recheck widens a generator's search, by a factor of 2 or more.")
-        if states is not None and (arch == "ngram" or Path(states).suffix != ".npy"):
-            raise RnngError("--states needs an RNNG or an LSTM, and a file name ending in .npy.")
         if states is not None:
+            if model.state_width is None or Path(states).suffix != ".npy":
+                raise RnngError(
+                    "--states needs an RNNG or an LSTM, and a file name ending in .npy."
+                )
             check_writable(states)
-        wanted = [name for name in self.columns if name not in ("surprisal", "unknown")]
-        self._analyser = replace(analyser, measures=(*wanted, *["state"] * (states is not None)))
-        self._wide = recheck and replace(analyser, options=analyser.options.widened(recheck))
-        self.columns |= _RECHECKED if recheck else {}
-        self._states_file = states
+
+        self._reader = reader.taking(chosen if states is None else [*chosen, _STATE])
+        self._wide = reader.widened(recheck) if recheck else None
+        self._columns = [*chosen, *_RECHECKED] if recheck else chosen
+        self._states_file, self._progress = states, progress
         self._states: list[Floats | None] = []
         self.stability = Stability()
         self.tokens = self.unknown = self.failures = 0
 
-    @property
-    def combine(self) -> Combine:
-        return {name: measure.combine for name, measure in self.columns.items()}
+    def of_texts(self, texts: Iterable[Text], eos: bool, offsets: bool) -> tuple[list[str], Rows]:
+        """A header, and a row for each token. A blank sentence has none."""
+        header = ["sentence_id", "token_id", "token", "surprisal"]
+        if offsets:
+            header += ["start", "end"]
+        header += [measure.name for measure in self._columns[1:]]
+        return header, ([row[name] for name in header] for row in self._token_rows(texts, eos))
 
-    def score(self, sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, list[Values]]]:
-        """Each sentence, with the values of each token and then of the end."""
-        for window in self._analyser.windows(sentences):
-            wide = self._wide.analyse(window) if self._wide else [None] * len(window)
-            for analysis, wider in zip(self._analyser.analyse(window), wide, strict=True):
-                if analysis.failure:
-                    self.failures += 1
-                    logger.warning(f"{analysis.sentence.place}: {analysis.failure}")
-                yield analysis.sentence, self._values(analysis, wider)
+    def of_table(
+        self, table: Table, tokeniser: Tokeniser, **layout: Any
+    ) -> tuple[Alignment, list[object], Rows]:
+        """How the table lines up with its sentences, and its header and rows with new columns."""
+        limit = self._reader.options.max_tokens
+        alignment = align(table, tokeniser=tokeniser, max_tokens=limit, **layout)
+        combine = {measure.name: measure.combine for measure in self._columns}
+        return alignment, *alignment.fill(self._table_values(alignment), combine)
 
-    def token_header(self, offsets: bool) -> list[str]:
-        first, *others = self.columns
-        return ["sentence_id", "token_id", "token", first, *["start", "end"] * offsets, *others]
-
-    def token_rows(
-        self, sentences: Iterable[Sentence], eos: bool, offsets: bool
-    ) -> Iterator[Values]:
-        """A row for each token. A refused sentence has empty values, and a blank one no rows."""
-        header = self.token_header(offsets)
+    def _token_rows(self, texts: Iterable[Text], eos: bool) -> Iterator[Values]:
         with self._finishing():
-            for number, (sentence, values) in enumerate(self.score(sentences), 1):
+            for number, (sentence, values) in enumerate(self._score(texts), 1):
                 tokens: list[tuple[str, int | None, int | None]] = list(sentence.tokens)
                 if eos and tokens:
                     tokens.append((END_OF_SENTENCE, None, None))
                 if sentence.refusal and not tokens:
                     tokens.append(("", None, None))
-                for place, ((text, start, end), row) in enumerate(
-                    zip(tokens, values, strict=False), 1
-                ):
-                    row |= {"sentence_id": number, "token_id": place, "token": text}
-                    row |= {"start": start, "end": end}
+                for place, (token, row) in enumerate(zip(tokens, values, strict=False), 1):
                     if self._states_file is not None:
                         self._states.append(row.get("state"))
-                    yield {name: row[name] for name in header}
+                    row |= zip(("token", "start", "end"), token, strict=True)
+                    yield row | {"sentence_id": number, "token_id": place}
 
-    def table_values(
-        self, alignment: Alignment, sentences: Iterable[Sentence]
-    ) -> Iterator[list[Values]]:
-        """What `alignment` needs to fill a user's table. `sentences` are its own."""
+    def _table_values(self, alignment: Alignment) -> Iterator[list[Values]]:
         states = []
+        texts = ([sentence] for sentence in alignment.sentences)
         with self._finishing():
             try:
-                for _, (*values, _) in self.score(sentences):
+                for _, (*values, _) in self._score(texts, len(alignment.sentences)):
                     states.append([row.get("state") for row in values])
                     yield values
             finally:
                 states += [[None] * len(one.tokens) for one in alignment.sentences[len(states) :]]
                 self._states = [some[-1] if some else None for some in alignment.gather(states)]
 
-    def _values(self, analysis: Analysis, wider: Analysis | None) -> list[Values]:
-        words = analysis.sentence.words
-        if (surprisals := analysis.surprisals) is None:
-            return [dict.fromkeys(self.columns) for _ in range(len(words) + 1)]
-        unknown = self._analyser.bundle.unknown(words)
+    def _score(
+        self, texts: Iterable[Text], total: int | None = None
+    ) -> Iterator[tuple[Sentence, list[Values]]]:
+        """Each sentence, with the values of each token and then of the end."""
+        with progress_bar("working", total, hidden=not self._progress) as bar:
+            for window in self._reader.windows(texts):
+                wide = self._wide.finish(window) if self._wide else [None] * len(window)
+                for result, wider in zip(self._reader.finish(window), wide, strict=True):
+                    if log_failure(result).failure:
+                        self.failures += 1
+                    bar.update()
+                    yield result.sentence, self._values(result, wider)
+
+    def _values(self, result: SentenceResult, wider: SentenceResult | None) -> list[Values]:
+        words, names = result.sentence.words, [measure.name for measure in self._columns]
+        if result.surprisals is None:
+            return [dict.fromkeys(names) for _ in range(len(words) + 1)]
         self.tokens += len(words)
-        self.unknown += sum(unknown)
-        found = {**analysis.measures, "surprisal": surprisals, "unknown": np.append(unknown, False)}
-        if wider is not None and (wide := wider.surprisals) is not None:
-            found |= {"wide_surprisal": wide, "surprisal_shift": wide - surprisals}
-            shifts = found["surprisal_shift"][:-1] / self._nats_per_unit
-            self.stability.add(words, shifts, analysis.sentence.place)
+        self.unknown += sum(result.unknown)
+        found = dict(result.measures)
+        if wider is not None:
+            wide = result.surprisals * np.nan if wider.surprisals is None else wider.surprisals
+            found |= {"wide_surprisal": wide, "surprisal_shift": wide - result.surprisals}
+            if wider.surprisals is not None:
+                shifts = found["surprisal_shift"][:-1] / self._nats_per_unit
+                self.stability.add(words, shifts, result.sentence.place)
+
         columns: dict[str, Sequence[Any]] = {
-            name: self._shown(found.get(name, surprisals * np.nan), measure)
-            for name, measure in self.columns.items()
+            measure.name: self._cells(found[measure.name], measure) for measure in self._columns
         }
         if "state" in found:
             columns["state"] = list(found["state"].astype(np.float32))
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
-    def _shown(self, values: Floats, measure: Measure) -> list[Any]:
+    def _cells(self, values: Floats, measure: Measure) -> list[Any]:
         if measure.kind == "information":
             values = values / self._nats_per_unit + 0.0  # adding 0 turns -0 into 0
         convert: Any = {"count": round, "flag": bool}.get(measure.kind, float)
@@ -164,7 +166,7 @@ class Scorer:
             yield
         finally:
             if self._states_file is not None and self._states:
-                missing = np.full(self._analyser.bundle.config.model.width, np.nan, np.float32)
+                missing = np.full(self._reader.model.state_width or 0, np.nan, np.float32)
                 content = io.BytesIO()
                 np.save(content, [missing if v is None else v for v in self._states])
                 write_atomically(Path(self._states_file), content.getvalue())

@@ -1,18 +1,36 @@
 """A language model part-way through a sentence. Prefixes never change; `feed` makes a new one."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
-from rnng.arrays import Floats, ints, log_normalise, log_sum
-from rnng.models.generator import Generator
-from rnng.models.protocols import Sequential
-from rnng.search.hypotheses import Hypotheses
+from rnng.arrays import Bools, Floats, ints, log_normalise, log_sum
+from rnng.models.protocols import Generative, Sequential
+from rnng.search.hypotheses import Hypotheses, word_actions
 from rnng.search.synchronous import ANY, END, Pruner
+from rnng.text.vocabulary import Vocabulary
+from rnng.trees.formats import write_partial
+from rnng.trees.tree import NO_TAG, Leaf
+
+
+class Symbols(Protocol):
+    """What a model's next-word distribution ranges over."""
+
+    @property
+    def whole_words(self) -> Bools:
+        """Which symbols can be shown as words."""
+
+    def decode(self, numbers: Sequence[int]) -> list[str]: ...
+
+    def unknown(self, words: Iterable[str]) -> list[bool]: ...
 
 
 class Prefix(Protocol):
+    @property
+    def vocabulary(self) -> Symbols: ...
+
     @property
     def words(self) -> tuple[str, ...]: ...
 
@@ -25,12 +43,22 @@ class Prefix(Protocol):
     def next_log_probs(self) -> Floats:
         """Of each symbol of the vocabulary coming next, and then of the end."""
 
+    def parses(self, count: int | None) -> list[tuple[str, float]]:
+        """The likeliest partial parses, with their shares of the beam."""
+
 
 @dataclass(frozen=True)
 class WordPrefix:
     model: Sequential
     words: tuple[str, ...] = ()
     log_prob: float = 0.0
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.model.vocabulary
+
+    def parses(self, count: int | None) -> list[tuple[str, float]]:
+        return []
 
     def feed(self, word: str) -> "WordPrefix":
         words = (*self.words, word)
@@ -42,18 +70,29 @@ class WordPrefix:
 
 @dataclass(frozen=True)
 class BeamPrefix:
-    model: Generator
+    model: Generative
     pruner: Pruner
     hypotheses: Hypotheses  # the word beam, best first
     words: tuple[str, ...] = ()
 
     @staticmethod
-    def empty(model: Generator, pruner: Pruner) -> "BeamPrefix":
+    def empty(model: Generative, pruner: Pruner) -> "BeamPrefix":
         return BeamPrefix(model, pruner, Hypotheses.initial(model.start([()])[0]))
 
     @property
     def log_prob(self) -> float:
         return log_sum(self.hypotheses.log_probs)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.model.vocabulary
+
+    def parses(self, count: int | None) -> list[tuple[str, float]]:
+        leaves = [Leaf(NO_TAG, word) for word in self.words]
+        shares = np.exp(self.hypotheses.log_probs - self.log_prob).tolist()
+        derivations = [word_actions(self.model, p) for p in self.hypotheses.back_pointers[:count]]
+        stacks = (self.model.space.stack(actions, leaves) for actions in derivations)
+        return list(zip(map(write_partial, stacks), shares, strict=False)) if leaves else []
 
     def feed(self, word: str) -> "BeamPrefix":
         words = (*self.words, word)

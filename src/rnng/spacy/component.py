@@ -1,53 +1,56 @@
 """The pipeline component: it parses and scores spaCy's own sentences and tokens."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span
 
-from rnng.api.model import load
 from rnng.choices import Task
 from rnng.files import PathLike
-from rnng.scoring.reader import Analysis
+from rnng.messages import speaking
+from rnng.scoring.language_model import SentenceResult
+from rnng.scoring.loading import open_model
+from rnng.scoring.reader import Reader
 from rnng.scoring.surprisal import nats_per
 from rnng.spacy.attributes import register, words_of
-from rnng.text.sentences import from_words
+from rnng.text.sentences import Sentence, from_words
 
 
 class Component:
     def __init__(self, model: PathLike | None, device: str, options: dict[str, Any]) -> None:
-        loaded = load(model, device=device)
-        task: Task = (
-            "parse" if "parse" in loaded._bundle.config.model.design.abilities else "surprisal"
-        )
-        self._analyser = loaded._analyser(task, options)
+        with speaking("python"):
+            opened = open_model(model, device)
+            task: Task = "parse" if "parse" in opened.abilities else "surprisal"
+            self._reader = Reader.of(opened, task, options)
         register()
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
-        supply, limit = iter(docs), self._analyser.options.max_tokens
+        supply = iter(docs)
         while batch := list(islice(supply, batch_size)):
-            spans = [span for doc in batch for span in _sentences(doc)]
-            sentences = (
-                from_words([token.text for token in words_of(span)], repr(span.text[:40]), limit)
-                for span in spans
-            )
-            for span, analysis in zip(spans, self._analyser.stream(sentences), strict=True):
-                _annotate(span, analysis)
+            spans = [list(_sentences(doc)) for doc in batch]
+            with speaking("python"):
+                results = self._reader.read(map(self._as_sentence, some) for some in spans)
+                for span, result in zip(chain.from_iterable(spans), results, strict=True):
+                    _annotate(span, result)
             yield from batch
+
+    def _as_sentence(self, span: Span) -> Sentence:
+        words = [token.text for token in words_of(span)]
+        return from_words(words, repr(span.text[:40]), self._reader.options.max_tokens)
 
 
 def _sentences(doc: Doc) -> Iterable[Span]:
     return (doc if doc.has_annotation("SENT_START") else Sentencizer()(doc)).sents
 
 
-def _annotate(sentence: Span, analysis: Analysis) -> None:
+def _annotate(sentence: Span, result: SentenceResult) -> None:
     """Only strings and numbers are stored, which is what `DocBin` can hold."""
-    sentence._.rnng_tree = analysis.parses[0].tree.to_json() if analysis.parses else ""
-    nats = () if analysis.surprisals is None else analysis.surprisals.tolist()
+    sentence._.rnng_tree = result.parses[0].tree.to_json() if result.parses else ""
+    nats = () if result.surprisals is None else result.surprisals.tolist()
     for place, token in enumerate(words_of(sentence)):
         token._.surprisal = nats[place] / nats_per("bits") if nats else None

@@ -24,7 +24,7 @@ Scorer = Callable[[Sequence[Sentence]], Iterable[Scores | None]]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Condition:
     """One condition, measured."""
 
     regions: Mapping[int, float]
@@ -42,7 +42,7 @@ class Outcome:
     """An item is correct if every prediction holds. None holds if one of its sentences failed."""
 
     item: Item
-    readings: Mapping[str, Reading]  # of the conditions that did not fail
+    conditions: Mapping[str, Condition]  # of the conditions that did not fail
     holds: Sequence[bool]  # for each prediction
     tied: bool = False
     unknown: bool = False
@@ -53,7 +53,7 @@ class Outcome:
 
     @property
     def failed(self) -> bool:
-        return len(self.readings) < len(self.item.conditions)
+        return len(self.conditions) < len(self.item.conditions)
 
 
 class Result(NamedTuple):
@@ -80,47 +80,47 @@ def score_suites(
     scores = dict(zip(order, scorer([distinct[words] for words in order]), strict=True))
 
     def outcome(suite: Suite, item: Item) -> Outcome:
-        readings = {}
+        conditions = {}
         for name, regions in item.conditions.items():
             sentence = sentences[sentence_text(regions), suite.tokenised]
             if found := scores[tuple(sentence.words)]:
-                readings[name] = _measure(suite, regions, sentence, found)
-        return _judge(suite, item, readings)
+                conditions[name] = _measure(suite, regions, sentence, found)
+        return _judge(suite, item, conditions)
 
     return [Result(suite, [outcome(suite, item) for item in suite.items]) for suite in suites]
 
 
-def _measure(suite: Suite, regions: Regions, sentence: Sentence, scores: Scores) -> Reading:
+def _measure(suite: Suite, regions: Regions, sentence: Sentence, scores: Scores) -> Condition:
     """A region's value is the metric over its tokens. An empty region's is 0."""
     numbers = regions_of(sentence.tokens, regions)
     surprisals: dict[int, list[float]] = {number: [] for number in regions}
     for number, surprisal in zip(numbers, scores.surprisals, strict=True):
         surprisals[number].append(surprisal)
-    return Reading(
+    return Condition(
         {number: METRICS[suite.metric](found or [0.0]) for number, found in surprisals.items()},
         scores.end if suite.with_end else None,
         dict(zip(zip(numbers, sentence.words, strict=True), scores.unknown, strict=True)),
     )
 
 
-def _judge(suite: Suite, item: Item, readings: Mapping[str, Reading]) -> Outcome:
-    if len(readings) < len(item.conditions):
-        return Outcome(item, readings, [False] * len(suite.predictions))
+def _judge(suite: Suite, item: Item, conditions: Mapping[str, Condition]) -> Outcome:
+    if len(conditions) < len(item.conditions):
+        return Outcome(item, conditions, [False] * len(suite.predictions))
     values: dict[Reference, float] = {
-        reference: readings[reference.condition].value(reference.region)
+        reference: conditions[reference.condition].value(reference.region)
         for formula in suite.predictions
         for reference in formula.references
     }
     verdicts = [formula.evaluate(values) for formula in suite.predictions]
     tied = any(verdict.tied for verdict in verdicts)
-    unknown = _contrast_is_unknown(list(readings.values()))
-    return Outcome(item, readings, [verdict.holds for verdict in verdicts], tied, unknown)
+    unknown = _contrast_is_unknown(list(conditions.values()))
+    return Outcome(item, conditions, [verdict.holds for verdict in verdicts], tied, unknown)
 
 
-def _contrast_is_unknown(readings: Sequence[Reading]) -> bool:
+def _contrast_is_unknown(conditions: Sequence[Condition]) -> bool:
     """Whether some unknown word stands in a region of one condition, but not of all."""
     return any(
-        unknown and not all(word in other.words for other in readings)
-        for reading in readings
-        for word, unknown in reading.words.items()
+        unknown and not all(word in other.words for other in conditions)
+        for condition in conditions
+        for word, unknown in condition.words.items()
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from rnng.suites.intervals import Estimate, mean_of, wilson
+from rnng.suites.intervals import Proportion, mean_of, wilson
 from rnng.suites.scoring import Outcome, Result
 
 Record = dict[str, Any]
@@ -24,7 +24,7 @@ def summarise(results: Sequence[Result]) -> Record:
     }
 
 
-def _accuracy(outcomes: Sequence[Outcome]) -> Estimate:
+def _accuracy(outcomes: Sequence[Outcome]) -> Proportion:
     return wilson([outcome.correct for outcome in outcomes])
 
 
@@ -104,8 +104,8 @@ def region_rows(results: Sequence[Result]) -> Iterator[Record]:
 
 def _regions(outcome: Outcome, with_end: bool) -> Iterator[tuple[str, int, str, float | None]]:
     for name, regions in outcome.item.conditions.items():
-        reading = outcome.readings.get(name)
+        found = outcome.conditions.get(name)
         for number, text in regions.items():
-            yield name, number, text, reading.regions[number] if reading else None
+            yield name, number, text, found.regions[number] if found else None
         if with_end:
-            yield name, max(regions) + 1, "</s>", reading.end if reading else None
+            yield name, max(regions) + 1, "</s>", found.end if found else None

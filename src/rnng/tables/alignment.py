@@ -39,7 +39,7 @@ class Slot(NamedTuple):
     added: Row = ()
 
 
-class Reading(NamedTuple):
+class Occurrence(NamedTuple):
     """One occurrence of a sentence: its number, its first output row, and each token's."""
 
     sentence: int
@@ -54,7 +54,7 @@ class Alignment:
     table: Table
     sentences: list[Sentence]
     slots: list[Slot]
-    readings: list[Reading]  # in the order of their first rows
+    occurrences: list[Occurrence]  # in the order of their first rows
     added: Sequence[str] = ()
 
     def gather(self, values: Iterable[Sequence[Value]]) -> Iterator[list[Value]]:
@@ -63,19 +63,19 @@ class Alignment:
         A row is yielded as soon as no later sentence can add to it.
         """
         supply = iter(values)
-        last_use = {reading.sentence: reading for reading in self.readings}
+        last_use = {occurrence.sentence: occurrence for occurrence in self.occurrences}
         known: dict[int, Sequence[Value]] = {}
         waiting: defaultdict[int, list[Value]] = defaultdict(list)
         done = 0
-        for reading in self.readings:
-            yield from (waiting.pop(row, []) for row in range(done, reading.first_row))
-            done = reading.first_row
-            if reading.sentence not in known:
-                known[reading.sentence] = _next_sentence(supply)
-            for row, value in zip(reading.token_rows, known[reading.sentence], strict=True):
+        for occurrence in self.occurrences:
+            yield from (waiting.pop(row, []) for row in range(done, occurrence.first_row))
+            done = occurrence.first_row
+            if occurrence.sentence not in known:
+                known[occurrence.sentence] = _next_sentence(supply)
+            for row, value in zip(occurrence.token_rows, known[occurrence.sentence], strict=True):
                 waiting[row].append(value)
-            if last_use[reading.sentence] is reading:
-                del known[reading.sentence]
+            if last_use[occurrence.sentence] is occurrence:
+                del known[occurrence.sentence]
         yield from (waiting.pop(row, []) for row in range(done, len(self.slots)))
         if next(supply, None) is not None:  # which also lets the supplier finish
             raise ValueError("values were given for more sentences than there are")
@@ -122,18 +122,18 @@ def align(
     paragraphs = [list(_words(text, cells)) for text in texts]
     found = paragraphs if numbered else [s for p in paragraphs for s in split_sentences(p)]
     splitter: Tokeniser = tokeniser if spaced else "spaces"  # the rows are the segmentation
-    sentences, readings = _distinct_sentences(
+    sentences, occurrences = _distinct_sentences(
         found, lambda row: table.place(slots[row].source), splitter, max_tokens
     )
-    return Alignment(table, sentences, slots, readings, _WORD_COLUMNS * (rows == "sentences"))
+    return Alignment(table, sentences, slots, occurrences, _WORD_COLUMNS * (rows == "sentences"))
 
 
 def _distinct_sentences(
     found: Iterable[list[Word]], place: Callable[[int], str], tokeniser: Tokeniser, max_tokens: int
-) -> tuple[list[Sentence], list[Reading]]:
+) -> tuple[list[Sentence], list[Occurrence]]:
     """Tokenise each different sentence once, and note everywhere that it is read."""
     sentences: list[Sentence] = []
-    readings: list[Reading] = []
+    occurrences: list[Occurrence] = []
     seen: dict[tuple[str, ...], tuple[int, list[int]]] = {}
     for words in sorted(found, key=lambda words: words[0].line):
         spelling = tuple(word.text for word in words)
@@ -142,8 +142,8 @@ def _distinct_sentences(
             seen[spelling] = len(sentences), _word_of_each_token(new, words)
             sentences.append(new)
         number, owners = seen[spelling]
-        readings.append(Reading(number, words[0].line, [words[n].line for n in owners]))
-    return sentences, readings
+        occurrences.append(Occurrence(number, words[0].line, [words[n].line for n in owners]))
+    return sentences, occurrences
 
 
 def _row_per_word(

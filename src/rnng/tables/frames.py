@@ -1,11 +1,12 @@
 """pandas DataFrames in and out. pandas is never imported: the user's frame brings it."""
 
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
 
-from rnng.tables.alignment import Alignment, Combine, Values
+from rnng.tables.alignment import Alignment
 from rnng.tables.table import Table
 
 if TYPE_CHECKING:
@@ -24,10 +25,9 @@ def from_frame(frame: "DataFrame") -> Table:
 
 
 def fill_frame(
-    frame: "DataFrame", alignment: Alignment, values: Values, combine: Combine
+    frame: "DataFrame", alignment: Alignment, header: list[object], rows: Iterable[list[object]]
 ) -> "DataFrame":
     """A copy of the frame with the new columns. A row that became several repeats its index."""
-    header, rows = alignment.fill(values, combine)
     width = len(frame.columns)
     new_rows = [row[width:] for row in rows]
     result = frame.iloc[[slot.source for slot in alignment.slots]].copy()

@@ -1,6 +1,6 @@
 """How many phrases each way of building a tree names at each word (Brennan et al., 2016)."""
 
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from rnng.choices import Transitions
 from rnng.transitions import make_system
@@ -8,9 +8,16 @@ from rnng.transitions.system import Kind
 from rnng.trees.tree import Tree
 
 
-def node_counts(tree: Tree) -> list[tuple[int, int, int]]:
-    """For each word: the phrases that start with it, whose first child ends with it, and that end
-    with it. Each column sums to the number of phrases."""
+class NodeCounts(NamedTuple):
+    """A word's phrases. Each sums over a sentence to its number of phrases."""
+
+    word: str
+    top_down: int  # those that start with it
+    left_corner: int  # those whose first child ends with it
+    bottom_up: int  # those that end with it
+
+
+def node_counts(tree: Tree) -> list[NodeCounts]:
     gaps = []
     for system in map(make_system, get_args(Transitions)):
         named = [0]  # before the first word, and then after each
@@ -21,4 +28,4 @@ def node_counts(tree: Tree) -> list[tuple[int, int, int]]:
                 named[-1] += 1
         gaps.append(named)
     top_down, left_corner, bottom_up = gaps
-    return list(zip(top_down[:-1], left_corner[1:], bottom_up[1:], strict=True))
+    return list(map(NodeCounts, tree.words(), top_down[:-1], left_corner[1:], bottom_up[1:]))

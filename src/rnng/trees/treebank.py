@@ -1,11 +1,12 @@
 """Reading treebanks: files, folders and gzip, to normalised trees."""
 
 import logging
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rnng.errors import RnngError
 from rnng.files import PathLike, display_name, list_files, locate, read_lines
@@ -16,7 +17,12 @@ from rnng.trees.tree import MAX_NESTING, Leaf, Tree
 
 logger = logging.getLogger(__name__)
 
+IN_MEMORY = "the trees given"
 _PLAIN_TRACE = re.compile(r"\*[^*]+\*(-\d+)?")
+
+
+Trees = PathLike | Tree | Iterable[PathLike | Tree]
+"""Treebank files and folders, or the trees themselves."""
 
 
 class Entry(NamedTuple):
@@ -30,7 +36,7 @@ class Entry(NamedTuple):
 class Treebank:
     """A stream of trees, which counts what it has read."""
 
-    paths: PathLike | Iterable[PathLike]
+    sources: Trees
     encoding: str = "utf-8"
     drop_traces: bool = False
     strip_lemmas: bool = False
@@ -44,29 +50,33 @@ class Treebank:
     def __iter__(self) -> Iterator[Entry]:
         self.trees = self.words = self.skipped = 0
         traces = hyphenated = spaced = 0
-        files = list_files(self.paths)
-        for path in files:
-            for line, raw in self._parse(path):
-                tree = normalise(raw, drop_traces=self.drop_traces, strip_lemmas=self.strip_lemmas)
-                if tree is None:
-                    self.skipped += 1
-                    continue
-                if tree.depth() > MAX_NESTING:
-                    raise RnngError(
-                        f"{locate(path, line)}: this tree is nested more than {MAX_NESTING} "
-                        "levels deep. Split it."
-                    )
-                words = tree.words()
-                self.trees += 1
-                self.words += len(words)
-                for word in words:
-                    traces += word[0] == "*" and bool(_PLAIN_TRACE.fullmatch(word))
-                    hyphenated += "-" in word[1:-1]
-                    spaced += " " in word
-                yield Entry(tree, locate(path, line))
-        self.notes = list(self._remark(files, traces, hyphenated, spaced))
+        sources = list_sources(self.sources)
+        for place, raw in self._raw(sources):
+            tree = normalise(raw, drop_traces=self.drop_traces, strip_lemmas=self.strip_lemmas)
+            if tree is None:
+                self.skipped += 1
+                continue
+            if tree.depth() > MAX_NESTING:
+                raise RnngError(
+                    f"{place}: this tree is nested more than {MAX_NESTING} levels deep. Split it."
+                )
+            words = tree.words()
+            self.trees += 1
+            self.words += len(words)
+            traces += sum(1 for word in words if word[0] == "*" and _PLAIN_TRACE.fullmatch(word))
+            hyphenated += sum("-" in word[1:-1] for word in words)
+            spaced += sum(" " in word for word in words)
+            yield Entry(tree, place)
+        self.notes = list(self._remark(sources, traces, hyphenated, spaced))
         for level, message in self.notes if self.log else ():
             logger.log(level, message)
+
+    def _raw(self, sources: Sequence[PathLike | Tree]) -> Iterator[tuple[str, Tree | Leaf]]:
+        for number, source in enumerate(sources, 1):
+            if isinstance(source, Tree):
+                yield f"tree {number}", source
+            else:
+                yield from ((locate(source, line), raw) for line, raw in self._parse(source))
 
     def _parse(self, path: PathLike) -> Iterator[tuple[int, Tree | Leaf]]:
         """Read a file in the notation of its first tree, in one pass, as a pipe requires."""
@@ -81,9 +91,10 @@ class Treebank:
         return parse_brackets(chain(seen, lines), path)
 
     def _remark(
-        self, files: list[PathLike], traces: int, hyphenated: int, spaced: int
+        self, sources: Sequence[PathLike | Tree], traces: int, hyphenated: int, spaced: int
     ) -> Iterator[tuple[int, str]]:
-        name = display_name(files[0]) if files else str(self.paths)
+        files = [source for source in sources if not isinstance(source, Tree)]
+        name = display_name(files[0]) if files else IN_MEMORY if sources else str(self.sources)
         if len(files) > 1:
             name += f" and {len(files) - 1} more"
         if not self.trees:
@@ -110,12 +121,10 @@ class Treebank:
             )
 
 
-def read_trees(
-    paths: PathLike | Iterable[PathLike],
-    *,
-    encoding: str = "utf-8",
-    drop_traces: bool = False,
-    strip_lemmas: bool = False,
-) -> list[Tree]:
-    """The normalised trees of treebank files or folders."""
-    return [entry.tree for entry in Treebank(paths, encoding, drop_traces, strip_lemmas)]
+def list_sources(given: Trees) -> list[PathLike | Tree]:
+    """The trees and files, with each folder replaced by its files."""
+    alone = isinstance(given, str | os.PathLike) or not isinstance(given, Iterable)
+    listed: list[Any] = [given] if alone else list(given)  # type: ignore[arg-type]
+    return [
+        one for some in listed for one in ([some] if isinstance(some, Tree) else list_files([some]))
+    ]

@@ -1,0 +1,86 @@
+"""The public functions that need no model, and so no PyTorch."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, cast
+
+from rnng.api.public import public
+from rnng.api.types import BracketScores
+from rnng.choices import Unit
+from rnng.errors import RnngError
+from rnng.files import PathLike
+from rnng.metrics.evalb import score_files, score_trees
+from rnng.metrics.parameters import COLLINS, read_parameters
+from rnng.reports import plot
+from rnng.scoring.dependencies import conllu_text, converter
+from rnng.tables.frames import is_frame
+from rnng.transitions import node_counts as counting
+from rnng.transitions.node_counts import NodeCounts
+from rnng.trees.tree import Tree
+from rnng.trees.treebank import Treebank
+
+
+@public
+def read_trees(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    encoding: str = "utf-8",
+    drop_traces: bool = False,
+    strip_lemmas: bool = False,
+) -> list[Tree]:
+    """The normalised trees of treebank files or folders."""
+    return [entry.tree for entry in Treebank(paths, encoding, drop_traces, strip_lemmas)]
+
+
+@public
+def evalb(
+    gold: PathLike | Iterable[Tree],
+    test: PathLike | Iterable[Tree | None],
+    *,
+    parameters: PathLike | None = None,
+    encoding: str = "utf-8",
+) -> BracketScores:
+    """Score one file or list of trees against another, as EVALB does. `None` is a failed parse.
+
+    parameters: a parameter file of EVALB, in place of Collins's settings.
+    """
+    rules = read_parameters(parameters, encoding) if parameters else COLLINS
+    if isinstance(gold, str | os.PathLike) and isinstance(test, str | os.PathLike):
+        summary = score_files(gold, test, rules, encoding)
+    elif isinstance(gold, str | os.PathLike) or isinstance(test, str | os.PathLike):
+        raise RnngError("Give two files or two lists of trees. `read_trees` makes a list.")
+    else:
+        summary = score_trees(_trees(gold), _trees(test, gaps=True), rules)
+    return cast(BracketScores, summary.to_dict())
+
+
+@public
+def node_counts(tree: Tree) -> list[NodeCounts]:
+    """Each word's phrases as top-down, left-corner and bottom-up parsing count them."""
+    return counting.node_counts(*_trees([tree]))
+
+
+@public
+def to_conllu(trees: Tree | Iterable[Tree], *, heads: PathLike | None = None) -> str:
+    """The trees' dependencies in CoNLL-U. `heads` is "content", "collins" or a file of rules."""
+    return conllu_text(trees, converter(heads))
+
+
+@public
+def plot_surprisal(
+    rows: Iterable[Mapping[str, Any]], path: PathLike, *, unit: Unit = "bits"
+) -> None:
+    """Draw the records of `Model.surprisal`, a curve for each sentence, as png, svg or pdf.
+
+    unit: the one that the records are in, for the axis.
+    """
+    records: Any = rows.to_dict("records") if is_frame(rows) else rows
+    plot.plot_surprisal(plot.curves_of(records), path, unit)
+
+
+def _trees(given: Any, gaps: bool = False) -> list[Any]:
+    trees = list(given) if isinstance(given, Iterable) else [given]
+    for tree in trees:
+        if not isinstance(tree, Tree) and not (gaps and tree is None):
+            raise RnngError(f"A {type(tree).__name__} is not a tree. See Tree.from_string.")
+    return trees

@@ -1,0 +1,46 @@
+"""What every public function has in common."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, get_args
+
+from rnng.errors import RnngError, did_you_mean
+from rnng.messages import speaking
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Make messages name arguments, not flags, and spell out `**options: Unpack[...]`.
+
+    An editor reads the options from their `TypedDict`. This shows them to `help()` as well.
+    """
+    signature, shared = _spelt_out(inspect.signature(function))
+
+    @wraps(function)
+    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        for name in kwargs.keys() - signature.parameters.keys() if shared else ():
+            remedy = did_you_mean(name, signature.parameters) or "help() lists them."
+            raise RnngError(f"{function.__name__} has no option {name!r}. {remedy}")
+        with speaking("python"):
+            return function(*args, **kwargs)
+
+    call.__signature__ = signature  # type: ignore[attr-defined]
+    if shared:
+        call.__doc__ = f"{inspect.getdoc(function)}\n\n{inspect.getdoc(shared)}"
+    return call
+
+
+def _spelt_out(signature: inspect.Signature) -> tuple[inspect.Signature, Any]:
+    """The signature with a parameter for each shared option, and the options' class, if any."""
+    *named, last = signature.parameters.values()
+    if last.kind is not last.VAR_KEYWORD:
+        return signature, None
+    (shared,) = get_args(last.annotation)
+    options = [
+        inspect.Parameter(name, last.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in shared.__annotations__.items()
+    ]
+    return signature.replace(parameters=[*named, *options]), shared

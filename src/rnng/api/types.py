@@ -1,0 +1,97 @@
+"""The options that several calls share, and the results that are dictionaries."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+
+from rnng.choices import Precision, Search
+from rnng.files import PathLike
+
+if TYPE_CHECKING:
+    from rnng.api.model import Model
+
+Words = str | Sequence[str]
+"""A sentence: a string, or a list of its tokens."""
+
+
+class SearchOptions(TypedDict, total=False):
+    """Options of the search. One that is left out, or None, has its default.
+
+    search: "beam", "particles", "importance" or "greedy". Another option may imply it.
+    beam: hypotheses kept after each action.
+    word_beam: hypotheses kept after each word.
+    fast_track: hypotheses that may reach the word without a place in the beam.
+    margin: nats of slack in the estimate by which a hypothesis is pruned early.
+    threshold: prune hypotheses that are so many nats below the word beam's sum.
+    particles: the size of the particle filter.
+    proposal: the parser that importance sampling draws trees from.
+    samples: trees drawn for each sentence.
+    exponent: below 1, it flattens the proposal.
+    seed: for anything random.
+    max_tokens: a longer sentence is refused.
+    batch_size: sentences at a time.
+    precision: "bfloat16" is quicker on hardware that has it.
+    """
+
+    search: Search | None
+    beam: int | None
+    word_beam: int | None
+    fast_track: int | None
+    margin: float | None
+    threshold: float | None
+    particles: int | None
+    proposal: "Model | PathLike | None"
+    samples: int | None
+    exponent: float | None
+    seed: int | None
+    max_tokens: int | None
+    batch_size: int | None
+    precision: Precision | None
+
+
+class Evaluation(TypedDict):
+    """Scores in percent, and perplexity per word. One that the model lacks is None."""
+
+    sentences: int
+    words: int
+    failed: int
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    unlabelled_f1: float | None
+    tag_accuracy: float | None
+    perplexity: float | None
+    settings: dict[str, Any]
+    perplexity_bound: NotRequired[float]  # these two from importance sampling
+    effective_sample_size: NotRequired[float]
+    uas: NotRequired[float]  # these four with `dependencies`
+    las: NotRequired[float]
+    uas_with_punctuation: NotRequired[float]
+    las_with_punctuation: NotRequired[float]
+
+
+class SuiteScores(TypedDict):
+    """`score` is the mean accuracy over suites, in percent, with its 95% interval."""
+
+    score: float
+    low: float
+    high: float
+    failed: int
+    suites: list[dict[str, Any]]
+    circuits: list[dict[str, Any]]
+    settings: dict[str, Any]
+    items: NotRequired[list[dict[str, Any]]]  # these two with `items=True`
+    regions: NotRequired[list[dict[str, Any]]]
+
+
+class BracketScores(TypedDict):
+    """What EVALB reports. The scores are in percent."""
+
+    sentences: int
+    valid: int
+    errors: int
+    skipped: int
+    precision: float
+    recall: float
+    f1: float
+    complete_match: float
+    average_crossing: float

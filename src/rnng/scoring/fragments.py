@@ -1,0 +1,53 @@
+"""The start of a sentence, as prediction and sampling take it."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rnng.errors import RnngError
+from rnng.scoring.generation import Drawing, Sample
+from rnng.scoring.language_model import LanguageModel
+from rnng.scoring.options import Options
+from rnng.scoring.sources import Splitter
+from rnng.text.sentences import Sentence
+
+logger = logging.getLogger(__name__)
+
+
+def read_fragment(
+    model: LanguageModel, text: str | Sequence[str], input: str, options: Options
+) -> Sentence:
+    sentence = Splitter(model.tokeniser, options.max_tokens, input).sentence(text)
+    if refusal := model.limit(sentence, options.max_tokens).refusal:
+        raise RnngError(refusal)
+    return sentence
+
+
+def sample(
+    model: LanguageModel,
+    given: Mapping[str, Any],
+    *,
+    count: int,
+    prefix: str | Sequence[str],
+    input: str,
+    temperature: float,
+    max_length: int,
+) -> list[Sample]:
+    options = model.options("sample", given)
+    if not (1e-6 <= temperature < math.inf and count >= 0):
+        raise RnngError("The temperature must be at least 1e-6, and the count 0 or more.")
+    start = read_fragment(model, prefix, input, options)
+    if max_length < max(len(start.tokens), 1):
+        raise RnngError("The prefix is longer than a sample may be. Raise --max-length.")
+    room, rng = max_length - len(start.tokens), np.random.default_rng(options.seed)
+    samples = list(model.sample(start, options, Drawing(count, temperature, room, rng)))
+    if cut := [number for number, one in enumerate(samples, 1) if one.truncated]:
+        logger.warning(
+            f"{len(cut)} of {count} samples were cut off at {max_length} words or in an "
+            f"endless word, the first being number {cut[0]}. "
+            "Raise --max-length, or change --temperature."
+        )
+    return samples

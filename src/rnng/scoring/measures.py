@@ -1,0 +1,183 @@
+"""Every per-word measure, each declared once.
+
+A measure is a function under one of two decorators. Its name is the column's, and its docstring
+the definition. The help, the refusals and the manual's table all follow from these.
+
+- `at_each_word` gives one value from the model just after a word: a `WordBeam` if the measure
+  needs the beam, and else an `AfterWord`. It is also called for the end of the sentence.
+- `of_sentence` gives all the values, the end's last, from the `Evidence` of a whole sentence.
+
+Information is in nats here, and NaN is an empty cell. This file imports no PyTorch.
+"""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+import numpy as np
+
+from rnng import arrays
+from rnng.arrays import Floats
+from rnng.choices import Combining
+
+if TYPE_CHECKING:
+    from rnng.search.best_parse import BestParse
+    from rnng.search.word_beams import WordBeam
+
+Needs = Literal["nothing", "the beam", "the best parse", "a backbone"]
+Kind = Literal["information", "count", "mean", "flag"]  # only information changes with the unit
+
+
+class AfterWord(Protocol):
+    """Any language model just after a word. At the end of the sentence, both are NaN."""
+
+    def next_entropy(self) -> float: ...
+
+    def state(self) -> Floats: ...
+
+
+@dataclass
+class Evidence:
+    """What is known of a sentence. A measure may use only what it says that it needs."""
+
+    words: Sequence[str]
+    surprisals: Floats  # of each word, and then of the end
+    unknown: Sequence[bool]
+    best_parse: "BestParse" = field(init=False)
+    values: dict[str, Any] = field(default_factory=dict)  # of the measures that this one `uses`
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    definition: str
+    needs: Needs
+    kind: Kind
+    combine: Combining  # how a row of several tokens puts their values together
+    compute: Callable[[Any], Any]
+    at_each_word: bool
+    uses: tuple[str, ...] = ()
+
+
+MEASURES: dict[str, Measure] = {}
+
+
+def at_each_word(needs: Needs, kind: Kind, combine: Combining) -> Callable[[Any], Measure]:
+    return lambda function: _declare(function, needs, kind, combine, True, ())
+
+
+def of_sentence(
+    needs: Needs, kind: Kind, combine: Combining, uses: tuple[str, ...] = ()
+) -> Callable[[Callable[[Evidence], Any]], Measure]:
+    return lambda function: _declare(function, needs, kind, combine, False, uses)
+
+
+def _declare(
+    function: Any, needs: Needs, kind: Kind, combine: Combining, each: bool, uses: tuple[str, ...]
+) -> Measure:
+    name, definition = function.__name__, " ".join((inspect.getdoc(function) or "").split())
+    MEASURES[name] = Measure(name, definition, needs, kind, combine, function, each, uses)
+    return MEASURES[name]
+
+
+# In the definitions, P(i) is the sum of p(h) over the derivations h in the word beam after word i,
+# and π(h) = p(h) / P(i) is a derivation's share.
+
+
+@of_sentence("nothing", "information", "sum")
+def surprisal(sentence: Evidence) -> Floats:
+    """−log p(word | the words before). For an RNNG that is log P(i−1) − log P(i)."""
+    return sentence.surprisals
+
+
+@of_sentence("the beam", "information", "sum", uses=("lexical",))
+def structural(sentence: Evidence) -> Floats:
+    """`surprisal` − `lexical`. It is the KL divergence of the shares π from what they were before
+    the word was seen, and so is never negative."""
+    return (sentence.surprisals - sentence.values["lexical"]).clip(0)
+
+
+@at_each_word("the beam", "information", "sum")
+def lexical(beam: "WordBeam") -> float:
+    """Σ π(h) × −log p(word | h just before it): the cost of the word, given the structure."""
+    return beam.mean(beam.word_costs)
+
+
+@at_each_word("the beam", "information", "last")
+def entropy(beam: "WordBeam") -> float:
+    """−Σ π(h) log π(h): how much the parse so far is in doubt."""
+    return arrays.entropy(beam.log_shares)
+
+
+@of_sentence("the beam", "information", "sum", uses=("entropy",))
+def entropy_change(sentence: Evidence) -> Floats:
+    """`entropy` minus that of the word before, or minus 0 at the first. A reduction is negative."""
+    return np.diff(sentence.values["entropy"], prepend=0)
+
+
+@at_each_word("nothing", "information", "last")
+def next_entropy(model: AfterWord) -> float:
+    """The entropy of the next word after this one, ending included. An RNNG runs a further search
+    for each word, which is slow."""
+    return model.next_entropy()
+
+
+@at_each_word("the beam", "count", "sum")
+def distance(beam: "WordBeam") -> int:
+    """The rounds of search that the word beam needed: the most actions that any member took since
+    the previous word, this word's own included."""
+    return beam.attachment.actions.max()
+
+
+@of_sentence("the best parse", "count", "sum")
+def opened(sentence: Evidence) -> Floats:
+    """Phrases opened between the previous word and this one."""
+    return sentence.best_parse.opened
+
+
+@of_sentence("the best parse", "count", "sum")
+def closed(sentence: Evidence) -> Floats:
+    """Phrases closed between the previous word and this one."""
+    return sentence.best_parse.closed
+
+
+@of_sentence("the best parse", "count", "last")
+def depth(sentence: Evidence) -> Floats:
+    """Items on the stack just after the word: open phrases and their finished children."""
+    return sentence.best_parse.depths
+
+
+@at_each_word("the beam", "mean", "sum")
+def expected_opened(beam: "WordBeam") -> float:
+    """`opened`, averaged over the word beam with the weights π."""
+    return beam.mean(beam.attachment.opened)
+
+
+@at_each_word("the beam", "mean", "sum")
+def expected_closed(beam: "WordBeam") -> float:
+    """`closed`, averaged likewise."""
+    return beam.mean(beam.attachment.closed)
+
+
+@at_each_word("the beam", "mean", "last")
+def expected_depth(beam: "WordBeam") -> float:
+    """`depth`, averaged likewise."""
+    return 1.0 if beam.ended else beam.mean(beam.depths)
+
+
+@of_sentence("nothing", "flag", "any")
+def unknown(sentence: Evidence) -> list[bool]:
+    """Whether the model knows the word only by its class."""
+    return [*sentence.unknown, False]
+
+
+@at_each_word("the beam", "count", "last")
+def hypotheses(beam: "WordBeam") -> int:
+    """How many derivations the word beam holds. It varies most under the particle filter."""
+    return len(beam.shares)
+
+
+def unlisted(name: str, needs: Needs, compute: Callable[[Any], Any]) -> Measure:
+    """Something taken at each word that is no column, and is kept as it comes."""
+    return Measure(name, "", needs, "mean", "last", compute, at_each_word=True)

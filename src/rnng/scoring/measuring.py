@@ -1,0 +1,71 @@
+"""Choosing measures for a model, and taking them."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rnng.errors import RnngError, did_you_mean
+from rnng.scoring.measures import MEASURES, AfterWord, Evidence, Measure, Needs
+
+
+def choose(asked: str | Iterable[str], offered: Collection[Needs], model: str) -> list[Measure]:
+    """Surprisal, then the others in the order given. `model` is how a refusal names it."""
+    able = [name for name, measure in MEASURES.items() if measure.needs in offered]
+    names = asked.replace(",", " ").split() if isinstance(asked, str) else list(asked)
+    names = able if "all" in names else names
+    for name in names:
+        remedy = f"Choose all, or from {', '.join(able)}."
+        if name not in MEASURES:
+            raise RnngError(f"There is no measure {name!r}. {did_you_mean(name, able) or remedy}")
+        if name not in able:
+            needs = MEASURES[name].needs
+            raise RnngError(f"{model} has no measure {name!r}, which needs {needs}. {remedy}")
+    return [MEASURES[name] for name in dict.fromkeys(["surprisal", *names])]
+
+
+def manual_table() -> str:
+    """The table of `docs/reading.md`, which `scripts/write-measures` keeps up to date."""
+    combined = {"sum": "the sum", "last": "the last", "any": "true if any is"}
+    lines = [
+        "| `--measures` | Definition | Needs | A row of several tokens gets |",
+        "|---|---|---|---|",
+    ]
+    for name, one in MEASURES.items():
+        definition = one.definition.replace("|", r"\|")
+        lines.append(f"| `{name}` | {definition} | {one.needs} | {combined[one.combine]} |")
+    return "\n".join(lines) + "\n"
+
+
+class Measuring:
+    """Takes some measures, and those that they use."""
+
+    def __init__(self, measures: Iterable[Measure] = ()) -> None:
+        self._measures: dict[str, Measure] = {}  # each after those that it uses
+        for measure in measures:
+            self._add(measure)
+
+    def _add(self, measure: Measure) -> None:
+        for name in measure.uses:
+            self._add(MEASURES[name])
+        self._measures[measure.name] = measure
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._measures
+
+    @property
+    def watches_words(self) -> bool:
+        return any(measure.at_each_word for measure in self._measures.values())
+
+    def at_word(self, model: AfterWord) -> dict[str, Any]:
+        return {n: one.compute(model) for n, one in self._measures.items() if one.at_each_word}
+
+    def finish(self, evidence: Evidence, at_words: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        """Each measure's values, given what `at_word` gave for each word and for the end."""
+        for name, measure in self._measures.items():
+            each = measure.at_each_word
+            found = [row[name] for row in at_words] if each else measure.compute(evidence)
+            if len(found) != len(evidence.surprisals):
+                raise ValueError(f"{name} must give a value for each word and one for the end")
+            evidence.values[name] = np.array(found)
+        return evidence.values

@@ -1,0 +1,71 @@
+"""From what users give, in files or in Python, to texts. Each kind of input is read here alone."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from rnng.choices import Tokeniser
+from rnng.errors import RnngError
+from rnng.files import PathLike, locate
+from rnng.tables.frames import is_frame
+from rnng.text.prose import from_prose
+from rnng.text.sentences import Sentence, from_line, from_words
+from rnng.trees.treebank import Entry
+
+logger = logging.getLogger(__name__)
+
+TextInput = Literal["lines", "tokens", "prose"]
+Texts = Iterator[Iterable[Sentence]]
+
+
+@dataclass(frozen=True)
+class Splitter:
+    """Splits input into texts, sentences and tokens, for a model with this tokeniser."""
+
+    own_tokeniser: Tokeniser
+    max_tokens: int
+    input: str = "lines"
+
+    def __post_init__(self) -> None:
+        if self.input not in get_args(TextInput):
+            raise RnngError(f"Unknown input {self.input!r}. Choose lines, tokens or prose.")
+
+    @property
+    def tokeniser(self) -> Tokeniser:
+        return "spaces" if self.input == "tokens" else self.own_tokeniser
+
+    def lines(self, lines: Iterable[tuple[int, str]], path: PathLike) -> Texts:
+        """Numbered lines. Prose is one text, and otherwise each line is."""
+        if self.input == "prose":
+            yield from_prose(lines, path, self.tokeniser, self.max_tokens)
+        else:
+            yield from ([self.sentence(line, locate(path, number))] for number, line in lines)
+
+    def trees(self, entries: Iterable[Entry]) -> Texts:
+        """The words of a treebank, as one text."""
+        yield (from_words(tree.words(), place, self.max_tokens) for tree, place in entries)
+
+    def values(self, given: Any) -> Texts:
+        """A string, or a list whose members are strings or lists of tokens. Each is a text."""
+        if is_frame(given) or not isinstance(given, Iterable):
+            raise RnngError(f"A {type(given).__name__} is not text. Give a list of sentences.")
+        for number, one in enumerate([given] if isinstance(given, str) else given, 1):
+            if self.input == "prose" and isinstance(one, str):
+                yield from self.lines(enumerate(one.split("\n"), 1), f"text {number}")
+            else:
+                yield [self.sentence(one, f"sentence {number}")]
+
+    def sentence(self, given: Any, place: str = "text") -> Sentence:
+        """A string, or a list of its tokens."""
+        if isinstance(given, str):
+            return from_line(given, place, self.tokeniser, self.max_tokens)
+        if not isinstance(given, Iterable):
+            raise RnngError(f"{place}: {given!r} is not text. Give a string, or a list of tokens.")
+        sentence = from_words(list(given), place, self.max_tokens)
+        if spaced := [word for word in sentence.words if " " in word]:
+            logger.warning(
+                f"{place}: {spaced[0]!r} holds a space, and is read as one token. A list of "
+                "strings here is the tokens of one sentence."
+            )
+        return sentence
