@@ -9,12 +9,19 @@ from study import Study, treebank_arguments
 
 import rnng
 
+# 25 of the 31 suites in the score of Hu et al. (2020).
+STANDARD = """
+    center_embed cleft fgd_hierarchy fgd_object fgd_subject mvrr mvrr_mod npi_orc_any npi_orc_ever
+    npi_src_any npi_src_ever npz_ambig npz_ambig_mod npz_obj_mod number_orc number_prep
+    reflexive_orc_masc reflexive_prep_fem reflexive_prep_masc reflexive_src_fem reflexive_src_masc
+    subordination subordination_orc-orc subordination_pp-pp subordination_src-src
+"""
 NOT_STANDARD = {"fgd-embed3", "fgd-embed4", "nn-nv-rpl"}  # left out by Hu et al. (2020)
 BLIMP_PAIRS = 100
 
 
 def standard_suites(folder: Path) -> list[Path]:
-    return [file for file in sorted(folder.glob("*.json")) if file.stem not in NOT_STANDARD]
+    return [folder / f"{name}.json" for name in STANDARD.split()]
 
 
 def run(model: rnng.Model, paths: list[Path], **options: Any) -> dict[str, Any]:

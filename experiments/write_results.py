@@ -198,7 +198,7 @@ def ablations() -> str:
             f1 = las = None
         return [f"`{name}`", settings["precision"], f1, unlabelled, perplexity, uas, las]
 
-    header = ["Model", "Arithmetic", "F1", "Unlabelled F1", "Perplexity", "GUM UAS", "GUM LAS"]
+    header = ["Model", "Precision", "F1", "Unlabelled F1", "Perplexity", "GUM UAS", "GUM LAS"]
     return table(header, (line(name) for name in ABLATIONS if name in rows))
 
 
@@ -283,6 +283,26 @@ def encoder() -> str:
     )
 
 
+def sentence_splitting() -> str:
+    rows = read("splitting")["sentences"]
+    header = [f"In {text} ({row['gold']:,} boundaries)" for text, row in rows["rnng"].items()]
+    return table(
+        ["Splitter", *header],
+        ([name, *(row["f1"] for row in texts.values())] for name, texts in rows.items()),
+    )
+
+
+def tokenising() -> str:
+    rows = read("splitting")["tokens"]
+    return table(
+        ["Treebank", "Tokeniser", "Tokens", "F1"],
+        (
+            [name, f"`{row['tokeniser']}`", f"{row['gold']:,}", row["f1"]]
+            for name, row in rows.items()
+        ),
+    )
+
+
 def page() -> str:
     found = [path.stem.partition("-")[2] for path in sorted(HERE.glob("results/dyer2016-*.json"))]
     softmax = read("softmax-masc")["rows"]
@@ -307,6 +327,8 @@ def page() -> str:
         unsupervised=unsupervised(),
         transformers=transformers(),
         encoder=encoder(),
+        sentence_splitting=sentence_splitting(),
+        tokenising=tokenising(),
     )
 
 

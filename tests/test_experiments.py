@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -40,3 +42,12 @@ def test_the_readme_and_the_card_repeat_the_committed_figures():
     for name in "syntaxgym", "blimp":
         score = "{score:.1f}".format(**rows[f"RNNG, {name}"])
         assert f"{score} on" in readme and f"{score}% on" in card
+
+
+def test_the_manual_lists_the_suites_that_the_experiments_score(monkeypatch):
+    monkeypatch.syspath_prepend(EXPERIMENTS)
+    standard = runpy.run_path(str(EXPERIMENTS / "suites.py"))["STANDARD"].split()
+    page = (EXPERIMENTS.parent / "docs" / "suites.md").read_text("utf-8")
+    table = page[page.index("| Circuit | The 25") :].split("\n\n")[0]
+    cells = " ".join(row.split("|")[2] for row in table.splitlines())
+    assert sorted(re.findall("`(.*?)`", cells)) == standard and len(standard) == 25
