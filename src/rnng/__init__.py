@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from rnng.errors import RnngError
 from rnng.trees.tree import Leaf, Tree
+from rnng.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from rnng.analysis.phrases import Phrase
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from rnng.text.tokens import Token
     from rnng.transitions.node_counts import NodeCounts
 
-__version__ = "0.1.0"
 __all__ = [
     "BracketScores",
     "Evaluation",

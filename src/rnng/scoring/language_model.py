@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import torch
 
-from rnng import __version__
 from rnng.arrays import Floats
 from rnng.choices import DESIGNS, Search, Task, Tokeniser
 from rnng.errors import RnngError
@@ -21,6 +20,7 @@ from rnng.scoring.options import DOING, Options
 from rnng.search.hypotheses import Parse
 from rnng.search.prefixes import Prefix
 from rnng.text.sentences import Sentence
+from rnng.version import __version__
 
 Text = Iterable[Sentence]
 """Sentences that follow one another. Nothing is carried from one text to the next."""
