@@ -1,6 +1,5 @@
 """Reading a sentence one word at a time."""
 
-import logging
 from functools import cached_property, reduce
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from rnng.api.public import public
 from rnng.api.types import Words
 from rnng.arrays import Floats
 from rnng.errors import RnngError
+from rnng.messages import get_logger
 from rnng.scoring.fragments import read_fragment
 from rnng.scoring.language_model import LanguageModel
 from rnng.scoring.options import Options
@@ -17,7 +17,7 @@ from rnng.scoring.surprisal import END_OF_SENTENCE, nats_per
 from rnng.search.prefixes import Prefix
 from rnng.text.sentences import from_words
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 
 class NextWord(NamedTuple):

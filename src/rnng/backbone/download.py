@@ -1,7 +1,6 @@
 """The files of a pretrained language model: in a user's folder, in the cache or on the Hub."""
 
 import json
-import logging
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -10,9 +9,10 @@ from typing import NamedTuple
 
 from rnng.errors import RnngError
 from rnng.files import PathLike
+from rnng.messages import get_logger
 from rnng.progress import Bar
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 CONFIG = "config.json"
 _WEIGHTS = "model.safetensors"

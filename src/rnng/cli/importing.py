@@ -1,6 +1,5 @@
 """The command that converts a model trained with rnng-pytorch."""
 
-import logging
 from pathlib import Path
 from typing import get_args
 
@@ -8,8 +7,9 @@ import click
 
 from rnng.choices import Tokeniser
 from rnng.cli import options
+from rnng.messages import get_logger
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 
 @click.command("import")

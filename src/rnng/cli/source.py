@@ -1,6 +1,5 @@
 """The text that a command is given."""
 
-import logging
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rnng.files import STANDARD_INPUT, read_lines
+from rnng.messages import get_logger
 from rnng.runtime.parallel import launched
 from rnng.trees.treebank import Treebank
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rnng.scoring.language_model import Text
     from rnng.scoring.reader import Reader
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 _INPUT_OF_SUFFIX = {
     **dict.fromkeys([".csv", ".tsv", ".xlsx"], "table"),

@@ -1,7 +1,6 @@
 """Write the tables and figures of what a model has learnt about a treebank's phrases."""
 
 import json
-import logging
 import os
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -16,6 +15,7 @@ from rnng.choices import MAX_POINTS, PictureFormat
 from rnng.dependencies.heads import load_rules
 from rnng.errors import RnngError, need_extra
 from rnng.files import PathLike
+from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
 from rnng.saving import write_atomically
 from rnng.storage.card import identify
@@ -24,7 +24,7 @@ from rnng.transitions.space import ActionSpace
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Treebank
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 MAX_WORDS = 500_000  # every phrase's vector is held at once
 

@@ -1,7 +1,6 @@
 """Surprisal curves, to compare sentences word by word."""
 
 import io
-import logging
 import math
 import warnings
 from collections import defaultdict
@@ -15,13 +14,14 @@ from wcwidth import wcswidth
 from rnng.choices import PictureFormat, Unit
 from rnng.errors import RnngError, need_extra
 from rnng.files import PathLike
+from rnng.messages import get_logger
 from rnng.saving import check_writable, write_atomically
 from rnng.trees.svg import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 Curve = Sequence[tuple[str, float | None]]
 """A sentence's words, each with its surprisal if it has one."""

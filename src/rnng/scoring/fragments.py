@@ -1,6 +1,5 @@
 """The start of a sentence, as prediction and sampling take it."""
 
-import logging
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from rnng.errors import RnngError
+from rnng.messages import get_logger
 from rnng.scoring.generation import Drawing, Sample
 from rnng.scoring.language_model import LanguageModel
 from rnng.scoring.options import Options
 from rnng.scoring.sources import Splitter
 from rnng.text.sentences import Sentence
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 
 def read_fragment(

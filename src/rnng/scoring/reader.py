@@ -1,6 +1,5 @@
 """Put a stream of texts through a language model, in batches, on every core."""
 
-import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ import torch
 from rnng.choices import Task
 from rnng.engine.products import fixed_weights
 from rnng.errors import RnngError
+from rnng.messages import get_logger
 from rnng.models.protocols import Incremental
 from rnng.runtime.batching import in_batches, windows
 from rnng.runtime.devices import enough_memory
@@ -25,7 +25,7 @@ from rnng.scoring.sources import Splitter
 from rnng.text.sentences import Sentence
 from rnng.trees.tree import MAX_NESTING
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 _HYPOTHESES_AT_ONCE = 4096
 _LARGEST_BATCH = 256

@@ -1,6 +1,5 @@
 """From what users give, in files or in Python, to texts. Each kind of input is read here alone."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
@@ -8,12 +7,13 @@ from typing import Any, Literal, get_args
 from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.files import PathLike, locate
+from rnng.messages import get_logger
 from rnng.tables.frames import is_frame
 from rnng.text.prose import from_prose
 from rnng.text.sentences import Sentence, from_line, from_words
 from rnng.trees.treebank import Entry
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 TextInput = Literal["lines", "tokens", "prose"]
 Texts = Iterator[Iterable[Sentence]]

@@ -1,7 +1,6 @@
 """Per-word measures, in the units and the rows that users asked for."""
 
 import io
-import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from rnng.arrays import Floats
 from rnng.choices import Tokeniser, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
+from rnng.messages import get_logger
 from rnng.metrics.stability import Stability
 from rnng.progress import progress_bar
 from rnng.saving import check_writable, write_atomically
@@ -27,7 +27,7 @@ from rnng.tables.alignment import Alignment, align
 from rnng.tables.table import Table
 from rnng.text.sentences import Sentence
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 END_OF_SENTENCE = "</s>"
 _RECHECKED = [replace(declared.surprisal, name=n) for n in ("wide_surprisal", "surprisal_shift")]

@@ -1,13 +1,13 @@
 """Find the suites among files and folders, and tell which kind each is."""
 
 import json
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from rnng.errors import RnngError
 from rnng.files import PathLike, display_name, list_files, read_lines
+from rnng.messages import get_logger
 from rnng.suites.agreement import read_linzen
 from rnng.suites.pairs import read_blimp, read_marvin_linzen
 from rnng.suites.records import plain_name
@@ -15,7 +15,7 @@ from rnng.suites.suite import Suite
 from rnng.suites.syntaxgym import read_syntaxgym
 from rnng.suites.tabular import read_tabular
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 Reader = Callable[[PathLike, str], list[Suite]]
 

@@ -1,6 +1,5 @@
 """From the rows of a table to sentences, and from their tokens back to the rows."""
 
-import logging
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar, get_args
 
 from rnng.choices import Combining, Rows, Tokeniser
 from rnng.errors import RnngError
+from rnng.messages import get_logger
 from rnng.tables.table import Row, Table, fold
 from rnng.tables.texts import Text, check_reading_order, find_texts, guess_rows
 from rnng.text.languages import tokenise
@@ -17,7 +17,7 @@ from rnng.text.prose import Word, split_sentences, to_sentence
 from rnng.text.sentences import Sentence
 from rnng.text.tokens import with_plain_spaces
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 Combine = Mapping[str, Combining]
 Values = Iterable[Sequence[Mapping[str, Any]]]  # for each token of each sentence, its measures

@@ -1,12 +1,12 @@
 """Where the table lies among the rows of a file: below any title, and above empty rows."""
 
-import logging
 from collections.abc import Sequence
 
 from rnng.errors import RnngError
+from rnng.messages import get_logger
 from rnng.tables.table import Row, Table, fold, text_of
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 TOP = 50  # the header is among so many rows
 

@@ -1,6 +1,5 @@
 """Penn bracket notation, read exactly as written."""
 
-import logging
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -8,9 +7,10 @@ from dataclasses import dataclass, field
 
 from rnng.errors import RnngError
 from rnng.files import PathLike, locate
+from rnng.messages import get_logger
 from rnng.trees.tree import MAX_NESTING, Leaf, Tree, unescape
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 # Text runs from bracket to bracket, so that a word with a space in it stays whole.
 _TOKEN = re.compile(r"[()]|[^()\s](?:[^()]*[^()\s])?")

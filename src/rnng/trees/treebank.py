@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 from rnng.errors import RnngError
 from rnng.files import PathLike, display_name, list_files, locate, read_lines
+from rnng.messages import get_logger
 from rnng.trees.brackets import parse_brackets
 from rnng.trees.normalise import normalise
 from rnng.trees.sinica import is_sinica, parse_sinica
 from rnng.trees.tree import MAX_NESTING, Leaf, Tree
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 IN_MEMORY = "the trees given"
 _PLAIN_TRACE = re.compile(r"\*[^*]+\*(-\d+)?")
