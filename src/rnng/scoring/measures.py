@@ -85,94 +85,94 @@ def _declare(
 # and π(h) = p(h) / P(i) is a derivation's share.
 
 
-@of_sentence("nothing", "information", "sum")
+@of_sentence(needs="nothing", kind="information", combine="sum")
 def surprisal(sentence: Evidence) -> Floats:
     """−log p(word | the words before). For an RNNG that is log P(i−1) − log P(i)."""
     return sentence.surprisals
 
 
-@of_sentence("the beam", "information", "sum", uses=("lexical",))
+@of_sentence(needs="the beam", kind="information", combine="sum", uses=("lexical",))
 def structural(sentence: Evidence) -> Floats:
     """`surprisal` − `lexical`. It is the KL divergence of the shares π from what they were before
     the word was seen, and so is never negative."""
     return (sentence.surprisals - sentence.values["lexical"]).clip(0)
 
 
-@at_each_word("the beam", "information", "sum")
+@at_each_word(needs="the beam", kind="information", combine="sum")
 def lexical(beam: "WordBeam") -> float:
     """Σ π(h) × −log p(word | h just before it): the cost of the word, given the structure."""
     return beam.mean(beam.word_costs)
 
 
-@at_each_word("the beam", "information", "last")
+@at_each_word(needs="the beam", kind="information", combine="last")
 def entropy(beam: "WordBeam") -> float:
     """−Σ π(h) log π(h): how much the parse so far is in doubt."""
     return arrays.entropy(beam.log_shares)
 
 
-@of_sentence("the beam", "information", "sum", uses=("entropy",))
+@of_sentence(needs="the beam", kind="information", combine="sum", uses=("entropy",))
 def entropy_change(sentence: Evidence) -> Floats:
     """`entropy` minus that of the word before, or minus 0 at the first. A reduction is negative."""
     return np.diff(sentence.values["entropy"], prepend=0)
 
 
-@at_each_word("nothing", "information", "last")
+@at_each_word(needs="nothing", kind="information", combine="last")
 def next_entropy(model: AfterWord) -> float:
     """The entropy of the next word after this one, ending included. An RNNG runs a further search
     for each word, which is slow."""
     return model.next_entropy()
 
 
-@at_each_word("the beam", "count", "sum")
+@at_each_word(needs="the beam", kind="count", combine="sum")
 def distance(beam: "WordBeam") -> int:
     """The rounds of search that the word beam needed: the most actions that any member took since
     the previous word, this word's own included."""
     return beam.attachment.actions.max()
 
 
-@of_sentence("the best parse", "count", "sum")
+@of_sentence(needs="the best parse", kind="count", combine="sum")
 def opened(sentence: Evidence) -> Floats:
     """Phrases opened between the previous word and this one."""
     return sentence.best_parse.opened
 
 
-@of_sentence("the best parse", "count", "sum")
+@of_sentence(needs="the best parse", kind="count", combine="sum")
 def closed(sentence: Evidence) -> Floats:
     """Phrases closed between the previous word and this one."""
     return sentence.best_parse.closed
 
 
-@of_sentence("the best parse", "count", "last")
+@of_sentence(needs="the best parse", kind="count", combine="last")
 def depth(sentence: Evidence) -> Floats:
     """Items on the stack just after the word: open phrases and their finished children."""
     return sentence.best_parse.depths
 
 
-@at_each_word("the beam", "mean", "sum")
+@at_each_word(needs="the beam", kind="mean", combine="sum")
 def expected_opened(beam: "WordBeam") -> float:
     """`opened`, averaged over the word beam with the weights π."""
     return beam.mean(beam.attachment.opened)
 
 
-@at_each_word("the beam", "mean", "sum")
+@at_each_word(needs="the beam", kind="mean", combine="sum")
 def expected_closed(beam: "WordBeam") -> float:
     """`closed`, averaged likewise."""
     return beam.mean(beam.attachment.closed)
 
 
-@at_each_word("the beam", "mean", "last")
+@at_each_word(needs="the beam", kind="mean", combine="last")
 def expected_depth(beam: "WordBeam") -> float:
     """`depth`, averaged likewise."""
     return 1.0 if beam.ended else beam.mean(beam.depths)
 
 
-@of_sentence("nothing", "flag", "any")
+@of_sentence(needs="nothing", kind="flag", combine="any")
 def unknown(sentence: Evidence) -> list[bool]:
     """Whether the model knows the word only by its class."""
     return [*sentence.unknown, False]
 
 
-@at_each_word("the beam", "count", "last")
+@at_each_word(needs="the beam", kind="count", combine="last")
 def hypotheses(beam: "WordBeam") -> int:
     """How many derivations the word beam holds. It varies most under the particle filter."""
     return len(beam.shares)
