@@ -1,9 +1,11 @@
+import functools
 import os
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from tiny_backbone import save_backbone
 from toy import QUICK, toy_trees
 
 import rnng
@@ -59,6 +61,12 @@ def trained(toy):
         return out
 
     return train
+
+
+@pytest.fixture(scope="session")
+def saved_backbone(tmp_path_factory):
+    """Gives the folder of a tiny causal language model of some kind. Change only a copy."""
+    return functools.cache(lambda kind="gpt2": save_backbone(kind, tmp_path_factory.mktemp(kind)))
 
 
 @pytest.fixture

@@ -35,6 +35,7 @@ def save_backbone(kind, folder, seed=0):
     transformers = pytest.importorskip("transformers")
     tokeniser = _sentencepiece() if kind == "llama" else _byte_level()
     specials = {"eos_token": "</s>"} if kind == "bloom" else {"bos_token": "<s>"}
+    specials |= {"unk_token": "<unk>"} if kind == "llama" else {}
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokeniser, **specials).save_pretrained(
         folder
     )

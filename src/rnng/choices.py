@@ -27,6 +27,7 @@ Tokeniser = Literal[
 ]
 Search = Literal["beam", "particles", "importance", "greedy"]
 Input = Literal["lines", "tokens", "prose", "trees"]
+Context = Literal["sentence", "text"]  # what a word is conditioned on
 Rows = Literal["auto", "words", "sentences"]  # what a row of a user's table holds
 Quoting = Literal["auto", "quoted", "none"]
 Combining = Literal["sum", "last", "any"]  # how the tokens of one row are put together

@@ -8,9 +8,9 @@ from rnng.suites.summary import item_rows, region_rows, summarise
 from rnng.suites.tokens import to_sentence
 
 
-def by_length(sentences):
+def by_length(texts):
     """A word costs a bit a letter, and the end 100 a word. Words with a z are unknown."""
-    for sentence in sentences:
+    for (sentence,) in texts:
         words = sentence.words
         scores = Scores(
             [float(len(w)) for w in words], 100.0 * len(words), ["z" in w for w in words]
@@ -89,15 +89,15 @@ def test_accuracy_by_attractors():
     assert [(group["value"], group["accuracy"]) for group in groups] == [(2, 50), (10, 100)]
 
 
-def test_each_sentence_is_scored_once_and_in_order():
+def test_each_spelling_is_scored_once_and_in_order():
     seen = []
 
-    def scorer(sentences):
-        seen.extend(sentence.words for sentence in sentences)
-        return by_length(sentences)
+    def scorer(texts):
+        seen.extend((sentence.words, sentence.gaps[1]) for (sentence,) in texts)
+        return by_length(texts)
 
     score(pairs(("b!", "a c"), ("b !", "a b")), pairs(("a c", "b!")), scorer=scorer)
-    assert seen == [["a", "b"], ["a", "c"], ["b", "!"]]
+    assert seen == [(["a", "b"], " "), (["a", "c"], " "), (["b", "!"], ""), (["b", "!"], " ")]
 
 
 def test_tokenised_text_follows_the_model_but_keeps_placeholders():

@@ -1,5 +1,6 @@
 """Two processes on this machine, started by torchrun."""
 
+import json
 import os
 import pickle
 import socket
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import psutil
 import pytest
 import torch
@@ -68,6 +70,16 @@ def test_processes_share_the_input_and_write_one_ordered_output(trained, toy, ru
     arguments = [command, toy / "dev.mrg", "--input", "trees", "--model", trained(), "--beam", 10]
     arguments += ["--batch-size", 1]  # so that every sum is taken in the same order
     assert output_of("-m", "rnng", *arguments) == run(*arguments).stdout
+
+
+def test_processes_share_the_windows_of_a_text(saved_backbone, toy, run, tmp_path):
+    arguments = ["surprisal", toy / "train.mrg", "--input", "trees", "--model", saved_backbone()]
+    arguments += ["--context", "text", "--json", "--states"]
+    shared = json.loads(output_of("-m", "rnng", *arguments, tmp_path / "shared.npy"))
+    alone = json.loads(run(*arguments, tmp_path / "alone.npy").stdout)
+    assert shared["rows"] == [pytest.approx(row, abs=1e-4) for row in alone["rows"]]
+    states = np.load(tmp_path / "shared.npy"), np.load(tmp_path / "alone.npy")
+    np.testing.assert_allclose(*states, atol=1e-4, equal_nan=False)
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)

@@ -1,6 +1,6 @@
 """Reading a sentence one word at a time."""
 
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -93,5 +93,5 @@ class State:
 
 
 def state_after(model: LanguageModel, text: Words, input: str, options: Options) -> State:
-    words = read_fragment(model, text, input, options).words
-    return reduce(State.feed, words, State(model, model.start(options), options.max_tokens))
+    prefix, nats = model.after(read_fragment(model, text, input, options), options)
+    return State(model, prefix, options.max_tokens, nats)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
-from rnng.choices import Precision, Search
+from rnng.choices import Context, Precision, Search
 from rnng.files import PathLike
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ class SearchOptions(TypedDict, total=False):
     max_tokens: a longer sentence is refused.
     batch_size: sentences at a time.
     precision: "bfloat16" is quicker on hardware that has it.
+    context: "text" conditions a pretrained model on the earlier sentences of each text.
     """
 
     search: Search | None
@@ -46,6 +47,7 @@ class SearchOptions(TypedDict, total=False):
     max_tokens: int | None
     batch_size: int | None
     precision: Precision | None
+    context: Context | None
 
 
 class Evaluation(TypedDict):

@@ -86,10 +86,8 @@ def _read_tokeniser(folder: Path, config: Any) -> Splitter:
     )
     if not tokeniser.is_fast:
         raise RnngError("its tokeniser gives no offsets. Give a model with a tokenizer.json.")
-    # A model with no BOS was trained on texts that each follow the EOS of the one before.
-    starts = tokeniser.bos_token_id, tokeniser.eos_token_id
-    start = next((piece for piece in starts if piece is not None), None)
-    return Splitter(tokeniser.backend_tokenizer, start, tokeniser.unk_token_id)
+    specials = tokeniser.bos_token_id, tokeniser.eos_token_id, tokeniser.unk_token_id
+    return Splitter(tokeniser.backend_tokenizer, *specials)
 
 
 def _read_weights(folder: Path, config: Any) -> Any:

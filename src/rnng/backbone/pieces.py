@@ -1,5 +1,6 @@
 """A sentence as the language model's own pieces, and which token each belongs to."""
 
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -17,25 +18,38 @@ class Split(NamedTuple):
     opens_text: bool
     pieces: Ints
     owners: Ints  # for each piece, the token in which it starts
+    unknown: list[bool]  # for each token, whether the tokeniser has no piece for some of it
 
 
 class Splitter:
     """A `tokenizers.Tokenizer`, set to read all that it is given as plain text."""
 
-    def __init__(self, tokeniser: Any, start: int | None, unknown: int | None) -> None:
-        self._tokeniser = tokeniser
+    def __init__(self, tokeniser: Any, bos: int | None, eos: int | None, unk: int | None) -> None:
+        self._tokeniser, self._specials = tokeniser, (bos, eos, unk)
         tokeniser.no_padding()
         tokeniser.no_truncation()
         tokeniser.encode_special_tokens = True  # a user's "<|endoftext|>" is text
         self.vocabulary: dict[str, int] = tokeniser.get_vocab()
-        self.unknown = unknown
-        self.start: int = self.encode("a\n")[-1] if start is None else start  # comes before a text
+        self._unk = -1 if unk is None else unk
+        # A model with no BOS was trained on texts that each follow the EOS of the one before.
+        boundaries = [piece for piece in (bos, eos) if piece is not None]
+        self.start = boundaries[0] if boundaries else self.encode("a\n")[-1]
+        self.ends = set(boundaries)
 
         example = "".join(tokeniser.encode("a a", add_special_tokens=False).tokens)
         marks = tuple(mark for mark in _SPACE_MARKS if mark in example)
-        self._adds_space = example.startswith(marks)  # as SentencePiece does, before any text
+        self.adds_space = example.startswith(marks)  # as SentencePiece does, before any text
         self.starts_word: Bools = np.zeros(max(self.vocabulary.values()) + 1, bool)
         self.starts_word[[n for piece, n in self.vocabulary.items() if piece.startswith(marks)]] = 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process sets up its own, as a pickled tokeniser forgets some settings."""
+        return Splitter, (self._tokeniser, *self._specials)
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """Each piece with no space around it. A special one is blank."""
+        return [self.decode([piece]).strip(" ") for piece in range(len(self.starts_word))]
 
     def encode(self, text: str) -> list[int]:
         return self._tokeniser.encode(text, add_special_tokens=False).ids
@@ -46,15 +60,17 @@ class Splitter:
     def split(self, sentence: Sentence, opens_text: bool = True) -> Split:
         """The pieces are those of the whole sentence as typed: a token's edge forces no cut."""
         if not sentence.tokens:
-            return Split(sentence, opens_text, ints([]), ints([]))
+            return Split(sentence, opens_text, ints([]), ints([]), [])
         first, *others = _spellings(sentence)
-        if opens_text or self._adds_space:
+        if opens_text or self.adds_space:
             first = first.lstrip(" ")
         spellings = [first, *others]
         found = self._tokeniser.encode("".join(spellings), add_special_tokens=False)
         ends = ints(accumulate(map(len, spellings)))
         owners = ends.searchsorted(ints(start for start, _ in found.offsets), side="right")
-        return Split(sentence, opens_text, ints(found.ids), owners.clip(max=len(ends) - 1))
+        pieces, owners = ints(found.ids), owners.clip(max=len(ends) - 1)
+        unknown = np.bincount(owners[pieces == self._unk], minlength=len(ends)) > 0
+        return Split(sentence, opens_text, pieces, owners, unknown.tolist())
 
 
 def _spellings(sentence: Sentence) -> list[str]:

@@ -52,6 +52,7 @@ class Reading(NamedTuple):
     log_probs: Floats  # [tokens]
     entropies: Floats  # [tokens + 1], of the next piece: before the first token, then after each
     states: Tensor  # [tokens, layers, width], on the CPU
+    unknown: list[bool]  # whether the tokeniser has no piece for some of each token
 
 
 def score_pieces(
@@ -116,8 +117,8 @@ def score_tokens(split: Split, scores: PieceScores, starts_word: Bools) -> Readi
     """
     figures, count = scores.figures, len(split.sentence.tokens)
     if not len(figures):
-        nothing = torch.zeros(count, *scores.states.shape[1:])
-        return Reading(split.sentence, np.zeros(count), np.full(count + 1, np.nan), nothing)
+        entropies, states = np.full(count + 1, np.nan), torch.zeros(count, *scores.states.shape[1:])
+        return Reading(split.sentence, np.zeros(count), entropies, states, [True] * count)
     follows_word = starts_word[split.pieces]
     ends_word = np.append(follows_word[1:], True)
     if split.opens_text:
@@ -133,4 +134,5 @@ def score_tokens(split: Split, scores: PieceScores, starts_word: Bools) -> Readi
         np.bincount(split.owners, log_probs, count).astype(float),
         np.append(figures["entropy"][0, _BEFORE], figures["entropy"][last_pieces, _AFTER]),
         scores.states[last_pieces],
+        split.unknown,
     )

@@ -67,6 +67,7 @@ def train(files: tuple[str, ...], **settings: Any) -> None:
 @options.heads
 @options.treebank
 @options.model
+@options.context
 @options.search
 @options.output
 def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: Any) -> None:

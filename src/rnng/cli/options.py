@@ -112,7 +112,8 @@ model_folder = path(
     "--model",
     "-m",
     metavar="DIR",
-    help="A model folder or Hub id.  [default: the packaged English model]",
+    help="A folder or Hub id: of an RNNG, or of a causal language model such as "
+    "openai-community/gpt2.  [default: the packaged English model]",
 )
 model = together(model_folder, machine)
 beam = together(
@@ -162,6 +163,11 @@ search = together(
         type=one_of(choices.Precision),
         help="bfloat16 is quicker on hardware that has it.  [default: float32]",
     ),
+)
+context = click.option(
+    "--context",
+    type=one_of(choices.Context),
+    help="text: a pretrained model reads a text's earlier sentences too.  [default: sentence]",
 )
 
 

@@ -21,6 +21,7 @@ Record = Mapping[str, Any]
 @options.path("--regions", help="Write a table with each region's surprisal.")
 @options.encoding
 @options.model
+@options.context
 @options.search
 @options.output
 def suite(

@@ -36,7 +36,6 @@ _READING = "delimiter", "quoting", "sheet"
 @options.path(
     "--states",
     metavar="FILE.npy",
-    callback=options.rank_zero_only,
     help="Save each row's state vector.",
 )
 @options.path(
@@ -45,6 +44,7 @@ _READING = "delimiter", "quoting", "sheet"
     help="Draw the sentences: png, svg or pdf.",
 )
 @options.model
+@options.context
 @options.search
 @options.output
 def surprisal(

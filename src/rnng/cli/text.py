@@ -172,7 +172,10 @@ def predict(top: int, output: str | None, as_json: bool, **rest: Any) -> None:
     in_pieces = model.describe()["vocabulary"] == "subwords"
     title = "Next word (of one piece)" if in_pieces else "Next word"
     lines = [title, *(f"  {chance:.4f}  {word}" for word, chance in words)]
-    lines += ["End of sentence", f"  {state.end_probability:.4f}"]
+    lines += [
+        "End of text" if model.bundle is None else "End of sentence",
+        f"  {state.end_probability:.4f}",
+    ]
     if parses:
         lines += ["Parse so far", *(f"  {chance:.4f}  {parse}" for parse, chance in parses)]
     write_lines(output, lines)

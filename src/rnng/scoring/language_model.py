@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import torch
 
 from rnng.arrays import Floats
+from rnng.backbone.scores import Reading
 from rnng.choices import DESIGNS, Search, Task, Tokeniser
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
 from rnng.models.protocols import Incremental
+from rnng.runtime.parallel import ALONE, Team
 from rnng.scoring.generation import Drawing, Sample
 from rnng.scoring.measures import Needs
 from rnng.scoring.measuring import Measuring
@@ -34,12 +36,14 @@ class Request:
     parses: int = 0  # how many to build
     measuring: Measuring = field(default_factory=Measuring)
     proposal: Incremental | None = None
+    team: Team = ALONE  # the processes that share the work
 
 
 class Prepared(NamedTuple):
     """A sentence with all that its text adds to it, so that any batch or worker can finish it."""
 
     sentence: Sentence
+    reading: Reading | None = None  # a backbone's
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,7 @@ class LanguageModel(ABC):
     tokeniser: Tokeniser
     state_width: int | None  # None if it has no state vectors
     own_proposal = False  # whether it proposes trees itself for importance sampling
+    reads_context = False  # whether it can condition on a text's earlier sentences
     bundle: Bundle | None = None  # the networks that rnng trained, if any
 
     @property
@@ -110,6 +115,14 @@ class LanguageModel(ABC):
     def start(self, options: Options) -> Prefix:
         """The model before a sentence's first word."""
 
+    def after(self, fragment: Sentence, options: Options) -> tuple[Prefix, float | None]:
+        """The model after a sentence's first tokens, and the surprisal of the last, if any."""
+        prefix, surprisal = self.start(options), None
+        for word in fragment.words:
+            longer = prefix.feed(word)
+            prefix, surprisal = longer, float(prefix.log_prob - longer.log_prob)
+        return prefix, surprisal
+
     @abstractmethod
     def sample(self, prefix: Sentence, options: Options, drawing: Drawing) -> Iterator[Sample]: ...
 
@@ -123,7 +136,13 @@ class LanguageModel(ABC):
         return self.abilities[task]
 
     def options(self, task: Task, given: Mapping[str, Any]) -> Options:
-        return Options.resolve(given, task, self.require(task), self.kind, self.own_proposal)
+        options = Options.resolve(given, task, self.require(task), self.kind, self.own_proposal)
+        if options.context == "text" and not self.reads_context:
+            raise RnngError(
+                f"{self.identity()['model']} reads each sentence alone, so it cannot use "
+                "--context text. Drop it, or use a pretrained model such as openai-community/gpt2."
+            )
+        return options
 
     def networks(self, use: str) -> Bundle:
         """For what looks inside a model, and so goes round the seam."""
@@ -133,5 +152,5 @@ class LanguageModel(ABC):
 
     def settings(self, options: Options) -> dict[str, Any]:
         """All that it takes to repeat a result."""
-        common = {"rnng_version": __version__, "backbone_revision": None, "context": "sentence"}
-        return self.identity() | options.settings() | common
+        common = {"rnng_version": __version__, "backbone_revision": None}
+        return self.identity() | options.settings() | common | {"context": options.context}

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from rnng import choices
-from rnng.choices import Precision, Search, Task
+from rnng.choices import Context, Precision, Search, Task
 from rnng.errors import RnngError, did_you_mean
 from rnng.models.config import Frozen, explain
 from rnng.search.beam import Beam
@@ -49,6 +49,7 @@ class Options(Frozen):
     max_tokens: int = Field(default=choices.MAX_TOKENS, ge=1)
     batch_size: int | None = Field(default=None, ge=1)
     precision: Precision = "float32"
+    context: Context = "sentence"
 
     @property
     def sizes(self) -> Beam:
@@ -133,6 +134,8 @@ class Options(Frozen):
             raise RnngError(
                 f"--precision is for searches of whole sentences, not to {DOING[task]}."
             )
+        if task in ("predict", "sample", "rescore") and options.context != "sentence":
+            raise RnngError(f"--context is for scoring whole texts, not to {DOING[task]}.")
         if search == "importance" and options.proposal is None and not own_proposal:
             raise RnngError(
                 "--search importance needs --proposal, a model of --arch discriminative."

@@ -39,7 +39,6 @@ class Reader:
 
     model: LanguageModel
     request: Request
-    team: Team = ALONE
     keep_order: bool = False  # batch neighbours, which share the cost of a common prefix
 
     @staticmethod
@@ -55,16 +54,20 @@ class Reader:
         if parses > 1:
             options = _for_nbest(options, given, parses)
         if options.proposal is None:
-            return Reader(model, Request(options, parses), team)
+            return Reader(model, Request(options, parses, team=team))
         parser = options.proposal
         if not isinstance(parser, LanguageModel):
             parser = open_model(parser, str(model.device))
         options = options.model_copy(update={"proposal": parser.identity()["model"]})
-        return Reader(model, Request(options, parses, proposal=_proposal(model, parser)), team)
+        return Reader(model, Request(options, parses, proposal=_proposal(model, parser), team=team))
 
     @property
     def options(self) -> Options:
         return self.request.options
+
+    @property
+    def team(self) -> Team:
+        return self.request.team
 
     def taking(self, measures: Iterable[Measure]) -> "Reader":
         return replace(self, request=replace(self.request, measuring=Measuring(measures)))
@@ -76,7 +79,7 @@ class Reader:
         return self.model.settings(self.options)
 
     def splitter(self, input: str = "lines") -> Splitter:
-        return Splitter(self.model.tokeniser, self.options.max_tokens, input)
+        return Splitter(self.model.tokeniser, self.options.max_tokens, input, self.options.context)
 
     def read(self, texts: Iterable[Text]) -> Iterator[SentenceResult]:
         """A result for every sentence, blank and refused ones too. Failures are logged."""

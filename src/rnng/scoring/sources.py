@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Literal, get_args
 
-from rnng.choices import Tokeniser
+from rnng.choices import Context, Tokeniser
 from rnng.errors import RnngError
 from rnng.files import PathLike, locate
 from rnng.messages import get_logger
 from rnng.tables.frames import is_frame
-from rnng.text.prose import from_prose
+from rnng.text.prose import from_passage, from_prose
 from rnng.text.sentences import Sentence, from_line, from_words
 from rnng.trees.treebank import Entry
 
@@ -26,6 +27,7 @@ class Splitter:
     own_tokeniser: Tokeniser
     max_tokens: int
     input: str = "lines"
+    context: Context = "sentence"
 
     def __post_init__(self) -> None:
         if self.input not in get_args(TextInput):
@@ -40,11 +42,12 @@ class Splitter:
         if self.input == "prose":
             yield from_prose(lines, path, self.tokeniser, self.max_tokens)
         else:
-            yield from ([self.sentence(line, locate(path, number))] for number, line in lines)
+            yield from (self._text(line, locate(path, number)) for number, line in lines)
 
     def trees(self, entries: Iterable[Entry]) -> Texts:
-        """The words of a treebank, as one text."""
-        yield (from_words(tree.words(), place, self.max_tokens) for tree, place in entries)
+        """The words of a treebank, with each file as a text."""
+        for _, file in groupby(entries, key=lambda entry: entry.place.rpartition(", ")[0]):
+            yield (from_words(tree.words(), place, self.max_tokens) for tree, place in file)
 
     def values(self, given: Any) -> Texts:
         """A string, or a list whose members are strings or lists of tokens. Each is a text."""
@@ -54,7 +57,13 @@ class Splitter:
             if self.input == "prose" and isinstance(one, str):
                 yield from self.lines(enumerate(one.split("\n"), 1), f"text {number}")
             else:
-                yield [self.sentence(one, f"sentence {number}")]
+                yield self._text(one, f"sentence {number}")
+
+    def _text(self, given: Any, place: str) -> list[Sentence]:
+        """A line is one sentence, unless it is to be read as a text."""
+        if self.context == "text" and isinstance(given, str):
+            return from_passage(given, place, self.tokeniser, self.max_tokens)
+        return [self.sentence(given, place)]
 
     def sentence(self, given: Any, place: str = "text") -> Sentence:
         """A string, or a list of its tokens."""

@@ -31,8 +31,8 @@ def run_suites(
     if limit is not None and limit < 1:
         raise RnngError("The limit must be 1 or more.")
     suites = [replace(suite, items=suite.items[:limit]) for suite in read_suites(paths, encoding)]
-    scorer = partial(_score, reader)
-    results = score_suites(suites, scorer, model.tokeniser, reader.options.max_tokens)
+    splitting = model.tokeniser, reader.options.max_tokens, reader.options.context
+    results = score_suites(suites, partial(_score, reader), *splitting)
 
     report = summary.summarise(results)
     report["settings"] = reader.settings() | {"limit": limit}
@@ -42,9 +42,9 @@ def run_suites(
     return report
 
 
-def _score(reader: Reader, sentences: Sequence[Sentence]) -> Iterator[Scores | None]:
-    with progress_bar("scoring", len(sentences)) as bar:
-        for result in reader.read([sentence] for sentence in sentences):
+def _score(reader: Reader, texts: Sequence[list[Sentence]]) -> Iterator[Scores | None]:
+    with progress_bar("scoring", sum(map(len, texts))) as bar:
+        for result in reader.read(texts):
             bar.update()
             if result.surprisals is None:
                 yield None

@@ -64,14 +64,15 @@ class SurprisalRun:
         if states is not None:
             if model.state_width is None or Path(states).suffix != ".npy":
                 raise RnngError(
-                    "--states needs an RNNG or an LSTM, and a file name ending in .npy."
+                    "--states needs a neural language model, and a file name ending in .npy."
                 )
             check_writable(states)
 
         self._reader = reader.taking(chosen if states is None else [*chosen, _STATE])
         self._wide = reader.widened(recheck) if recheck else None
         self._columns = [*chosen, *_RECHECKED] if recheck else chosen
-        self._states_file, self._progress = states, progress
+        self._states_file = states if reader.team.is_rank_zero else None  # all compute, one writes
+        self._progress = progress
         self._states: list[Floats | None] = []
         self.stability = Stability()
         self.tokens = self.unknown = self.failures = 0
@@ -88,8 +89,8 @@ class SurprisalRun:
         self, table: Table, tokeniser: Tokeniser, **layout: Any
     ) -> tuple[Alignment, list[object], Rows]:
         """How the table lines up with its sentences, and its header and rows with new columns."""
-        limit = self._reader.options.max_tokens
-        alignment = align(table, tokeniser=tokeniser, max_tokens=limit, **layout)
+        limit, context = self._reader.options.max_tokens, self._reader.options.context
+        alignment = align(table, tokeniser=tokeniser, max_tokens=limit, context=context, **layout)
         combine = {measure.name: measure.combine for measure in self._columns}
         return alignment, *alignment.fill(self._table_values(alignment), combine)
 
@@ -109,10 +110,9 @@ class SurprisalRun:
 
     def _table_values(self, alignment: Alignment) -> Iterator[list[Values]]:
         states = []
-        texts = ([sentence] for sentence in alignment.sentences)
         with self._finishing():
             try:
-                for _, (*values, _) in self._score(texts, len(alignment.sentences)):
+                for _, (*values, _) in self._score(alignment.texts, len(alignment.sentences)):
                     states.append([row.get("state") for row in values])
                     yield values
             finally:

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Any
 
 from spacy.pipeline import Sentencizer
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 from rnng.choices import Task
 from rnng.files import PathLike
@@ -40,8 +40,15 @@ class Component:
             yield from batch
 
     def _as_sentence(self, span: Span) -> Sentence:
-        words = [token.text for token in words_of(span)]
-        return from_words(words, repr(span.text[:40]), self._reader.options.max_tokens)
+        words, limit = words_of(span), self._reader.options.max_tokens
+        sentence = from_words([token.text for token in words], repr(span.text[:40]), limit)
+        return sentence._replace(gaps=[_gap_before(token) for token in words])
+
+
+def _gap_before(token: Token) -> str:
+    """White space of any kind and length is read as one space, as it is in prose."""
+    before = token.nbor(-1) if token.i else None
+    return " " if before is None or before.is_space or before.whitespace_ else ""
 
 
 def _sentences(doc: Doc) -> Iterable[Span]:

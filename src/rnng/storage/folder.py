@@ -77,7 +77,10 @@ def load(folder: Path) -> Bundle:
 def load_config(folder: Path) -> Config:
     path = _places(folder)[CONFIG]
     if not path.is_file():
-        raise RnngError(f"{folder}: no model here (no {CONFIG}). Give a folder from `rnng train`.")
+        raise RnngError(
+            f"{folder}: no model here (no {CONFIG}). Give a folder from `rnng train`, "
+            "or a Hub id with its owner, such as openai-community/gpt2."
+        )
     try:
         content: Any = json.loads(path.read_bytes())
         version = content.pop("format_version", None) if isinstance(content, dict) else None

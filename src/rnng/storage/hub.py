@@ -1,42 +1,33 @@
 """Finding a model: inside the package, in a folder, or on the Hugging Face Hub."""
 
-import re
+import json
 from pathlib import Path
 
-from rnng.errors import RnngError
+from rnng.backbone.download import as_hub_id, fetch, find_in_cache
 from rnng.files import PathLike
-from rnng.progress import Bar
 from rnng.storage import folder
 
 PACKAGED = Path(__file__).parents[1] / "packaged" / "english"
 
-_HUB_ID = re.compile(r"(?P<repository>(?P<owner>\w[\w.-]*)/\w[\w.-]*)(@(?P<revision>.+))?", re.A)
-
 
 def find_folder(model: PathLike | None) -> Path:
-    """`owner/name` is a Hub id unless `owner` exists here, so a slip in a path stays at home."""
+    """That of a model which rnng trained."""
     if model is None:
         return PACKAGED
-    found = _HUB_ID.fullmatch(model) if isinstance(model, str) else None
-    if not found or Path(found["owner"]).exists():
+    if not (hub_id := as_hub_id(model)):
         return Path(model).expanduser()
-    folder.load_config(_download(found, [folder.CONFIG]))  # before weights that may be another's
-    return _download(found, list(folder.FILES))
+    folder.load_config(fetch(hub_id, [folder.CONFIG]))  # before weights that may be another's
+    return fetch(hub_id, list(folder.FILES))
 
 
-def _download(name: re.Match[str], files: list[str]) -> Path:
-    from huggingface_hub import snapshot_download
-
+def is_pretrained(model: PathLike) -> bool:
+    """Whether it is a model of `transformers`, rather than one which rnng trained."""
+    if hub_id := as_hub_id(model):
+        place = find_in_cache(hub_id) or fetch(hub_id, [folder.CONFIG])
+    else:
+        place = Path(model).expanduser()
     try:
-        fetched = snapshot_download(
-            name["repository"],
-            revision=name["revision"],
-            allow_patterns=files,
-            tqdm_class=Bar,  # type: ignore[arg-type]
-        )
-    except Exception as error:  # the client's own errors, and those of its HTTP library
-        raise RnngError(
-            f"{name[0]}: no such folder, and the Hugging Face Hub gave no model "
-            f"({type(error).__name__}). Check the name, the network and `hf auth login`."
-        ) from error
-    return Path(fetched)
+        config = json.loads((place / folder.CONFIG).read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return False  # and loading it will say what is wrong
+    return isinstance(config, dict) and "model_type" in config and "format_version" not in config

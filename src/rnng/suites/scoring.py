@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
-from rnng.choices import Tokeniser
+from rnng.choices import Context, Tokeniser
 from rnng.suites.formula import Reference
 from rnng.suites.suite import METRICS, Item, Regions, Suite, sentence_text
-from rnng.suites.tokens import regions_of, to_sentence
+from rnng.suites.tokens import Spelling, regions_of, to_text
 from rnng.text.sentences import Sentence
 
 
@@ -19,8 +20,8 @@ class Scores(NamedTuple):
     unknown: Sequence[bool]  # whether the model sees only each token's class
 
 
-Scorer = Callable[[Sequence[Sentence]], Iterable[Scores | None]]
-"""Gives each sentence's scores, in order, with `None` for one that failed."""
+Scorer = Callable[[Sequence[list[Sentence]]], Iterable[Scores | None]]
+"""Gives the scores of each sentence of each text, in order, with `None` for one that failed."""
 
 
 @dataclass(frozen=True)
@@ -62,44 +63,66 @@ class Result(NamedTuple):
 
 
 def score_suites(
-    suites: Sequence[Suite], scorer: Scorer, tokeniser: Tokeniser, max_tokens: int
+    suites: Sequence[Suite],
+    scorer: Scorer,
+    tokeniser: Tokeniser,
+    max_tokens: int,
+    context: Context = "sentence",
 ) -> list[Result]:
-    """The scorer gets each distinct sentence once, sorted so that neighbours share a prefix."""
+    """The scorer gets each distinct text once, sorted so that neighbours share a prefix."""
     places = {
-        (sentence_text(regions), suite.tokenised): f"{item.place}, condition {name!r}"
+        _spelling(suite, regions): f"{item.place}, condition {name!r}"
         for suite in suites
         for item in suite.items
         for name, regions in item.conditions.items()
     }
-    sentences = {
-        (text, tokenised): to_sentence(text, place, tokeniser, max_tokens, tokenised)
-        for (text, tokenised), place in places.items()
-    }
-    distinct = {tuple(sentence.words): sentence for sentence in sentences.values()}
+    texts = {one: to_text(one, places[one], tokeniser, max_tokens, context) for one in places}
+    distinct = {_as_typed(text): text for text in texts.values()}
     order = sorted(distinct)
-    scores = dict(zip(order, scorer([distinct[words] for words in order]), strict=True))
+    supply = iter(scorer([distinct[key] for key in order]))
+    scores = {key: _together([next(supply) for _ in distinct[key]]) for key in order}
+    next(supply, None)  # which lets the scorer finish
 
     def outcome(suite: Suite, item: Item) -> Outcome:
         conditions = {}
         for name, regions in item.conditions.items():
-            sentence = sentences[sentence_text(regions), suite.tokenised]
-            if found := scores[tuple(sentence.words)]:
-                conditions[name] = _measure(suite, regions, sentence, found)
+            text = texts[_spelling(suite, regions)]
+            if found := scores[_as_typed(text)]:
+                conditions[name] = _measure(suite, regions, text, found)
         return _judge(suite, item, conditions)
 
     return [Result(suite, [outcome(suite, item) for item in suite.items]) for suite in suites]
 
 
-def _measure(suite: Suite, regions: Regions, sentence: Sentence, scores: Scores) -> Condition:
+def _spelling(suite: Suite, regions: Regions) -> Spelling:
+    return Spelling(sentence_text(regions), suite.tokenised, in_regions=len(regions) > 1)
+
+
+def _as_typed(text: list[Sentence]) -> tuple[tuple[str, ...], ...]:
+    """Two texts get the same scores from any model if they have the same tokens and spacing."""
+    return tuple(tuple(part or ()) for one in text for part in (one.words, one.gaps))
+
+
+def _together(sentences: list[Scores | None]) -> Scores | None:
+    """The scores of a text, which fails if any of its sentences does."""
+    scored = [scores for scores in sentences if scores]
+    if len(scored) < len(sentences):
+        return None
+    surprisals, ends, unknown = zip(*scored, strict=True)
+    return Scores(list(chain(*surprisals)), sum(ends), list(chain(*unknown)))
+
+
+def _measure(suite: Suite, regions: Regions, text: list[Sentence], scores: Scores) -> Condition:
     """A region's value is the metric over its tokens. An empty region's is 0."""
-    numbers = regions_of(sentence.tokens, regions)
+    tokens = [token for sentence in text for token in sentence.tokens]
+    numbers, words = regions_of(tokens, regions), [token.text for token in tokens]
     surprisals: dict[int, list[float]] = {number: [] for number in regions}
     for number, surprisal in zip(numbers, scores.surprisals, strict=True):
         surprisals[number].append(surprisal)
     return Condition(
         {number: METRICS[suite.metric](found or [0.0]) for number, found in surprisals.items()},
         scores.end if suite.with_end else None,
-        dict(zip(zip(numbers, sentence.words, strict=True), scores.unknown, strict=True)),
+        dict(zip(zip(numbers, words, strict=True), scores.unknown, strict=True)),
     )
 
 

@@ -4,16 +4,47 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
-from rnng.choices import Tokeniser
+from rnng.choices import Context, Tokeniser
 from rnng.suites.suite import Regions
 from rnng.text.languages import tokenise
+from rnng.text.prose import from_passage
 from rnng.text.sentences import Sentence, from_line, from_words
+from rnng.text.spacing import joins
 from rnng.text.tokens import Token, split_at_spaces
 
 _PLACEHOLDER = re.compile(r"<\w+>|-[LR][RSC]B-|[A-Z]+\$")  # <unk>, -LRB-, PRP$
 # Every kind of vocabulary spells these as its own treebank does.
 _PENN_QUOTES = {"``": "“", "''": "”"}
+
+
+class Spelling(NamedTuple):
+    """All that decides how a condition is read."""
+
+    text: str
+    tokenised: bool
+    in_regions: bool
+
+
+def to_text(
+    spelling: Spelling, place: str, tokeniser: Tokeniser, max_tokens: int, context: Context
+) -> list[Sentence]:
+    """A condition is one sentence, unless it is to be read as a text."""
+    text, tokenised, in_regions = spelling
+    if context == "text" and not tokenised:
+        sentences = from_passage(text, place, tokeniser, max_tokens)
+    else:
+        sentences = [to_sentence(text, place, tokeniser, max_tokens, tokenised)]
+    return list(map(_closed_up, sentences)) if in_regions else sentences
+
+
+def _closed_up(sentence: Sentence) -> Sentence:
+    """Regions part punctuation from its word, as in `shot , the`, which no one would type."""
+    if sentence.gaps is None:
+        return sentence
+    pairs = zip(sentence.gaps, joins(sentence.words), strict=True)
+    return sentence._replace(gaps=["" if joined else gap for gap, joined in pairs])
 
 
 def to_sentence(

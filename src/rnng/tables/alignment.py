@@ -4,14 +4,15 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple, TypeVar, get_args
 
-from rnng.choices import Combining, Rows, Tokeniser
+from rnng.choices import Combining, Context, Rows, Tokeniser
 from rnng.errors import RnngError
 from rnng.messages import get_logger
 from rnng.tables.table import Row, Table, fold
-from rnng.tables.texts import Text, check_reading_order, find_texts, guess_rows
+from rnng.tables.texts import Text, check_reading_order, find_texts, guess_rows, number_texts
 from rnng.text.languages import tokenise
 from rnng.text.prose import Word, split_sentences, to_sentence
 from rnng.text.sentences import Sentence
@@ -49,20 +50,24 @@ class Occurrence(NamedTuple):
 
 @dataclass(frozen=True)
 class Alignment:
-    """A table's sentences, each once however often it recurs, and the rows of their tokens."""
+    """A table's texts, each once however often it recurs, and the rows of their tokens."""
 
     table: Table
-    sentences: list[Sentence]
+    texts: list[list[Sentence]]  # without context, each sentence is a text of its own
     slots: list[Slot]
     occurrences: list[Occurrence]  # in the order of their first rows
     added: Sequence[str] = ()
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for text in self.texts for sentence in text]
 
     def gather(self, values: Iterable[Sequence[Value]]) -> Iterator[list[Value]]:
         """Given a value for each token of each sentence, yield the values of each output row.
 
         A row is yielded as soon as no later sentence can add to it.
         """
-        supply = iter(values)
+        supply = enumerate(values)
         last_use = {occurrence.sentence: occurrence for occurrence in self.occurrences}
         known: dict[int, Sequence[Value]] = {}
         waiting: defaultdict[int, list[Value]] = defaultdict(list)
@@ -70,8 +75,8 @@ class Alignment:
         for occurrence in self.occurrences:
             yield from (waiting.pop(row, []) for row in range(done, occurrence.first_row))
             done = occurrence.first_row
-            if occurrence.sentence not in known:
-                known[occurrence.sentence] = _next_sentence(supply)
+            while occurrence.sentence not in known:  # the rows of texts may be interleaved
+                known.update([_next_sentence(supply)])
             for row, value in zip(occurrence.token_rows, known[occurrence.sentence], strict=True):
                 waiting[row].append(value)
             if last_use[occurrence.sentence] is occurrence:
@@ -101,6 +106,7 @@ def align(
     rows: Rows = "auto",
     tokeniser: Tokeniser,
     max_tokens: int,
+    context: Context = "sentence",
 ) -> Alignment:
     """Find the sentences in `column`: within each `group`, at stops or by the `sentence` column."""
     if rows not in get_args(Rows):
@@ -113,6 +119,7 @@ def align(
         logger.warning(f"{table.name}: the column {column!r} has no words.")
     if rows == "auto":
         rows = guess_rows(table, cells, texts, spaced=spaced, numbered=numbered)
+    text_of_row = number_texts(table, cells, keys, rows) if context == "text" else None
     if rows == "sentences":
         slots, cells, texts = _row_per_word(cells, tokeniser)
     else:
@@ -121,29 +128,52 @@ def align(
 
     paragraphs = [list(_words(text, cells)) for text in texts]
     found = paragraphs if numbered else [s for p in paragraphs for s in split_sentences(p)]
+    found.sort(key=lambda words: words[0].line)
+    passages: defaultdict[int, list[list[Word]]] = defaultdict(list)
+    for number, words in enumerate(found):
+        passages[text_of_row[slots[words[0].line].source] if text_of_row else number].append(words)
+
     splitter: Tokeniser = tokeniser if spaced else "spaces"  # the rows are the segmentation
-    sentences, occurrences = _distinct_sentences(
-        found, lambda row: table.place(slots[row].source), splitter, max_tokens
+    distinct, occurrences = _distinct_texts(
+        passages.values(), lambda row: table.place(slots[row].source), splitter, max_tokens
     )
-    return Alignment(table, sentences, slots, occurrences, _WORD_COLUMNS * (rows == "sentences"))
+    _warn_of_rereading(distinct)
+    added = _WORD_COLUMNS if rows == "sentences" else ()
+    return Alignment(table, distinct, slots, occurrences, added)
 
 
-def _distinct_sentences(
-    found: Iterable[list[Word]], place: Callable[[int], str], tokeniser: Tokeniser, max_tokens: int
-) -> tuple[list[Sentence], list[Occurrence]]:
-    """Tokenise each different sentence once, and note everywhere that it is read."""
-    sentences: list[Sentence] = []
+def _distinct_texts(
+    passages: Iterable[list[list[Word]]],
+    place: Callable[[int], str],
+    tokeniser: Tokeniser,
+    max_tokens: int,
+) -> tuple[list[list[Sentence]], list[Occurrence]]:
+    """Tokenise each different text once, and note everywhere that its sentences are read."""
+    texts: list[list[Sentence]] = []
     occurrences: list[Occurrence] = []
-    seen: dict[tuple[str, ...], tuple[int, list[int]]] = {}
-    for words in sorted(found, key=lambda words: words[0].line):
-        spelling = tuple(word.text for word in words)
+    numbers = count()
+    seen: dict[tuple[str, ...], list[tuple[int, list[int]]]] = {}
+    for passage in passages:
+        spelling = tuple(" ".join(word.text for word in words) for words in passage)
         if spelling not in seen:
-            new = to_sentence(words, place(words[0].line), tokeniser, max_tokens)
-            seen[spelling] = len(sentences), _word_of_each_token(new, words)
-            sentences.append(new)
-        number, owners = seen[spelling]
-        occurrences.append(Occurrence(number, words[0].line, [words[n].line for n in owners]))
-    return sentences, occurrences
+            text = [to_sentence(one, place(one[0].line), tokeniser, max_tokens) for one in passage]
+            owned = map(_word_of_each_token, text, passage)
+            seen[spelling] = [(next(numbers), owners) for owners in owned]
+            texts.append(text)
+        for words, (number, owners) in zip(passage, seen[spelling], strict=True):
+            occurrences.append(Occurrence(number, words[0].line, [words[n].line for n in owners]))
+    return texts, sorted(occurrences, key=lambda occurrence: occurrence.first_row)
+
+
+def _warn_of_rereading(texts: Iterable[list[Sentence]]) -> None:
+    """A model that has just read a text finds it all but certain the second time."""
+    for first, *others in texts:
+        if again := next((one for one in others if one.words == first.words), None):
+            logger.warning(
+                f"{again.place}: the text's first sentence comes again, and is read in the context "
+                "of the first time. If this is another subject, add that column to --group."
+            )
+            return
 
 
 def _row_per_word(
@@ -177,7 +207,7 @@ def _word_of_each_token(sentence: Sentence, words: Sequence[Word]) -> list[int]:
     return [bisect_right(starts, token.start) - 1 for token in sentence.tokens]
 
 
-def _next_sentence(supply: Iterator[Sequence[Value]]) -> Sequence[Value]:
+def _next_sentence(supply: Iterator[Value]) -> Value:
     if (values := next(supply, None)) is None:
         raise ValueError("values were given for fewer sentences than there are")
     return values

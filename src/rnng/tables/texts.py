@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import Literal
 
+from rnng.choices import Rows
 from rnng.errors import RnngError
 from rnng.tables.table import Table
 from rnng.text.prose import ends_in_stop
@@ -14,7 +15,9 @@ _SHORTEST_READING = 3  # rows; fewer may be repeated for effect, as in "very ver
 _LONGEST_UNSPACED_WORD = 5  # characters, with a stop
 
 
-def find_texts(table: Table, cells: Sequence[str], keys: Sequence[str]) -> list[Text]:
+def find_texts(
+    table: Table, cells: Sequence[str], keys: Sequence[str], shortest: int = _SHORTEST_READING
+) -> list[Text]:
     """The rows with a word, gathered by their values in the key columns.
 
     Rows of a group may be interleaved with others. A group that starts again, as it does for each
@@ -35,15 +38,28 @@ def find_texts(table: Table, cells: Sequence[str], keys: Sequence[str]) -> list[
             latest[key] = []
             texts.append(latest[key])
         latest[key] += run
-    return [reading for text in texts for reading in _readings(text, cells)]
+    return [reading for text in texts for reading in _readings(text, cells, shortest)]
 
 
-def _readings(text: Text, cells: Sequence[str]) -> Iterator[Text]:
+def number_texts(
+    table: Table, cells: Sequence[str], keys: Sequence[str], rows: Rows
+) -> dict[int, int]:
+    """For each row with a word, the text whose earlier rows are its context.
+
+    That is its group. With no groups it is the whole table of words, or a row of sentences alone.
+    """
+    if rows == "sentences" and not keys:
+        return {row: row for row in range(len(cells))}
+    texts = find_texts(table, cells, keys, 1 if rows == "sentences" else _SHORTEST_READING)
+    return {row: number for number, text in enumerate(texts) for row in text}
+
+
+def _readings(text: Text, cells: Sequence[str], shortest: int) -> Iterator[Text]:
     """Cut a text that is the same rows over and over."""
     words = [cells[row] for row in text]
     sizes = (size for size in range(1, len(text) + 1) if len(text) % size == 0)
     size = next(size for size in sizes if words[size:] == words[:-size])
-    size = size if size >= _SHORTEST_READING else len(text)
+    size = size if size >= shortest else len(text)
     return (text[start : start + size] for start in range(0, len(text), size))
 
 

@@ -70,6 +70,20 @@ def from_prose(
                 yield to_sentence(words, locate(path, words[0].line), tokeniser, max_tokens)
 
 
+def from_passage(line: str, place: str, tokeniser: Tokeniser, max_tokens: int) -> list[Sentence]:
+    """The sentences of one line, each tokenised and spaced as it would be on a line of its own."""
+    starts = [words[0].start for words in split_sentences(_words([(0, line)]))]
+    sentences, gap = [], " "
+    for start, end in pairwise([0, *starts[1:], len(line)]):
+        sentence = from_line(line[start:end], place, tokeniser, max_tokens)
+        if sentence.gaps:
+            sentence = sentence._replace(gaps=[gap, *sentence.gaps[1:]])
+            gap = with_plain_spaces(line[start + sentence.tokens[-1].end : end])
+        tokens = [Token(text, start + a, start + b) for text, a, b in sentence.tokens]
+        sentences.append(sentence._replace(tokens=tokens))
+    return sentences
+
+
 def split_sentences(words: Iterable[Word]) -> Iterator[list[Word]]:
     """Cut a paragraph into sentences, looking two words ahead."""
     sentence: list[Word] = []
