@@ -180,6 +180,19 @@ def test_damaged_folders_are_refused_in_a_line(folder):
     assert "cannot be loaded" in refusal(folder)
 
 
+def test_only_special_pieces_may_be_beyond_the_weights(folder):
+    from tokenizers import Tokenizer
+
+    path = str(folder / "tokenizer.json")
+    tokeniser = Tokenizer.from_file(path)
+    tokeniser.add_special_tokens(["<image>"])
+    tokeniser.save(path)
+    assert open_backbone(folder).splitter.highest_piece == tokeniser.get_vocab_size() - 2
+    tokeniser.add_tokens(["zebra"])
+    tokeniser.save(path)
+    assert "pieces that its weights lack" in refusal(folder)
+
+
 def test_a_missing_extra_is_named(folder, monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda _: None)
     with pytest.raises(RnngError, match="`pretrained` extra"):

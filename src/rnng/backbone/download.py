@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rnng.errors import RnngError
 from rnng.files import PathLike
@@ -30,6 +30,11 @@ class HubId(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.repository}@{self.revision}" if self.revision else self.repository
+
+
+class _HiddenBar(Bar):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs | {"disable": True})
 
 
 def as_hub_id(model: PathLike) -> HubId | None:
@@ -72,10 +77,10 @@ def download(model: HubId, check_config: Callable[[Path], object]) -> Path:
     weights = [_WEIGHTS] if _WEIGHTS in sizes else _shards(folder, str(model))
     megabytes = sum(sizes.get(name, 0) for name in weights) / 1e6
     logger.info(f"Downloading {model.repository} ({megabytes:,.0f} MB). Later runs use this copy.")
-    return fetch(model, weights)
+    return fetch(model, weights, progress=True)
 
 
-def fetch(model: HubId, files: list[str]) -> Path:
+def fetch(model: HubId, files: list[str], progress: bool = False) -> Path:
     """The folder in the cache that now holds those of the files that exist."""
     from huggingface_hub import snapshot_download
 
@@ -84,7 +89,7 @@ def fetch(model: HubId, files: list[str]) -> Path:
             model.repository,
             revision=model.revision,
             allow_patterns=files,
-            tqdm_class=Bar,  # type: ignore[arg-type]
+            tqdm_class=Bar if progress else _HiddenBar,  # type: ignore[arg-type]
         )
     return Path(folder)
 

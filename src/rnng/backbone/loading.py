@@ -32,7 +32,10 @@ def open_backbone(model: PathLike, device: torch.device | str = "cpu") -> Backbo
     check_folder(folder, name)
     with _quietly(), _in_one_line(name):
         splitter = _read_tokeniser(folder, config)
-        network = Network(_read_weights(folder, config).to(device), splitter.starts_word)
+        weights = _read_weights(folder, config).to(device)
+        if splitter.highest_piece >= len(weights.get_output_embeddings().weight):
+            raise RnngError("its tokeniser has pieces that its weights lack. Save them together.")
+        network = Network(weights, splitter.starts_word)
     return Backbone(name, revision, network, splitter)
 
 

@@ -39,14 +39,13 @@ class Network:
         self.depth: int = config.num_hidden_layers
         self._output: nn.Linear = model.get_output_embeddings()
         pieces, self.width = self._output.weight.shape
-        if len(starts_word) > len(model.get_input_embeddings().weight):
-            raise RnngError("its tokeniser has pieces that its weights lack. Save them together.")
+        self.inner_width: int = config.hidden_size  # of the layers below the top
         self.word_starts = torch.as_tensor(np.flatnonzero(starts_word[:pieces]), device=self.device)
         lists = (part for part in model.modules() if isinstance(part, nn.ModuleList))
         blocks = next(part for part in lists if len(part) == self.depth)
         self._readers: list[nn.Module] = [*blocks, self._output]  # of each layer's states
 
-        self.window = _least(config, _LIMITS, _WIDEST_WINDOW)
+        self.window = _least(config, _LIMITS, _WIDEST_WINDOW) - _first_position(model)
         states, logits = self._read_examples()
         if not _close(logits[0, 0], logits[1, 0]):
             raise RnngError(
@@ -133,6 +132,14 @@ class Network:
 
 def _close(first: Tensor, second: Tensor, tolerance: float = 1e-4) -> bool:
     return bool((first - second).abs().max() <= tolerance * second.abs().max())
+
+
+def _first_position(model: Any) -> int:
+    """RoBERTa's family counts positions from just after the number of its padding."""
+    for name, part in model.named_modules():
+        if name.endswith("position_embeddings") and getattr(part, "padding_idx", None) is not None:
+            return part.padding_idx + 1
+    return 0
 
 
 def _least(config: Any, names: Sequence[str], most: int) -> int:

@@ -46,6 +46,13 @@ class Splitter:
         """Another process sets up its own, as a pickled tokeniser forgets some settings."""
         return Splitter, (self._tokeniser, *self._specials)
 
+    @property
+    def highest_piece(self) -> int:
+        """Of those that a text can give, which special ones are not."""
+        added = self._tokeniser.get_added_tokens_decoder()
+        special = {piece for piece, token in added.items() if token.special}
+        return max({*self.vocabulary.values()} - special | {self.start})
+
     @cached_property
     def spellings(self) -> list[str]:
         """Each piece with no space around it. A special one is blank."""

@@ -58,7 +58,7 @@ class TextPrefix:
         rows = into_rows([windows[-1].pieces], largest_tree=0)
         state = network.states(rows, [network.depth])[network.depth][0, -1:]
         log_probs = network.logits(state)[0].cpu().double().log_softmax(-1).numpy()
-        ends = sorted(splitter.ends)
+        ends = [piece for piece in splitter.ends if piece < len(log_probs)]
         ending, log_probs[ends] = log_sum(log_probs[ends]), -np.inf
         return np.append(log_probs, ending)
 

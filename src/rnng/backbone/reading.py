@@ -80,6 +80,8 @@ class Backbone:
         """
         if not all(0 <= layer <= self.depth for layer in layers):
             raise RnngError(f"{self.name} has layers 0 to {self.depth}. Choose among those.")
+        if self.network.inner_width != self.width and set(layers) - {self.depth}:
+            raise RnngError(f"{self.name} has layers of unequal width. Choose another model.")
         request = Request(layers, scores, entropy)
         windows = (one for text in texts for one in windows_of(text, self.splitter, self.window))
         ahead = 0 if eager else self._positions * _BATCHES_AHEAD * team.size

@@ -17,7 +17,7 @@ def find_folder(model: PathLike | None) -> Path:
     if not (hub_id := as_hub_id(model)):
         return Path(model).expanduser()
     folder.load_config(fetch(hub_id, [folder.CONFIG]))  # before weights that may be another's
-    return fetch(hub_id, list(folder.FILES))
+    return fetch(hub_id, list(folder.FILES), progress=True)
 
 
 def is_pretrained(model: PathLike) -> bool:
