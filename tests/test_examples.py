@@ -1,6 +1,7 @@
 """The manual's commands and programs run as they stand, on small files with the names they use.
 
-Only training is changed: it is made tiny, and given an encoder that needs no download.
+Only training is changed: it is made tiny, and given an encoder that needs no download. A tiny
+language model stands in for GPT-2.
 """
 
 import json
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from models.test_importing import write_checkpoint
+from tiny_backbone import GPT2
 from tiny_encoder import save_encoder
 from toy import TREE, toy_trees
 
@@ -73,7 +75,9 @@ def workplace(trained, run, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", sorted(p for p in PAGES if commands(p) or blocks(p, "python")))
-def test_the_examples_run(page, workplace, run):
+def test_the_examples_run(page, workplace, run, saved_backbone):
+    if GPT2 in PAGES[page]:  # a folder of that name comes before the Hub
+        shutil.copytree(saved_backbone(), GPT2)
     for command in commands(page):
         if command[0] in ("train", "import"):
             shutil.rmtree(command[command.index("--out") + 1], ignore_errors=True)
