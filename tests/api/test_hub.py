@@ -1,61 +1,23 @@
 """The real Hub client, against a small stand-in for the Hub on this machine."""
 
-import hashlib
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import shutil
 
 import pytest
 from huggingface_hub import ModelCard, constants
+from tiny_hub import serving
 from toy import SENTENCE, TREE
 
 import rnng
 from rnng import RnngError
 
-COMMIT = "1" * 40
-
 
 @pytest.fixture
 def hub(trained, tmp_path, monkeypatch):
     """Serves a model folder as `someone/toy`, beside a script. Gives the paths asked for."""
-    files = {path.name: path.read_bytes() for path in trained().iterdir()} | {"run.py": b"pass"}
-    digests = {name: hashlib.sha1(content).hexdigest() for name, content in files.items()}
-    listing = [{"type": "file", "path": n, "size": len(files[n]), "oid": digests[n]} for n in files]
-    info = {"id": "someone/toy", "sha": COMMIT, "siblings": [{"rfilename": n} for n in files]}
-    asked = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            asked.append(self.path)
-            name = self.path.rpartition("/")[2]
-            content = files.get(
-                name, json.dumps(listing if "/tree/" in self.path else info).encode()
-            )
-            self.send_response(200 if "someone/toy" in self.path else 404)
-            self.send_header("Content-Length", len(content))
-            self.send_header("X-Repo-Commit", COMMIT)
-            self.send_header("ETag", digests.get(name, ""))
-            self.end_headers()
-            return content
-
-        def do_GET(self):
-            self.wfile.write(self.do_HEAD())
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        here = f"http://127.0.0.1:{server.server_port}"
-        for name in "HUGGINGFACE_CO_URL_TEMPLATE", "ENDPOINT":
-            address = getattr(constants, name).replace(constants.ENDPOINT, here)
-            monkeypatch.setattr(constants, name, address)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        monkeypatch.chdir(tmp_path)
-        yield asked
-        server.shutdown()
+    folder = shutil.copytree(trained(), tmp_path / "served")
+    (folder / "run.py").write_text("pass")
+    with serving(folder, tmp_path, monkeypatch) as hub:
+        yield hub.asked
 
 
 def test_a_hub_id_is_fetched_once_and_then_opens_offline(hub, monkeypatch, run):
