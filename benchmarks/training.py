@@ -86,7 +86,7 @@ def _time(setup: Setup, bundle: Bundle, corpus: Corpus, size: int, precision: st
         learn(trees[-size:])
     nominal = flops.nominal(bundle, trees) / seconds / 1e9
     return {
-        "softmax": bundle.config.model.softmax,
+        "softmax": bundle.config.model.softmax.kind,
         "vocabulary": len(bundle.lexicon.words),
         "precision": precision,
         "batch_size": size,

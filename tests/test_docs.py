@@ -7,7 +7,7 @@ import pytest
 
 from rnng.choices import ABILITIES
 from rnng.cli import main
-from rnng.models.config import ModelConfig, TrainingConfig
+from rnng.models.flat import DEFAULTS
 from rnng.scoring.measuring import manual_table
 
 ROOT = Path(__file__).parents[1]
@@ -45,7 +45,7 @@ def test_the_table_of_pairings_is_the_codes():
 
 
 def test_every_setting_is_described():
-    for name in [*ModelConfig.model_fields, *TrainingConfig.model_fields]:
+    for name in DEFAULTS:
         assert f"`{name}`" in page("docs/training.md")
 
 

@@ -7,7 +7,7 @@ import torch
 from rnng.api.model import Model
 from rnng.choices import DESIGNS
 from rnng.models.bundle import Bundle
-from rnng.models.config import Config, ModelConfig
+from rnng.models.flat import nest, validate
 from rnng.models.lexicon import Lexicon
 from rnng.scoring.loading import language_model
 from rnng.transitions.system import trace
@@ -37,29 +37,30 @@ WORDS = ["a", "b", "UNK"]
 
 def tiny_bundle(arch="stack-only", labels="XY", classes=(2, 1), seed=0, **settings):
     """In double precision, with weights large enough that no two choices are alike."""
-    defaults = {"width": 6, "layers": 2, "max_open": 3, "max_streak": 2, "tokeniser": "spaces"}
+    defaults = {"order": 3} if arch == "ngram" else {}
+    defaults |= {"width": 6, "layers": 2, "max_open": 3, "max_streak": 2, "tokeniser": "spaces"}
     arch, _, system = arch.partition("/")
     defaults |= {"attention_heads": 2} if DESIGNS[arch].transformer else {}
     labels = "X" if DESIGNS[arch].latent else labels
     defaults |= {"transitions": system, "max_unary": 1} if system else {}
-    config = ModelConfig(arch=arch, **defaults | settings)
+    config = nest(validate({"arch": arch} | defaults | settings))
     lexicon = Lexicon(
         words=dict.fromkeys(WORDS, 2),
         class_sizes=classes,
         labels=tuple(labels),
-        tags=("P", "Q") if config.tags else (),
-        tag_features=("wa", "wb") if config.tags else (),
+        tags=("P", "Q") if settings.get("tags") else (),
+        tag_features=("wa", "wb") if settings.get("tags") else (),
     )
     torch.manual_seed(seed)
-    bundle = Bundle(Config(model=config), lexicon).double().eval()
+    bundle = Bundle(config, lexicon).double().eval()
     with torch.no_grad():
         for parameter in bundle.parameters():
             parameter.normal_(0, 0.6)
-        if config.design.family == "generative":
+        if bundle.generator:
             bundle.network.look_ahead_table.normal_().clamp_(max=0)
     if arch == "ngram":
         rng = random.Random(seed)
-        bundle.network.fit([rng.choices(WORDS, k=rng.randint(1, 5)) for _ in range(30)], 3)
+        bundle.network.fit([rng.choices(WORDS, k=rng.randint(1, 5)) for _ in range(30)])
     return bundle
 
 

@@ -77,7 +77,7 @@ def test_a_supervised_urnng_learns_binarised_trees_and_can_be_fine_tuned(
         ("text", ("--input", "lines"), "learns from trees"),
         ("trees", ("--supervised",), "a setting of --arch urnng"),
         ("text", (*URNNG, "--vocabulary", "subwords"), "whole words"),
-        ("trees", ("--arch", "transformer-trees", "--transitions", "in-order"), "its own"),
+        ("trees", ("--arch", "transformer-trees", "--transitions", "in-order"), "top-down"),
     ],
 )
 def test_what_has_no_meaning_is_refused(run, toy, tmp_path, source, options, message):

@@ -51,7 +51,8 @@ def test_the_seed_decides_the_model(train, tmp_path):
 def test_the_best_epoch_is_kept(train, tmp_path, monkeypatch):
     losses = iter([3.0, 1.0, 2.0])
     monkeypatch.setattr(loop, "measure", lambda *_: (next(losses), None))
-    assert train().info()["scores"] == {"dev_loss": 1.0}
+    info = train().info()
+    assert (info["scores"], info["epochs"]) == ({"dev_loss": 1.0}, 2)
     assert [epoch["dev_loss"] for epoch in history(tmp_path / "model")] == [3, 1, 2]
 
 
@@ -137,7 +138,7 @@ def test_the_cap_on_chains_comes_from_training_unless_it_is_set(
     path.write_text(f"{TREE}\n(S (S (S (NN cat))))\n")
     dev.write_text(f"{TREE}\n(S (S (S (S (NN cat)))))\n")
     settings = {"files": path, "dev": dev, "transitions": transitions}
-    assert train(**settings)._model.bundle.config.model.max_unary == 3
+    assert train(**settings)._model.bundle.config.model.transitions.max_unary == 3
     assert f"{dev}, line 2" in caplog.text
     train(**settings, resume=True)
     assert train(**settings, max_unary=2, overwrite=True).info()["training_trees"] == 1
@@ -175,9 +176,9 @@ def test_word_classes_are_cached_with_the_corpus(train, toy, tmp_path, monkeypat
         ({"arch": "lstm", "transitions": "in-order"}, "has no trees"),
         ({"arch": "ngram", "unlabelled": True}, "has no trees"),
         ({"attention_bilstm": True}, "--arch gated-attention"),
-        ({"max_unary": 2}, "max_unary is no cap .* max_open and max_streak"),
-        ({"max_streak": 2, "transitions": "in-order"}, "max_streak is no cap"),
-        ({"max_open": 2, "transitions": "bottom-up"}, "max_open is no cap"),
+        ({"max_unary": 2}, "max_unary is no limit .* max_open and max_streak"),
+        ({"max_streak": 2, "transitions": "in-order"}, "max_streak is no limit"),
+        ({"max_open": 2, "transitions": "bottom-up"}, "max_open is no limit"),
         ({"encoder": "any"}, "--encoder .* --arch discriminative"),
         ({"arch": "discriminative", "freeze_encoder": True}, "Add --encoder"),
         ({"arch": "transformer-words", "recurrent_dropout": 0.1}, "no recurrent weights"),

@@ -42,10 +42,8 @@ class Summed(torch.nn.Module):
 @pytest.mark.parametrize("arch", ["full", "lstm", "transformer-grammar"])
 def test_keeping_only_the_sums_learns_what_keeping_the_parts_does(arch):
     def start(spelling_rate):
-        bundle = tiny_bundle(arch, dropout=0).train()
         changes = {"learning_rate": 0.01, "spelling_rate": spelling_rate, "clip": 1e9}
-        training = bundle.config.training.model_copy(update=changes)
-        bundle.config = bundle.config.model_copy(update={"training": training})
+        bundle = tiny_bundle(arch, dropout=0, **changes).train()
         return bundle, bundle.network.word_head
 
     (quick, ours), (plain, twin), (without, unshared) = start(0.01), start(0), start(0)

@@ -16,10 +16,7 @@ FLAT = Tree("X", LEAVES)
 
 
 def with_settings(seed=0, **settings):
-    bundle = tiny_bundle("urnng", seed=seed)
-    training = bundle.config.training.model_copy(update=settings)
-    bundle.config = bundle.config.model_copy(update={"training": training})
-    return bundle
+    return tiny_bundle("urnng", seed=seed, **settings)
 
 
 def exact_bound(bundle, beta=1.0):

@@ -1,4 +1,8 @@
-"""A cap on what building a network may allocate, for sizes that come from a file."""
+"""A limit on what building a network may allocate, for sizes that come from a file.
+
+Comparing the settings with the shapes of the weights beforehand would not do: a pretrained encoder
+names its sizes as its own architecture likes, and computes tables that are not saved.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence

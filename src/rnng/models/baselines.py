@@ -13,7 +13,7 @@ from rnng.layers.dropout import Dropout, RowDropout
 from rnng.layers.softmax import WordSoftmax, masked_log_softmax
 from rnng.layers.transformer import View
 from rnng.models.bracket_encoder import new_transformer
-from rnng.models.config import ModelConfig
+from rnng.models.config import NGramConfig, WordLSTMConfig, WordTransformerConfig
 from rnng.models.encoder import new_lstm
 from rnng.models.lexicon import Lexicon
 from rnng.models.protocols import Words
@@ -29,13 +29,15 @@ class WordNetwork(nn.Module):
     Like the generator, it decides whether to go on, and then draws a word from tied weights.
     """
 
-    def __init__(self, config: ModelConfig, lexicon: Lexicon) -> None:
+    def __init__(self, config: WordLSTMConfig | WordTransformerConfig, lexicon: Lexicon) -> None:
         super().__init__()
         self.vocabulary = lexicon.vocabulary()
         self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
-        self.transformer = new_transformer(config) if config.design.transformer else None
-        if self.transformer is None:
+        self.transformer = None
+        if config.arch == "lstm":
             self.lstm = new_lstm(config, config.width)
+        else:
+            self.transformer = new_transformer(config)
         self.dropout = Dropout(config.dropout)
         self.word_dropout = RowDropout(config.word_dropout)
         self.ending = nn.Linear(config.width, 2)
@@ -98,13 +100,13 @@ class NGram(nn.Module):
 
     table: KneserNey
 
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, config: NGramConfig, lexicon: Lexicon) -> None:
         super().__init__()
-        self.vocabulary = lexicon.vocabulary()
+        self.order, self.vocabulary = config.order, lexicon.vocabulary()
 
-    def fit(self, sentences: Iterable[Words], order: int) -> None:
+    def fit(self, sentences: Iterable[Words]) -> None:
         numbered = map(self.vocabulary.encode, sentences)
-        arrays = KneserNey.estimate(numbered, len(self.vocabulary), order).arrays()
+        arrays = KneserNey.estimate(numbered, len(self.vocabulary), self.order).arrays()
         self._adopt({name: torch.from_numpy(array) for name, array in arrays.items()})
 
     def _load_from_state_dict(self, state_dict: Mapping[str, Tensor], prefix: str, *_: Any) -> None:

@@ -20,7 +20,7 @@ from rnng.engine.store import States, Store, Tokens
 from rnng.engine.tensors import take
 from rnng.layers.dropout import Dropout
 from rnng.layers.transformer import Transformer, View
-from rnng.models.config import ModelConfig
+from rnng.models.config import SelfAttending
 from rnng.models.encoder import Encoded
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import OPEN, REDUCE
@@ -28,7 +28,7 @@ from rnng.transitions.system import OPEN, REDUCE
 _STATES_IN_A_VIEW = 64  # neighbours in a search share most of their past
 
 
-def new_transformer(config: ModelConfig) -> Transformer:
+def new_transformer(config: SelfAttending) -> Transformer:
     inner = config.feed_forward or 4 * config.width
     return Transformer(config.width, config.layers, config.attention_heads, inner, config.dropout)
 
@@ -69,7 +69,7 @@ class BracketEncoder(nn.Module):
     contextual = False  # it composes by position, and so makes no use of a plan's phrases
     attention = None  # over the children of a phrase
 
-    def __init__(self, config: ModelConfig, space: ActionSpace) -> None:
+    def __init__(self, config: SelfAttending, space: ActionSpace) -> None:
         super().__init__()
         labels, width = len(space.labels), config.width
         self.space, self.width = space, width

@@ -10,7 +10,7 @@ from rnng.models.actions import new_action_head
 from rnng.models.baselines import NGram, WordNetwork
 from rnng.models.bracket_encoder import BracketEncoder
 from rnng.models.buffers import OutputBuffer
-from rnng.models.config import ModelConfig
+from rnng.models.config import GeneratorConfig, LearnsTrees, ModelConfig, NGramConfig, ParserConfig, TreeTransformerConfig, WordLSTMConfig, WordTransformerConfig
 from rnng.models.discriminative import Parser
 from rnng.models.encoder import StateEncoder, new_lstm
 from rnng.models.generator import Generator
@@ -20,31 +20,32 @@ from rnng.models.word_vectors import TiedVectors
 from rnng.transitions import make_system
 from rnng.transitions.binary import Binary
 from rnng.transitions.space import ActionSpace
-from rnng.trees.tree import MAX_NESTING
 
 Network = Generator | Parser | WordNetwork | NGram
 
 
 def action_space(config: ModelConfig, labels: Sequence[str]) -> ActionSpace:
-    caps = config.max_open, config.max_streak, config.max_unary or MAX_NESTING
-    system = Binary() if config.design.latent else make_system(config.transitions, *caps)
-    return ActionSpace(system, labels, not config.labelled)
+    """Of a model that builds trees. The unsupervised RNNG has no choice of system."""
+    if not isinstance(config, LearnsTrees):
+        return ActionSpace(Binary(), labels, not config.labelled)
+    limits = config.transitions.model_dump(exclude={"kind"}, exclude_none=True)
+    return ActionSpace(make_system(config.transitions.kind, **limits), labels, not config.labelled)
 
 
 def new_network(config: ModelConfig, lexicon: Lexicon, tagger: Tagger | None) -> Network:
-    match config.arch:
-        case "ngram":
-            return NGram(lexicon)
-        case "lstm" | "transformer-words":
+    match config:
+        case NGramConfig():
+            return NGram(config, lexicon)
+        case WordLSTMConfig() | WordTransformerConfig():
             return WordNetwork(config, lexicon)
-        case "discriminative":
+        case ParserConfig():
             tagging = tagger.best if config.tags and tagger else None
             return Parser(config, lexicon, action_space(config, lexicon.labels), tagging)
         case _:
             return _new_generator(config, lexicon)
 
 
-def _new_generator(config: ModelConfig, lexicon: Lexicon) -> Generator:
+def _new_generator(config: GeneratorConfig, lexicon: Lexicon) -> Generator:
     space, vocabulary = action_space(config, lexicon.labels), lexicon.vocabulary()
     encoder = _new_encoder(config, space)
     action_head = new_action_head(config.width, space)
@@ -53,8 +54,8 @@ def _new_generator(config: ModelConfig, lexicon: Lexicon) -> Generator:
     return Generator(vocabulary, encoder, action_head, word_vectors, word_head, config.word_dropout)
 
 
-def _new_encoder(config: ModelConfig, space: ActionSpace) -> StateEncoder | BracketEncoder:
-    if config.design.transformer:
+def _new_encoder(config: GeneratorConfig, space: ActionSpace) -> StateEncoder | BracketEncoder:
+    if isinstance(config, TreeTransformerConfig):
         return BracketEncoder(config, space)
     if config.design.buffer:
         return StateEncoder(config, space, lambda: OutputBuffer(new_lstm(config, config.width)))

@@ -9,7 +9,7 @@ from rnng.engine.tensors import take
 from rnng.layers.crf import TreeCRF
 from rnng.models.baselines import NGram, WordNetwork
 from rnng.models.build import new_network
-from rnng.models.config import Config
+from rnng.models.config import Config, UnsupervisedConfig
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
 from rnng.models.inference import InferenceNetwork
@@ -26,7 +26,9 @@ class Bundle(nn.Module):
         self.config, self.lexicon = config, lexicon
         self.tagger = Tagger(lexicon) if lexicon.tags else None
         self.network = new_network(config.model, lexicon, self.tagger)
-        self.inference = InferenceNetwork(config.model) if config.model.design.latent else None
+        self.inference: InferenceNetwork | None = None
+        if isinstance(config.model, UnsupervisedConfig):
+            self.inference = InferenceNetwork(config.model)
 
     def annotate(self, **facts: Any) -> None:
         """Set these fields of the configuration's `about`."""

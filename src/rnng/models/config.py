@@ -1,54 +1,95 @@
-"""The typed settings of a model and of its training."""
+"""The typed settings of a model and of its training.
+
+Each family of models has only the settings that mean something to it. `flat.py` turns these into
+the flat names of options and TOML files, and back.
+"""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from rnng.choices import (
-    DESIGNS,
-    Architecture,
-    Design,
-    Precision,
-    Softmax,
-    Tokeniser,
-    TrainingInput,
-    Transitions,
-    VocabularyKind,
-    by_usual_name,
-)
+from rnng.choices import DESIGNS, Architecture, Design, Precision, Tokeniser, TrainingInput
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class ModelConfig(Frozen):
-    arch: Architecture = "stack-only"
-    transitions: Annotated[Transitions, BeforeValidator(by_usual_name)] = "top-down"
-    unlabelled: bool = False
-    softmax: Softmax = "classes"
-    vocabulary: VocabularyKind = "words"
-    pieces: int = Field(default=8000, ge=512, le=1_000_000)
-    width: int = Field(default=256, ge=1, le=8192)
-    layers: int = Field(default=2, ge=1, le=16)
-    dropout: float = Field(default=0.3, ge=0, lt=1)
-    word_dropout: float = Field(default=0, ge=0, lt=1)
-    recurrent_dropout: float = Field(default=0, ge=0, lt=1)
-    activation: Literal["relu", "tanh"] = "relu"
-    attention_bilstm: bool = False
-    attention_heads: int = Field(default=4, ge=1)
-    feed_forward: int | None = Field(default=None, ge=1, le=32768)  # None: four times the width
-    inference_width: int | None = Field(default=None, ge=1, le=8192)  # None: the width
-    max_open: int = Field(default=100, ge=1, le=200)
-    max_streak: int = Field(default=20, ge=1)
-    max_unary: int | None = Field(default=None, ge=1, le=200)  # None: as in the training trees
+# Sections. Where there are several kinds, each brings its own settings.
+
+
+class WholeWords(Frozen):
+    kind: Literal["words"] = "words"
     min_count: int = Field(default=2, ge=1)
-    order: int = Field(default=5, ge=1, le=10)
-    tags: bool = False
-    encoder: str | None = None
+
+
+class WordPieces(Frozen):
+    kind: Literal["subwords"] = "subwords"
+    pieces: int = Field(default=8000, ge=512, le=1_000_000)
+
+
+class FullSoftmax(Frozen):
+    kind: Literal["full"] = "full"
+
+
+class ClassSoftmax(Frozen):
+    kind: Literal["classes"] = "classes"
+    clusters: str | None = None  # None: computed from the training trees
+
+
+_MaxOpen = Annotated[int, Field(ge=1, le=200)]
+_MaxUnary = Annotated[int | None, Field(ge=1, le=200)]  # None: as in the training trees
+
+
+class TopDownLimits(Frozen):
+    kind: Literal["top-down"] = "top-down"
+    max_open: _MaxOpen = 100
+    max_streak: int = Field(default=20, ge=1)
+
+
+class InOrderLimits(Frozen):
+    kind: Literal["in-order"] = "in-order"
+    max_open: _MaxOpen = 100
+    max_unary: _MaxUnary = None
+
+
+class BottomUpLimits(Frozen):
+    kind: Literal["bottom-up"] = "bottom-up"
+    max_unary: _MaxUnary = None
+
+
+class EncoderConfig(Frozen):
+    """A parser's pretrained encoder."""
+
+    source: str  # a Hub id or a folder
     freeze_encoder: bool = False
+    encoder_rate: float = Field(default=0.0002, gt=0)
+
+    @model_validator(mode="after")
+    def _check_rate(self) -> Self:
+        if self.freeze_encoder and "encoder_rate" in self.model_dump(exclude_defaults=True):
+            raise ValueError(
+                "A frozen encoder does not learn. Drop encoder_rate or --freeze-encoder."
+            )
+        return self
+
+
+class Elbo(Frozen):
+    """Training on the evidence lower bound."""
+
+    elbo_samples: int = Field(default=8, ge=2, le=1000)
+    anneal_epochs: float = Field(default=2, ge=0)
+    inference_epochs: float | None = Field(default=None, gt=0)  # None: all of them
+
+
+# What several families share.
+
+
+class Family(Frozen):
+    arch: Architecture
     tokeniser: Tokeniser | None = None  # None: the one that fits the training trees
+    vocabulary: WholeWords | WordPieces = Field(default_factory=WholeWords)
 
     @property
     def design(self) -> Design:
@@ -56,10 +97,122 @@ class ModelConfig(Frozen):
 
     @property
     def labelled(self) -> bool:
-        return not (self.unlabelled or self.design.latent)
+        return not self.design.latent
+
+
+class Neural(Family):
+    width: int = Field(default=256, ge=1, le=8192)
+    layers: int = Field(default=2, ge=1, le=16)
+    dropout: float = Field(default=0.3, ge=0, lt=1)
+    word_dropout: float = Field(default=0, ge=0, lt=1)
+
+
+class Recurrent(Neural):
+    recurrent_dropout: float = Field(default=0, ge=0, lt=1)
+
+
+class StackLSTMs(Recurrent):
+    activation: Literal["relu", "tanh"] = "relu"
+
+
+class SelfAttending(Neural):
+    attention_heads: int = Field(default=4, ge=1)
+    feed_forward: int | None = Field(default=None, ge=1, le=32768)  # None: four times the width
+
+    @model_validator(mode="after")
+    def _check_heads(self) -> Self:
+        if self.width % self.attention_heads:
+            raise ValueError("The width must be a multiple of attention_heads.")
+        return self
+
+
+class PredictsWords(Neural):
+    softmax: ClassSoftmax | FullSoftmax = Field(default_factory=ClassSoftmax)
+    spelling_rate: float = Field(default=0, ge=0)
+
+    @model_validator(mode="after")
+    def _check_clusters(self) -> Self:
+        given = self.softmax.kind == "classes" and self.softmax.clusters
+        if given and self.vocabulary.kind == "subwords":
+            raise ValueError("--clusters are of whole words. Use --vocabulary words.")
+        return self
+
+
+class LearnsTrees(Neural):
+    transitions: TopDownLimits | InOrderLimits | BottomUpLimits = Field(
+        default_factory=TopDownLimits
+    )
+    unlabelled: bool = False
+
+    @property
+    def labelled(self) -> bool:
+        return not self.unlabelled
+
+    @model_validator(mode="after")
+    def _check_stack(self) -> Self:
+        if self.transitions.kind == "bottom-up" and not self.design.stack:
+            raise ValueError("--transitions bottom-up chooses from the stack. Use another --arch.")
+        return self
+
+
+# The families.
+
+
+class RNNGConfig(LearnsTrees, PredictsWords, StackLSTMs):
+    arch: Literal["stack-only", "full", "no-history", "no-buffer", "no-stack"] = "stack-only"
+
+
+class GatedAttentionConfig(LearnsTrees, PredictsWords, StackLSTMs):
+    arch: Literal["gated-attention"] = "gated-attention"
+    attention_bilstm: bool = False
+
+
+class ParserConfig(LearnsTrees, StackLSTMs):
+    arch: Literal["discriminative"] = "discriminative"
+    vocabulary: WholeWords = Field(default_factory=WholeWords)
+    tags: bool = False
+    vectors: str | None = None
+    encoder: EncoderConfig | None = None
+
+
+class UnsupervisedConfig(PredictsWords, StackLSTMs):
+    arch: Literal["urnng"] = "urnng"
+    vocabulary: WholeWords = Field(default_factory=WholeWords)
+    inference_width: int | None = Field(default=None, ge=1, le=8192)  # None: the width
+    inference_rate: float = Field(default=0.0003, gt=0)
+    init: str | None = None
+    elbo: Elbo | None = Field(default_factory=Elbo)  # None: it is taught binarised trees
+
+
+class TreeTransformerConfig(LearnsTrees, PredictsWords, SelfAttending):
+    arch: Literal["transformer-grammar", "transformer-trees"] = "transformer-grammar"
+    transitions: TopDownLimits = Field(default_factory=TopDownLimits)
+
+
+class WordTransformerConfig(PredictsWords, SelfAttending):
+    arch: Literal["transformer-words"] = "transformer-words"
+
+
+class WordLSTMConfig(PredictsWords, Recurrent):
+    arch: Literal["lstm"] = "lstm"
+
+
+class NGramConfig(Family):
+    arch: Literal["ngram"] = "ngram"
+    order: int = Field(default=5, ge=1, le=10)
+
+
+GeneratorConfig = RNNGConfig | GatedAttentionConfig | UnsupervisedConfig | TreeTransformerConfig
+ModelConfig = GeneratorConfig | ParserConfig | WordTransformerConfig | WordLSTMConfig | NGramConfig
 
 
 class TrainingConfig(Frozen):
+    """How the data are read, and how any network is optimised."""
+
+    input: TrainingInput = "trees"
+    drop_traces: bool = False
+    strip_lemmas: bool = False
+    max_words: int | None = Field(default=None, ge=1)
     epochs: int = Field(default=10, ge=1)
     batch_size: int = Field(default=32, ge=1)
     learning_rate: float = Field(default=0.003, gt=0)
@@ -67,25 +220,10 @@ class TrainingConfig(Frozen):
     schedule: Literal["linear", "cosine"] = "linear"
     weight_decay: float = Field(default=0.05, ge=0)
     averaging: float = Field(default=0, ge=0)  # in epochs
-    spelling_rate: float = Field(default=0, ge=0)
     clip: float = Field(default=5.0, gt=0)
     seed: int = Field(default=1, ge=0, lt=2**63)
     precision: Precision = "float32"
-    clusters: str | None = None
-    vectors: str | None = None
-    encoder_rate: float = Field(default=0.0002, gt=0)
-    drop_traces: bool = False
-    strip_lemmas: bool = False
     checkpoint_seconds: float = Field(default=120, ge=0)
-    max_words: int | None = Field(default=None, ge=1)
-    # The rest are for the unsupervised RNNG.
-    input: TrainingInput = "trees"
-    supervised: bool = False
-    init: str | None = None
-    elbo_samples: int = Field(default=8, ge=2, le=1000)
-    anneal_epochs: float = Field(default=2, ge=0)
-    inference_epochs: float | None = Field(default=None, gt=0)  # None: all of them
-    inference_rate: float = Field(default=0.0003, gt=0)
 
 
 class About(Frozen):
@@ -100,15 +238,16 @@ class About(Frozen):
     trees: int = 0
     words: int = 0
     fingerprint: str = ""  # of the training and dev trees
+    epoch: int = 0  # after which these weights were saved
     scores: dict[str, float] = {}
 
 
 class Config(Frozen):
     """The content of `config.json`, less its format version."""
 
-    model: ModelConfig = ModelConfig()
-    training: TrainingConfig = TrainingConfig()
-    about: About = About()
+    model: ModelConfig = Field(default_factory=RNNGConfig, discriminator="arch")
+    training: TrainingConfig = Field(default_factory=TrainingConfig)
+    about: About = Field(default_factory=About)
 
 
 def explain(error: ValidationError) -> str:

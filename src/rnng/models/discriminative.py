@@ -13,7 +13,7 @@ from rnng.engine.tensors import as_index, take, to_host
 from rnng.layers.dropout import Dropout, RowDropout
 from rnng.models.actions import Choosing, new_action_head
 from rnng.models.buffers import InputBuffer
-from rnng.models.config import ModelConfig
+from rnng.models.config import ParserConfig
 from rnng.models.encoder import Encoded, StateEncoder, new_lstm
 from rnng.models.lexicon import Lexicon
 from rnng.models.pretrained import PretrainedEncoder
@@ -35,14 +35,15 @@ class TokenEncoder(nn.Module):
 
     pretrained: Tensor
 
-    def __init__(self, config: ModelConfig, lexicon: Lexicon, tagging: Tagging | None) -> None:
+    def __init__(self, config: ParserConfig, lexicon: Lexicon, tagging: Tagging | None) -> None:
         super().__init__()
         self.vocabulary = lexicon.vocabulary()
-        self.rare = ints(lexicon.words.values()) < config.min_count
+        self.rare = ints(lexicon.words.values()) < config.vocabulary.min_count
         self.tagging = tagging
         learned_width = max(config.width // 2, 1)
         self.learned = nn.Parameter(torch.randn(len(lexicon.words), learned_width) * 0.1)
-        self.context = lexicon.encoder and PretrainedEncoder(lexicon.encoder, config.freeze_encoder)
+        frozen = config.encoder is not None and config.encoder.freeze_encoder
+        self.context = lexicon.encoder and PretrainedEncoder(lexicon.encoder, frozen)
         given_width = lexicon.vector_width + (self.context.width if self.context else 0)
         self.mix = nn.Linear(learned_width + given_width, config.width)
         self.word_dropout = RowDropout(config.word_dropout)
@@ -79,7 +80,7 @@ class Parser(nn.Module):
     """q(tree | words) = Π q(action | u), over the actions that can still complete the sentence."""
 
     def __init__(
-        self, config: ModelConfig, lexicon: Lexicon, space: ActionSpace, tagging: Tagging | None
+        self, config: ParserConfig, lexicon: Lexicon, space: ActionSpace, tagging: Tagging | None
     ) -> None:
         super().__init__()
         self.space = space

@@ -20,14 +20,14 @@ from rnng.layers.dropout import Dropout
 from rnng.layers.interleaved import Composer, Stacks, interleave
 from rnng.layers.lstm import LSTM
 from rnng.layers.tree_lstm import TreeLSTM
-from rnng.models.config import ModelConfig
+from rnng.models.config import GatedAttentionConfig, Recurrent, StackLSTMs
 from rnng.models.parts import Buffer, Columns
 from rnng.transitions.space import ActionSpace
 
 ACTION_WIDTH = 16
 
 
-def new_lstm(config: ModelConfig, inputs: int) -> LSTM:
+def new_lstm(config: Recurrent, inputs: int) -> LSTM:
     return LSTM(inputs, config.width, config.layers, config.dropout, config.recurrent_dropout)
 
 
@@ -48,7 +48,7 @@ class StateEncoder(nn.Module):
 
     def __init__(
         self,
-        config: ModelConfig,
+        config: StackLSTMs,
         space: ActionSpace,
         new_buffer: Callable[[], Buffer] | None = None,
     ) -> None:
@@ -63,7 +63,7 @@ class StateEncoder(nn.Module):
         self.stack = self.history = None
         if design.stack:
             self.stack = new_lstm(config, width)
-            if design.attention:
+            if isinstance(config, GatedAttentionConfig):
                 bilstm = config.attention_bilstm
                 self.composition = GatedAttention(width, self.guard, activation, bilstm)
             elif design.latent:

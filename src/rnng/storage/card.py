@@ -3,6 +3,7 @@
 from typing import Any
 
 from rnng.models.bundle import Bundle
+from rnng.models.flat import flatten
 
 _PURPOSES = {
     "generative": "A generative RNNG: it parses sentences, and gives each word's surprisal.",
@@ -20,29 +21,26 @@ def identify(bundle: Bundle) -> dict[str, Any]:
 
 def describe(bundle: Bundle) -> dict[str, Any]:
     model, about = bundle.config.model, bundle.config.about
-    if model.arch == "ngram":
-        shape: dict[str, Any] = {"order": model.order}
-    else:
-        shape = {
-            "layers": model.layers,
-            "width": model.width,
-            "parameters": sum(parameter.numel() for parameter in bundle.parameters()),
-            "epochs": bundle.config.training.epochs,
-        }
-    if model.design.family != "sequential":
-        transitions = "binary" if model.design.latent else model.transitions
-        shape |= {"transitions": transitions, "labels": len(bundle.lexicon.labels)}
-        shape |= {} if model.labelled else {"unlabelled": True}
-    if model.design.family != "discriminative" and model.arch != "ngram":
-        shape["softmax"] = model.softmax
-    if model.encoder:
-        shape |= {"encoder": model.encoder, "encoder_frozen": model.freeze_encoder}
+    settings = flatten(bundle.config)
+    shape = {name: settings[name] for name in ("order", "layers", "width") if name in settings}
+    if not bundle.ngram:
+        shape["parameters"] = sum(parameter.numel() for parameter in bundle.parameters())
+        shape["epochs"] = about.epoch
+    if bundle.tree_model:
+        shape["transitions"] = settings.get("transitions", "binary")
+        shape["labels"] = len(bundle.lexicon.labels)
+    if not model.labelled:
+        shape["unlabelled"] = True
+    if "softmax" in settings:
+        shape["softmax"] = settings["softmax"]
+    if settings.get("encoder"):
+        shape |= {"encoder": settings["encoder"], "encoder_frozen": settings["freeze_encoder"]}
     return {
         "name": about.name,
         "version": about.version or None,
         "arch": model.arch,
         **shape,
-        "vocabulary": model.vocabulary,
+        "vocabulary": model.vocabulary.kind,
         "vocabulary_size": len(bundle.lexicon.words),
         "tokeniser": model.tokeniser,
         "training_data": list(about.data),

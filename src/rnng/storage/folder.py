@@ -18,9 +18,9 @@ from rnng.models.config import Config, explain
 from rnng.models.lexicon import Lexicon
 from rnng.saving import latest, write_together
 from rnng.storage.card import write_card
-from rnng.storage.upgrade import upgrade_weights
+from rnng.storage.upgrade import upgrade_config, upgrade_weights
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 CONFIG, LEXICON, WEIGHTS = "config.json", "vocabulary.json", "model.safetensors"
 CARD, HISTORY = "README.md", "history.jsonl"
 FILES = (LEXICON, WEIGHTS, CARD, HISTORY, CONFIG)  # in the order of their saving
@@ -47,7 +47,7 @@ def save(bundle: Bundle, folder: Path, history: str = "", half: bool = False) ->
 
 
 def load(folder: Path) -> Bundle:
-    config, places = load_config(folder), _places(folder)
+    (config, version), places = _read_config(folder), _places(folder)
     path = places[LEXICON]
     try:
         lexicon = Lexicon.model_validate_json(path.read_bytes())
@@ -62,7 +62,7 @@ def load(folder: Path) -> Bundle:
         room = 2 * sum(tensor.numel() for tensor in tensors.values()) + _SPARE_ENTRIES
         with torch.random.fork_rng(devices=[]), Allowance(room):
             bundle = Bundle(config, lexicon)
-        bundle.load(upgrade_weights(tensors))
+        bundle.load(upgrade_weights(tensors, version))
     except RnngError:
         raise
     except RuntimeError as error:
@@ -75,7 +75,13 @@ def load(folder: Path) -> Bundle:
 
 
 def load_config(folder: Path) -> Config:
-    path = _places(folder)[CONFIG]
+    return _read_config(folder)[0]
+
+
+def _read_config(folder: Path) -> tuple[Config, int]:
+    """The settings in the present format, and the format that the folder has."""
+    places = _places(folder)
+    path = places[CONFIG]
     if not path.is_file():
         raise RnngError(
             f"{folder}: no model here (no {CONFIG}). Give a folder from `rnng train`, "
@@ -87,7 +93,7 @@ def load_config(folder: Path) -> Config:
         if not isinstance(version, int) or version < 1:
             raise ValueError("it has no format_version, and may be another program's")
         if version <= FORMAT_VERSION:
-            return Config.model_validate(content)
+            return upgrade_config(content, version, places[HISTORY]), version
     except (OSError, ValueError, RecursionError) as error:
         raise _damaged(path, error) from None
     raise RnngError(

@@ -10,14 +10,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from rnng.models.config import ModelConfig
+from rnng.models.config import LearnsTrees
 
 Weights = Mapping[str, Tensor]
 Layer = tuple[Tensor, Tensor, Tensor]
 """Input weight, recurrent weight and bias, gates first: input, forget, output, candidate."""
 
 
-def convert_weights(given: Weights, rows: list[int], config: ModelConfig) -> dict[str, Tensor]:
+def convert_weights(given: Weights, rows: list[int], config: LearnsTrees) -> dict[str, Tensor]:
     """`rows` are those of the words to keep. Takes the fixed-stack model and the older one."""
     old = {
         name.removeprefix("rnng.").replace("stack_to_hidden.", "output."): tensor.float()
@@ -29,7 +29,7 @@ def convert_weights(given: Weights, rows: list[int], config: ModelConfig) -> dic
         return pad(parts, (0, config.width - parts.shape[-1])).flatten(-2).movedim(-1, axis)
 
     labels = old["nt_emb.0.weight"]
-    if config.transitions == "in-order":
+    if config.transitions.kind == "in-order":
         labels = labels[:-1]  # FINISH was counted as a label, which left a row that is never read
     nonterminals = torch.cat([labels, old["initial_emb.0.weight"]])
     composer = widen(old["composition.output.1.weight"], 1, blocks=2)

@@ -5,14 +5,15 @@ import pickle
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 
 from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
-from rnng.models.config import About, Config, ModelConfig, TrainingConfig
+from rnng.models.config import About, RNNGConfig
+from rnng.models.flat import nest, validate
 from rnng.models.lexicon import Lexicon
 from rnng.storage.imported_weights import convert_weights
 from rnng.text.imported import Conventions
@@ -30,7 +31,7 @@ _CLASSES = (
 )
 _REMEDY = "Give a file saved by rnng-pytorch's train.py."
 # A checkpoint does not record its trees' longest chain. rnng-pytorch's search stops at 3, but it
-# trains on longer ones, and a tree beyond the cap could not be scored here.
+# trains on longer ones, and a tree beyond the limit could not be scored here.
 _MAX_UNARY = 6
 
 
@@ -106,19 +107,21 @@ def _convert(checkpoint: Mapping[str, Any], about: About, tokeniser: Tokeniser |
         if in_pieces
         else _whole_words(vocabulary, checkpoint["prepro_args"], labels)
     )
-    model = ModelConfig(
-        transitions=arguments["strategy"].replace("_", "-"),
-        max_unary=_MAX_UNARY if arguments["strategy"] == "in_order" else None,
-        softmax="full",
-        vocabulary="subwords" if in_pieces else "words",
-        width=max(arguments["w_dim"], arguments["h_dim"]),
-        layers=arguments["num_layers"],
-        dropout=arguments["dropout"],
-        tokeniser=tokeniser or guessed,
-    )
-    # The checkpoint holds the number of the epoch to come.
-    training = TrainingConfig(epochs=max(checkpoint.get("epoch", 1) - 1, 1))
-    bundle = Bundle(Config(model=model, training=training, about=about), lexicon)
+    epochs = max(checkpoint.get("epoch", 1) - 1, 1)  # it holds the number of the epoch to come
+    settings = {
+        "transitions": arguments["strategy"].replace("_", "-"),
+        "max_unary": _MAX_UNARY,
+        "softmax": "full",
+        "vocabulary": "subwords" if in_pieces else "words",
+        "width": max(arguments["w_dim"], arguments["h_dim"]),
+        "layers": arguments["num_layers"],
+        "dropout": arguments["dropout"],
+        "tokeniser": tokeniser or guessed,
+        "epochs": epochs,
+    }
+    bundle = Bundle(nest(validate(settings), about), lexicon)
+    bundle.annotate(epoch=bundle.config.training.epochs)
+    model = cast(RNNGConfig, bundle.config.model)
     weights = convert_weights(checkpoint["model_state_dict"], rows, model)
     no_look_ahead = {"look_ahead_table": bundle.network.look_ahead_table}
     bundle.network.load_state_dict(weights | no_look_ahead)

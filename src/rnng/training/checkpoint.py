@@ -1,5 +1,6 @@
 """All that is needed to go on with a run, in one file that is replaced atomically."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,13 +11,14 @@ from torch import Tensor
 
 from rnng.errors import RnngError, is_out_of_memory
 from rnng.models.bundle import Bundle
-from rnng.models.config import Config
 from rnng.models.lexicon import Lexicon
 from rnng.saving import write_atomically
-from rnng.storage.folder import read_tensors
-from rnng.storage.upgrade import upgrade_weights
+from rnng.storage.folder import FORMAT_VERSION, read_tensors
+from rnng.storage.upgrade import upgrade_config, upgrade_weights
 
 CHECKPOINT = "checkpoint.safetensors"
+
+_UNSTATED_FORMAT = 4  # checkpoints state theirs since format 5
 
 
 class Epoch(BaseModel):
@@ -44,7 +46,7 @@ class Progress(BaseModel):
 class Checkpoint:
     bundle: Bundle
     progress: Progress = field(default_factory=Progress)
-    moments: dict[int, dict[str, Tensor]] = field(default_factory=dict)  # the optimiser's state
+    moments: dict[int, dict[str, Tensor]] = field(default_factory=dict)  # the optimiser's, by position
     average: dict[str, Tensor] = field(default_factory=dict)  # of the weights, if one is kept
 
     def save(self, folder: Path) -> None:
@@ -53,6 +55,7 @@ class Checkpoint:
         for number, moments in self.moments.items():
             tensors |= {f"{number}/{name}": value for name, value in moments.items()}
         metadata = {
+            "format_version": str(FORMAT_VERSION),
             "config": self.bundle.config.model_dump_json(),
             "lexicon": self.bundle.lexicon.model_dump_json(),
             "progress": self.progress.model_dump_json(),
@@ -67,12 +70,15 @@ class Checkpoint:
             for key, tensor in tensors.items():
                 group, name = key.split("/")
                 groups.setdefault(group, {})[name] = tensor.clone()
+            version = int(metadata.get("format_version", _UNSTATED_FORMAT))
+            if version > FORMAT_VERSION:
+                raise RnngError(f"{folder / CHECKPOINT}: a later release wrote it. Upgrade rnng.")
             bundle = Bundle(
-                Config.model_validate_json(metadata["config"]),
+                upgrade_config(json.loads(metadata["config"]), version),
                 Lexicon.model_validate_json(metadata["lexicon"]),
             )
-            bundle.load(upgrade_weights(groups.pop("model")))
-            average = upgrade_weights(groups.pop("average", {}))
+            bundle.load(upgrade_weights(groups.pop("model"), version))
+            average = upgrade_weights(groups.pop("average", {}), version)
             moments = {int(number): group for number, group in groups.items()}
             progress = Progress.model_validate_json(metadata["progress"])
             return Checkpoint(bundle, progress, moments, average)

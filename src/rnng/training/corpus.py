@@ -9,6 +9,7 @@ from rnng.errors import RnngError
 from rnng.files import PathLike, list_files
 from rnng.models.build import action_space
 from rnng.models.config import Config
+from rnng.models.flat import flatten, revise
 from rnng.progress import progress_bar
 from rnng.training.cache import Prepared, cached
 from rnng.training.packed import PackedTrees
@@ -28,7 +29,7 @@ class Corpus:
     train: PackedTrees
     dev: list[Tree]
     labels: tuple[str, ...]  # those that the model will have
-    max_unary: int | None  # for a transition system that caps it
+    max_unary: int | None  # for a transition system that limits it
 
     def fingerprint(self) -> str:
         parts = self.train.digest(), *map(str, self.dev)
@@ -54,27 +55,28 @@ def read_corpus(train: Paths, dev: Paths | None, config: Config, encoding: str) 
         raise RnngError("No dev sentence is within max_words. Raise it with --config.")
 
     def space(max_unary: int | None, labels: tuple[str, ...] = ()) -> ActionSpace:
-        return action_space(model.model_copy(update={"max_unary": max_unary}), labels)
+        return action_space(revise(config, max_unary=max_unary).model, labels)
 
     def prepared(max_unary: int | None) -> Prepared:
-        caps = space(max_unary) if builds_trees else None
-        system = None if caps is None else caps.system
+        limited = space(max_unary) if builds_trees else None
+        system = None if limited is None else limited.system
         return cached(
             list_files(train),
             repr((reading, training.input, tokeniser, training.max_words, system)),
-            lambda: _prepare(source(train, False), caps, training.max_words),
+            lambda: _prepare(source(train, False), limited, training.max_words),
         )
 
-    # A run that goes on has the cap that its trees gave, and finds them as they were cached.
+    # A run that goes on has the limit that its trees gave, and finds them as they were cached.
     trees, notes, chain = prepared(None)
-    if model.max_unary and model.max_unary < chain:
-        trees, notes, chain = prepared(model.max_unary)
+    settings = flatten(config)
+    max_unary = (settings["max_unary"] or chain) if "max_unary" in settings else None
+    if max_unary and max_unary < chain:
+        trees, notes, _ = prepared(max_unary)
     for level, message in notes:
         logger.log(level, message)
     if not trees:
-        raise RnngError("No training tree is within the model's caps. Raise them with --config.")
+        raise RnngError("No training tree is within the model's limits. Raise them with --config.")
     labels = () if not builds_trees else trees.labels() if model.labelled else (ANY_LABEL,)
-    max_unary = (model.max_unary or chain) if "max_unary" in vars(space(None).system) else None
     if builds_trees:
         held_out = _derivable(held_out, space(max_unary, labels))
     return Corpus(trees, [entry.tree for entry in held_out], labels, max_unary)
@@ -99,24 +101,24 @@ def _short(
 
 
 def _prepare(
-    treebank: Treebank | PlainText, caps: ActionSpace | None, max_words: int | None
+    treebank: Treebank | PlainText, space: ActionSpace | None, max_words: int | None
 ) -> Prepared:
     notes: list[tuple[int, str]] = []
     chain = 1  # a sentence of one word needs a chain of one
 
-    def within_caps() -> Iterator[Tree]:
+    def within_limits() -> Iterator[Tree]:
         nonlocal chain
         with progress_bar("reading") as bar:
             for tree, place in _short(treebank, max_words, lambda *note: notes.append(note)):
                 bar.update()
-                if caps is not None and (excess := caps.excess(tree)):
+                if space is not None and (excess := space.excess(tree)):
                     message = f"{place}: left out, as this tree {excess}. Raise it with --config."
                     notes.append((logging.WARNING, message))
                 else:
                     chain = max(chain, longest_chain(tree))
                     yield tree
 
-    trees = PackedTrees.pack(within_caps())
+    trees = PackedTrees.pack(within_limits())
     return Prepared(trees, notes + treebank.notes, chain)
 
 

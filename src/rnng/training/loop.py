@@ -121,7 +121,7 @@ def finish_epoch(bundle: Bundle, progress: Progress, corpus: Corpus, out: Path) 
         scores["dev_tag_accuracy"] = round(tag_accuracy, 2)
         line += f", dev tags {tag_accuracy:.1f}%"
     if best:
-        bundle.annotate(scores=scores)
+        bundle.annotate(epoch=epoch.epoch, scores=scores)
         folder.save(bundle, out, history)
     else:
         write_atomically(out / folder.HISTORY, history.encode())

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from rnng.engine.products import fixed_weights
 from rnng.layers.softmax import WordSoftmax
 from rnng.models.bundle import Bundle
+from rnng.models.flat import flatten
 from rnng.runtime.parallel import ALONE, Team
 from rnng.training import variational
 from rnng.training.spelling import Spelling
@@ -29,7 +30,7 @@ def network_loss(
     if bundle.inference is None:
         nats = -bundle.network.log_prob(trees).sum()
         return nats, {"nats": nats.item()}
-    if bundle.config.training.supervised:
+    if bundle.inference.config.elbo is None:
         return variational.supervised(bundle, trees)
     return variational.elbo(bundle, trees, epoch)
 
@@ -49,12 +50,12 @@ class Objective(nn.Module):
 
 def _shares_of_rate(bundle: Bundle) -> dict[Tensor, float]:
     """The parameters that have a learning rate of their own, as a share of the common one."""
-    config = bundle.config.training
+    common = bundle.config.training.learning_rate
     shares: dict[nn.Module, float] = {}
     if bundle.inference:
-        shares[bundle.inference] = config.inference_rate / config.learning_rate
+        shares[bundle.inference] = bundle.inference.config.inference_rate / common
     if bundle.parser and (pretrained := bundle.parser.tokens.context):
-        shares[pretrained.model] = config.encoder_rate / config.learning_rate
+        shares[pretrained.model] = flatten(bundle.config)["encoder_rate"] / common
     if bundle.tree_model and (attention := bundle.tree_model.encoder.attention):
         shares[attention.query_state] = shares[attention.query_label] = _QUERY_SHARE
     return {p: share for module, share in shares.items() for p in module.parameters()}
@@ -82,10 +83,10 @@ class Learner:
             decay = config.weight_decay if is_matrix else 0.0
             groups.append({"params": list(some), "weight_decay": decay, "share": share})
         self.spelling = None
-        if config.spelling_rate:
+        if spelling_rate := flatten(bundle.config).get("spelling_rate"):
             (softmax,) = (part for part in bundle.modules() if isinstance(part, WordSoftmax))
             self.spelling = Spelling(softmax, bundle.vocabulary)
-            share = config.spelling_rate / config.learning_rate
+            share = spelling_rate / config.learning_rate
             groups.append({"params": [self.spelling.parts], "share": share})
         self.optimiser = torch.optim.AdamW(groups, config.learning_rate, fused=True)
 

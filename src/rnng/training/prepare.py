@@ -12,7 +12,8 @@ from rnng.arrays import Ints, ints
 from rnng.errors import RnngError
 from rnng.models import pretrained
 from rnng.models.bundle import Bundle
-from rnng.models.config import Config
+from rnng.models.config import Config, ParserConfig, PredictsWords, UnsupervisedConfig
+from rnng.models.flat import revise
 from rnng.models.lexicon import Lexicon
 from rnng.models.tagger import choose_features
 from rnng.storage import folder
@@ -31,29 +32,33 @@ _TREES_FOR_LOOK_AHEAD = 30_000
 
 def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundle:
     model, training = config.model, config.training
-    family = model.design.family
+    parser = model if isinstance(model, ParserConfig) else None
     leaves = corpus.train.leaf_counts()
     words: Counter[str] = Counter()
     for leaf, count in leaves.items():
         words[leaf.word] += count
     about = config.about.model_copy(update={"trees": len(corpus.train), "words": words.total()})
-    if training.init:
-        start = folder.load(Path(training.init).expanduser())
-        bundle = Bundle(Config(model=model, training=training, about=about), start.lexicon)
+    config = config.model_copy(update={"about": about})
+    if isinstance(model, UnsupervisedConfig) and model.init:
+        start = folder.load(Path(model.init).expanduser())
+        bundle = Bundle(config, start.lexicon)
         bundle.load(start.state_dict())
         return bundle
 
     vocabulary = (
-        Subwords.learn(words, model.pieces)
-        if model.vocabulary == "subwords"
-        else Vocabulary.build(words.elements(), model.min_count, family == "discriminative")
+        Subwords.learn(words, model.vocabulary.pieces)
+        if model.vocabulary.kind == "subwords"
+        else Vocabulary.build(words.elements(), model.vocabulary.min_count, parser is not None)
     )
     counts, class_sizes = vocabulary.grouped(_classes(vocabulary, corpus, config, encoding))
+    vector_file = parser.vectors if parser else None
     vector_words, vectors = (
-        read_vectors(training.vectors, encoding) if training.vectors else ([], np.zeros((0, 0)))
+        read_vectors(vector_file, encoding) if vector_file else ([], np.zeros((0, 0)))
     )
-    encoder, encoder_weights = pretrained.fetch(model.encoder) if model.encoder else (None, {})
-    supervised = family != "sequential" and not model.design.latent
+    encoder, encoder_weights = (
+        pretrained.fetch(parser.encoder.source) if parser and parser.encoder else (None, {})
+    )
+    supervised = model.design.family != "sequential" and not model.design.latent
     tags = sorted({leaf.tag for leaf in leaves}) if supervised else []
     lexicon = Lexicon(
         words=counts,
@@ -70,12 +75,12 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     tokeniser = model.tokeniser or fitting
     if training.input == "lines" and tokeniser == "english" and not fitting.startswith(tokeniser):
         logger.warning(f'The text is split as English. If it is not, set tokeniser = "{fitting}".')
-    model = model.model_copy(update={"tokeniser": tokeniser, "max_unary": corpus.max_unary})
+    config = revise(config, tokeniser=tokeniser, max_unary=corpus.max_unary)
 
     torch.manual_seed(training.seed)
-    bundle = Bundle(Config(model=model, training=training, about=about), lexicon)
+    bundle = Bundle(config, lexicon)
     if bundle.ngram:
-        bundle.ngram.fit(corpus.train.sentences(), model.order)
+        bundle.ngram.fit(corpus.train.sentences())
     if bundle.generator and supervised:
         sample = range(0, len(corpus.train), math.ceil(len(corpus.train) / _TREES_FOR_LOOK_AHEAD))
         bundle.generator.count_look_ahead(corpus.train[number] for number in sample)
@@ -85,17 +90,17 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
         tokens = bundle.parser.tokens
         tokens.pretrained[1:] = torch.from_numpy(vectors)
         share = np.average(ints(tokens.vector_rows(list(words))) > 0, weights=ints(words.values()))
-        logger.info(f"{training.vectors}: has vectors for {share:.0%} of the training tokens.")
+        logger.info(f"{vector_file}: has vectors for {share:.0%} of the training tokens.")
     return bundle
 
 
 def _classes(vocabulary: Vocabulary, corpus: Corpus, config: Config, encoding: str) -> list[int]:
     """Each symbol's class in the word softmax."""
     model = config.model
-    if config.training.clusters:
-        return _classes_from_file(vocabulary, config.training.clusters, encoding)
-    if model.softmax == "full" or model.arch in ("discriminative", "ngram"):
+    if not isinstance(model, PredictsWords) or model.softmax.kind == "full":
         return [0] * len(vocabulary)
+    if model.softmax.clusters:
+        return _classes_from_file(vocabulary, model.softmax.clusters, encoding)
 
     def cluster() -> Ints:
         count = round(math.sqrt(len(vocabulary)))

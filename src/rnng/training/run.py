@@ -19,7 +19,7 @@ from rnng.training.checkpoint import CHECKPOINT, Checkpoint, Progress
 from rnng.training.corpus import Corpus, Paths, read_corpus
 from rnng.training.loop import finish_epoch, fit, measure
 from rnng.training.prepare import new_bundle
-from rnng.training.settings import check_pairings, configure, differences, with_initial_model
+from rnng.training.settings import configure, differences, with_initial_model
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +62,6 @@ def _begin(request: Request) -> tuple[Checkpoint | None, Corpus]:
             raise RnngError(f"{out} is inside {source}, all of which is read. Give another --out.")
     checkpoint, earlier = _earlier_run(out, resume, overwrite)
     config = configure(settings if earlier else with_initial_model(settings), earlier)
-    check_pairings(config)
     if earlier and (changed := differences(earlier, config)):
         raise RnngError(
             f"{out} was started with {', '.join(changed)}. Resume with the same settings, "

@@ -34,8 +34,8 @@ def elbo(bundle: Bundle, trees: Sequence[Tree], epoch: float) -> tuple[Tensor, S
     β = 1 that is minus the evidence lower bound. q learns from each sample's reward less the mean
     of the others', which lowers the variance and adds no bias.
     """
-    config, network = bundle.config.training, bundle.generator
-    assert network is not None
+    assert bundle.generator and bundle.inference and bundle.inference.config.elbo
+    network, config = bundle.generator, bundle.inference.config.elbo
     count = config.elbo_samples
     beta = epoch / config.anneal_epochs if epoch < config.anneal_epochs else 1.0
     learning = torch.is_grad_enabled() and epoch < (config.inference_epochs or np.inf)
