@@ -1,12 +1,13 @@
 """Writing files that are never seen half done."""
 
+import io
 import os
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import BinaryIO, TextIO, TypeVar
 
 from rnng.errors import RnngError
 from rnng.files import DRAFT, PathLike
@@ -26,24 +27,43 @@ def started(items: Iterable[Item]) -> Iterator[Item]:
 
 
 @contextmanager
-def text_file(path: Path, live: bool = False) -> Iterator[TextIO]:
-    """Write to NAME.partial, which takes the name once the run ends or says why it stops.
+def whole_file(path: Path, keep_partial: bool = False) -> Iterator[BinaryIO]:
+    """Write to NAME.partial, which then takes the name: a kill or a full disk leaves the old file.
 
-    So a killed run or a full disk leaves no file that looks whole. A pipe, a device and a `live`
-    file, which someone is reading meanwhile, are written in place.
+    With `keep_partial`, the work so far is never deleted, and takes the name too if the run says
+    why it stops. A pipe or a device is written in place, and a read-only file is refused.
     """
-    if live or not _can_replace(path):
-        with path.open("w", encoding="utf-8", newline="") as stream:
+    if not _can_replace(path):
+        with path.open("wb") as stream:
             yield stream
         return
-    draft = draft_of(path)
+    target, draft = path.resolve(), draft_of(path)
     try:
-        with _start(draft, path).open("w", encoding="utf-8", newline="") as stream:
+        with _drafting(draft, target) as stream:
             yield stream
-    except (RnngError, KeyboardInterrupt):
-        draft.replace(path.resolve())
+        draft.replace(target)
+    except BaseException as error:
+        if not keep_partial:
+            draft.unlink(missing_ok=True)
+        elif isinstance(error, RnngError | KeyboardInterrupt) and draft.exists():
+            draft.replace(target)
         raise
-    draft.replace(path.resolve())
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with whole_file(path) as stream:
+        stream.write(content)
+
+
+@contextmanager
+def text_file(path: Path, live: bool = False) -> Iterator[TextIO]:
+    """A `live` file, which someone is reading meanwhile, is written in place."""
+    with path.open("wb") if live else whole_file(path, keep_partial=True) as stream:
+        text = io.TextIOWrapper(stream, "utf-8", newline="", write_through=True)
+        try:
+            yield text
+        finally:
+            text.detach()  # the stream is closed by its own block
 
 
 def draft_of(path: Path) -> Path:
@@ -58,30 +78,16 @@ def _can_replace(path: Path) -> bool:
     return plain and not held and os.access(path.resolve().parent, os.W_OK)
 
 
-def _start(draft: Path, target: Path) -> Path:
-    """Make the draft anew, with the permissions of the file that it will replace."""
+@contextmanager
+def _drafting(draft: Path, target: Path) -> Iterator[BinaryIO]:
+    """A new file with the permissions of the one that it will replace, and in the end on disk."""
     draft.unlink(missing_ok=True)
-    draft.touch()
-    if target.exists():
-        draft.chmod(target.stat().st_mode | stat.S_IWUSR)
-    return draft
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace `path` in one step: a crash or a full disk leaves the old content.
-
-    A pipe or a device is written in place, and a read-only file is refused, as in `text_file`.
-    """
-    if not _can_replace(path):
-        path.write_bytes(content)
-        return
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}{DRAFT}")
-    try:
-        _write_through(_start(draft, target), content)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with draft.open("wb") as stream:
+        if target.exists():
+            draft.chmod(target.stat().st_mode | stat.S_IWUSR)
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
 
 
 def write_together(contents: Mapping[Path, bytes]) -> None:
@@ -93,7 +99,8 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
     _settle(paths)
     try:
         for path, content in contents.items():
-            _write_through(_next(path), content)
+            with _drafting(_next(path), path) as stream:
+                stream.write(content)
         _next(paths[0]).replace(paths[0])
     finally:
         _settle(paths)
@@ -116,10 +123,3 @@ def _settle(paths: Sequence[Path]) -> None:
 
 def _next(path: Path) -> Path:
     return path.with_name(f".{path.name}.next")
-
-
-def _write_through(path: Path, content: bytes) -> None:
-    with path.open("wb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
