@@ -4,13 +4,16 @@ Never write these folders again. A new format version adds its own beside them.
 """
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 from toy import SENTENCE, TREE
 
 import rnng
-from rnng.storage.folder import FORMAT_VERSION
+from rnng.models.flat import flatten
+from rnng.storage.folder import FORMAT_VERSION, load, load_config
+from rnng.training.checkpoint import Checkpoint
 from rnng.trees.brackets import parse_brackets
 
 HERE = Path(__file__).parent
@@ -33,3 +36,30 @@ def test_a_saved_model_opens_whole(name):
     )
     if model._model.bundle.tagger:
         assert model.parse(SENTENCE).tags() == tree.tags()
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if name < "v5"])
+def test_flat_settings_keep_their_values(name):
+    old = json.loads((HERE / name / "config.json").read_text())
+    stated, found = old["model"] | old["training"], flatten(load_config(HERE / name))
+    shared = stated.keys() & found.keys()
+    assert {"arch", "tokeniser", "seed"} <= shared
+    assert all(found[setting] == stated[setting] for setting in shared)
+
+
+@pytest.mark.parametrize(("losses", "epoch"), [([3, 1, 1, 2], 2), ([None] * 4, 4), ([], 3)])
+def test_an_older_model_has_its_epoch_from_its_history(tmp_path, losses, epoch):
+    copy = shutil.copytree(HERE / "v4/spelling", tmp_path / "model")
+    lines = [json.dumps({"epoch": n, "dev_loss": loss}) for n, loss in enumerate(losses, 1)]
+    (copy / "history.jsonl").write_text("\n".join(lines))
+    assert rnng.load(copy).info()["epochs"] == epoch
+
+
+def test_a_run_that_was_interrupted_in_format_4_resumes(toy, tmp_path):
+    """It was stopped on another machine, perhaps, so the weights may differ by rounding."""
+    stopped = shutil.copytree(HERE / "v4/interrupted", tmp_path / "stopped")
+    settings = flatten(Checkpoint.load(stopped).bundle.config)
+    rnng.train(toy / "dev.mrg", out=stopped, resume=True)
+    rnng.train(toy / "dev.mrg", out=tmp_path / "whole", **settings)
+    resumed, whole = (load(place).state_dict() for place in (stopped, tmp_path / "whole"))
+    assert all((resumed[name] - whole[name]).abs().mean() < 1e-5 for name in whole)

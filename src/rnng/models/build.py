@@ -10,7 +10,16 @@ from rnng.models.actions import new_action_head
 from rnng.models.baselines import NGram, WordNetwork
 from rnng.models.bracket_encoder import BracketEncoder
 from rnng.models.buffers import OutputBuffer
-from rnng.models.config import GeneratorConfig, LearnsTrees, ModelConfig, NGramConfig, ParserConfig, TreeTransformerConfig, WordLSTMConfig, WordTransformerConfig
+from rnng.models.config import (
+    GeneratorConfig,
+    LearnsTrees,
+    ModelConfig,
+    NGramConfig,
+    ParserConfig,
+    TreeTransformerConfig,
+    WordLSTMConfig,
+    WordTransformerConfig,
+)
 from rnng.models.discriminative import Parser
 from rnng.models.encoder import StateEncoder, new_lstm
 from rnng.models.generator import Generator

@@ -44,7 +44,7 @@ _KINDS: dict[str, dict[str, type[Frozen]]] = {
         "bottom-up": BottomUpLimits,
     },
 }
-_CHOICES = {
+_CHOICES: dict[str, Any] = {
     "arch": (Architecture, Field(default="stack-only")),
     "vocabulary": (VocabularyKind, Field(default="words")),
     "softmax": (Softmax, Field(default="classes")),

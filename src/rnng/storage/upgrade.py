@@ -29,8 +29,8 @@ _OLD_NAME = re.compile(rf"(?<=^network\.)({'|'.join(map(re.escape, _RENAMED))})\
 
 
 class _FlatConfig(Frozen):
-    model: dict[str, Any] = {}
-    training: dict[str, Any] = {}
+    model: dict[str, Any]
+    training: dict[str, Any]
     about: About | None = None
 
 
@@ -42,7 +42,9 @@ def upgrade_config(content: Any, version: int, history: Path | None = None) -> C
     config = nest(validate(old.model | old.training), old.about)
     if history is None:
         return config
-    about = config.about.model_copy(update={"epoch": _best_epoch(history) or config.training.epochs})
+    about = config.about.model_copy(
+        update={"epoch": _best_epoch(history) or config.training.epochs}
+    )
     return config.model_copy(update={"about": about})
 
 

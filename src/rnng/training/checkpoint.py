@@ -46,7 +46,9 @@ class Progress(BaseModel):
 class Checkpoint:
     bundle: Bundle
     progress: Progress = field(default_factory=Progress)
-    moments: dict[int, dict[str, Tensor]] = field(default_factory=dict)  # the optimiser's, by position
+    moments: dict[int, dict[str, Tensor]] = field(
+        default_factory=dict
+    )  # the optimiser's, by position
     average: dict[str, Tensor] = field(default_factory=dict)  # of the weights, if one is kept
 
     def save(self, folder: Path) -> None:
