@@ -37,6 +37,17 @@ def log_frequency(word: str, counts: Counter[str]) -> float:
     return math.log1p(min((counts[p] for p in parts if any(map(str.isalnum, p))), default=0))
 
 
+def controls(words: pd.DataFrame, trees: list[rnng.Tree]) -> pd.DataFrame:
+    """The table with the baselines' columns. Frequencies are those of the trees' words."""
+    counts = Counter(plain(word).lower() for tree in trees for word in tree.words())
+    return words.assign(
+        length=words["word"].str.len(),
+        log_frequency=[log_frequency(word, counts) for word in words["word"]],
+        punctuated=[float(not word[-1].isalnum()) for word in words["word"]],
+        capitalised=[float(word != word.lower()) for word in words["word"]],
+    )
+
+
 def surprisals(model: rnng.Model, folder: Path, words: pd.DataFrame, **search: Any) -> pd.Series:
     """The model's surprisals, kept beside its folder until it is trained again."""
     path = folder.with_name(f"{folder.name}.natural-stories.tsv")
@@ -65,14 +76,8 @@ def reading_time_gains(
     words = read_table(stories / "all_stories.tok")
     published = read_table(stories / "processed_wordinfo.tsv")
     trees = rnng.read_trees(study.arguments.train, **study.reading)
-    counts = Counter(plain(word).lower() for tree in trees for word in tree.words())
-    predictors = words.assign(
-        length=words["word"].str.len(),
-        log_frequency=[log_frequency(word, counts) for word in words["word"]],
-        punctuated=[float(not word[-1].isalnum()) for word in words["word"]],
-        capitalised=[float(word != word.lower()) for word in words["word"]],
-        surprisal=surprisals(model, study.cache / name, words, **study.search(model)),
-    )
+    found = surprisals(model, study.cache / name, words, **study.search(model))
+    predictors = controls(words, trees).assign(surprisal=found)
     return {
         alignment + baseline: summarise(
             gains(predictors, reading_times(words, published, shift), columns), words["item"]

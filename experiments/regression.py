@@ -1,5 +1,7 @@
 """How much surprisal adds to a linear model of reading times."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -28,13 +30,18 @@ def with_spill_over(words: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     return pd.concat([by_story.shift(lag) for lag in range(SPILL_OVER + 1)], axis="columns")
 
 
-def gains(words: pd.DataFrame, times: pd.Series, controls: list[str] = CONTROLS) -> pd.Series:
-    """What surprisal adds to each word's held-out log-likelihood, over the controls alone.
+def gains(
+    words: pd.DataFrame,
+    times: pd.Series,
+    controls: list[str] = CONTROLS,
+    added: Sequence[str] = ("surprisal",),
+) -> pd.Series:
+    """What the `added` columns add to each word's held-out log-likelihood, over the controls alone.
 
     Words that lack a time or a predictor, as the first of each story do, are left out of both fits.
     """
     baseline = with_spill_over(words, controls)
-    full = with_spill_over(words, [*controls, "surprisal"])
+    full = with_spill_over(words, [*controls, *added])
     usable = full.notna().all(axis="columns") & times.notna()
     targets = times[usable].to_numpy(), words["item"][usable].to_numpy()
     before, after = (
