@@ -16,10 +16,11 @@ _SWITCHES = """
     drop-traces eos freeze-encoder offsets overwrite resume strip-lemmas supervised tags unlabelled
 """
 _WITH_VALUES = """
-    arch batch-size beam candidates clusters column config context dependencies dev device encoder
-    encoding epochs exponent fast-track group heads init input language-model margin max-length
-    max-tokens measures out particles precision proposal recheck rows samples search seed sentence
-    size softmax states temperature tensorboard threshold transitions vectors vocabulary word-beam
+    arch backbone batch-size beam candidates clusters column config context dependencies dev device
+    encoder encoding epochs exponent fast-track group heads init input language-model margin
+    max-length max-tokens measures out particles precision proposal recheck rows samples search seed
+    sentence size softmax states temperature tensorboard threshold transitions vectors vocabulary
+    word-beam
 """
 _VALUES = {
     "arch": get_args(choices.Architecture),

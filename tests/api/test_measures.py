@@ -50,6 +50,28 @@ def test_the_split_of_surprisal_equals_its_definition():
     assert row["expected_depth"] == pytest.approx(posterior @ opened + 1)
 
 
+def test_syntactic_surprisal_is_the_cost_of_the_words_class():
+    """Of the tiny model's words, `a` and `b` share a class and `UNK` is alone in the other."""
+    model, options = model_of(tiny_bundle()), {"unit": "nats", **UNPRUNED}
+    texts = ["a a", "a b", "a UNK"]
+    rows = table(model, texts, measures="syntactic_surprisal", eos=True, **options)
+    a, b, unknown = rows[rows.token_id == 2].itertuples()
+    of_class = -np.logaddexp(-a.surprisal, -b.surprisal)
+    assert [a.syntactic_surprisal, b.syntactic_surprisal] == pytest.approx([of_class] * 2)
+    assert unknown.syntactic_surprisal == pytest.approx(unknown.surprisal)
+    ends = rows[rows.token == "</s>"]
+    assert ends.syntactic_surprisal.tolist() == pytest.approx(ends.surprisal)
+
+
+def test_a_word_in_pieces_has_the_class_of_its_first(trained):
+    model = rnng.load(trained(vocabulary="subwords"))
+    texts = ["the z猫", "the z猫猫猫", "a dog"]
+    rows = table(model, texts, measures="syntactic_surprisal", beam=300)
+    shorter, longer = rows.iloc[1], rows.iloc[3]
+    assert longer.surprisal > shorter.surprisal + 10
+    assert longer.syntactic_surprisal == pytest.approx(shorter.syntactic_surprisal, abs=0.05)
+
+
 @pytest.mark.parametrize("settings", [{}, {"vocabulary": "subwords"}])
 def test_measures_add_up_and_follow_the_best_parse(trained, settings):
     model = rnng.load(trained(**settings))

@@ -34,9 +34,16 @@ Names = str | Iterable[str]
 
 
 @public
-def load(model: PathLike | None = None, *, device: str = "auto") -> "Model":
-    """Open a model folder or a Hugging Face Hub id, or else the packaged English model."""
-    return Model(open_model(model, device))
+def load(
+    model: PathLike | None = None, *, device: str = "auto", backbone: PathLike | None = None
+) -> "Model":
+    """Open "english-masc" (the default), "english-gpt2", a model folder or a Hugging Face Hub id.
+
+    The folder or the id may also be that of any causal language model of `transformers`.
+
+    backbone: a folder with a copy of the language model that an RNNG stands on.
+    """
+    return Model(open_model(model, device, backbone))
 
 
 class Model:

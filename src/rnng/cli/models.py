@@ -7,7 +7,8 @@ import click
 
 from rnng import choices
 from rnng.cli import options
-from rnng.cli.output import check_destination, write_facts, write_json
+from rnng.cli.output import check_destination, write_facts, write_json, write_lines
+from rnng.named import list_models
 
 
 @click.command()
@@ -106,4 +107,21 @@ def info(model: str | None, output: str | None, as_json: bool) -> None:
     write_json(output, description) if as_json else write_facts(output, as_rows(description))
 
 
-COMMANDS = [train, evaluate, info]
+@click.command()
+@options.output
+def models(output: str | None, as_json: bool) -> None:
+    """List the models that --model knows by name."""
+    check_destination(output, [])
+    listed = list_models()
+    if as_json:
+        write_json(output, {"models": listed})
+        return
+    lines = []
+    for one in listed:
+        scores = ", ".join(f"{name.replace('_', ' ')} {n:g}" for name, n in one["scores"].items())
+        lines += [f"{one['name']}, version {one['version']}", f"  {one['purpose']}"]
+        lines += [f"  Download: {one['download']}", f"  Scores: {scores}", ""]
+    write_lines(output, [*lines, "Any causal language model works too, by its Hub id or folder."])
+
+
+COMMANDS = [train, evaluate, info, models]

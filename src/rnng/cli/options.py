@@ -115,7 +115,10 @@ model_folder = path(
     help="A folder or Hub id: of an RNNG, or of a causal language model such as "
     "openai-community/gpt2.  [default: the packaged English model]",
 )
-model = together(model_folder, machine)
+backbone = path(
+    "--backbone", metavar="DIR", help="A copy of the language model that the RNNG stands on."
+)
+model = together(model_folder, backbone, machine)
 beam = together(
     click.option(
         "--search", type=one_of(choices.Search), help="[default: beam; greedy for a parser]"
@@ -200,4 +203,4 @@ def open_model(options: dict[str, Any]) -> "LanguageModel":
     """Load the model, and take its options out of those given."""
     from rnng.scoring import loading
 
-    return loading.open_model(options.pop("model"), options.pop("device"))
+    return loading.open_model(options.pop("model"), options.pop("device"), options.pop("backbone"))

@@ -23,7 +23,7 @@ def check_destination(path: str | None, inputs: Iterable[PathLike | None]) -> No
     target, given = Path(path), click.get_current_context().params
     if target.suffix.lower() == ".gz":
         raise RnngError(f"{path}: output is not compressed. Leave out the .gz, or pipe it to gzip.")
-    models = given.get("model"), given.get("proposal")
+    models = given.get("model"), given.get("proposal"), given.get("backbone")
     for source in map(Path, list_files(filter(None, [*inputs, *models]))):
         for written in target, draft_of(target):
             if source.exists() and written.exists() and source.samefile(written):

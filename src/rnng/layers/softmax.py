@@ -68,11 +68,15 @@ class WordSoftmax(nn.Module):
         frequent = operand(self.vectors[:_FREQUENT].T)(states).add_(self.bias[:_FREQUENT])
         return (own - frequent.logsumexp(1) + _ROUNDING).clamp(max=0), False
 
+    def class_distribution(self, states: Tensor) -> Tensor:
+        """log p(class | state) for every class: [rows, classes]."""
+        return self.classes(states).log_softmax(1)
+
     def distribution(self, states: Tensor) -> Tensor:
         """log p(word | state) for every word: [rows, words]."""
         logits = torch.addmm(self.bias, states, self.vectors.T)
         within = torch.cat([part.log_softmax(1) for part in logits.split(self.class_sizes, 1)], 1)
-        of_class = self.classes(states).log_softmax(1)
+        of_class = self.class_distribution(states)
         return within + of_class.index_select(1, as_index(self.class_of, states))
 
     def _blocks(self, classes: Ints) -> list[Block]:

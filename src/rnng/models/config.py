@@ -242,11 +242,20 @@ class About(Frozen):
     scores: dict[str, float] = {}
 
 
+class BackboneConfig(Frozen):
+    """The frozen language model that an RNNG stands on. Its weights are never saved here."""
+
+    name: str  # its Hub id, or its folder
+    revision: str | None = Field(default=None, pattern="^[0-9a-f]{40}$")  # the Hub's commit
+    fingerprint: str  # of its weights and tokeniser, by which a folder is checked
+
+
 class Config(Frozen):
     """The content of `config.json`, less its format version."""
 
     model: ModelConfig = Field(default_factory=RNNGConfig, discriminator="arch")
     training: TrainingConfig = Field(default_factory=TrainingConfig)
+    backbone: BackboneConfig | None = None
     about: About = Field(default_factory=About)
 
 

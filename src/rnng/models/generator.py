@@ -169,6 +169,11 @@ class Generator(nn.Module):
         return to_host(bounds), exact
 
     @torch.no_grad()
+    def class_log_probs(self, states: States, tokens: Ints) -> Floats:
+        of_classes = to_host(self.word_head.class_distribution(states.get("summary")))
+        return of_classes[np.arange(len(tokens)), self.word_head.class_of[self._symbols(tokens)]]
+
+    @torch.no_grad()
     def token_distribution(self, states: States) -> Floats:
         if self.word_vectors.of_vocabulary() is None:
             raise RnngError("This model reads only given sentences. Ask for their surprisal.")

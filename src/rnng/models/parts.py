@@ -53,6 +53,9 @@ class WordHead(Protocol):
     ) -> tuple[Tensor, bool]:
         """Bounds on those that cost less, and whether they are exact."""
 
+    def class_distribution(self, states: Tensor) -> Tensor:
+        """The log probability of every class: [rows, classes]."""
+
     def distribution(self, states: Tensor) -> Tensor:
         """The log probability of every symbol: [rows, vocabulary]."""
 

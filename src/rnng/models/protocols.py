@@ -53,6 +53,9 @@ class Generative(Incremental, Protocol):
     vocabulary: Vocabulary
     width: int  # of a state's summary
 
+    def class_log_probs(self, states: States, tokens: Ints) -> Floats:
+        """log p(the token's class | state, SHIFT)."""
+
     def token_distribution(self, states: States) -> Floats:
         """log p(token | state, SHIFT) for every token: [states, vocabulary]."""
 

@@ -1,7 +1,7 @@
 """A generator or a parser, with the search that a request names."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -15,24 +15,23 @@ from rnng.scoring.language_model import (
     SentenceResult,
     as_surprisals,
 )
-from rnng.scoring.measures import Evidence
+from rnng.scoring.measures import Evidence, Needs
 from rnng.scoring.options import Options
 from rnng.scoring.trained import Trained
 from rnng.search import importance, spans
 from rnng.search.best_parse import BestParse
 from rnng.search.hypotheses import Parse, build_tree
-from rnng.search.prefixes import BeamPrefix
+from rnng.search.prefixes import BeamPrefix, Prefix
 from rnng.search.sampling import greedy
 from rnng.search.synchronous import Found, search
-from rnng.search.word_beams import search_and_observe
+from rnng.search.word_beams import WordBeam, search_and_observe
 from rnng.text.sentences import Sentence
-from rnng.trees.tree import Leaf
 
 Results = Iterator[SentenceResult]
 
 
 class Grammar(Trained):
-    offers = frozenset(["nothing", "the beam", "the best parse"])
+    offers: frozenset[Needs] = frozenset(["nothing", "the beam", "the best parse"])
 
     def __init__(self, bundle: Bundle, network: Incremental) -> None:
         super().__init__(bundle)
@@ -43,56 +42,61 @@ class Grammar(Trained):
         """A parser may read with a pretrained encoder, whose tokenizer does not fork well."""
         return self._generator is not None and request.proposal is None
 
-    def start(self, options: Options) -> BeamPrefix:
-        assert self._generator is not None  # a parser's abilities leave out prediction
-        return BeamPrefix.empty(self._generator, options.pruner)
+    def start(self, options: Options) -> Prefix:
+        return self._beam_after([], options)
 
     def sample(self, prefix: Sentence, options: Options, drawing: Drawing) -> Iterator[Sample]:
-        start = reduce(BeamPrefix.feed, prefix.words, self.start(options))
-        return with_trees(start, self.bundle.tag, drawing)
+        return with_trees(self._beam_after(prefix.words, options), self.bundle.tag, drawing)
+
+    def _beam_after(self, words: Sequence[str], options: Options) -> BeamPrefix:
+        assert self._generator is not None  # a parser's abilities leave out prediction
+        return reduce(BeamPrefix.feed, words, BeamPrefix.empty(self._generator, options.pruner))
 
     def finish(self, batch: Sequence[Prepared], request: Request) -> Results:
-        sentences = [one.sentence for one in batch]
         match request.options.search:
             case "importance":
-                return self._by_importance(sentences, request)
+                return self._by_importance([one.sentence for one in batch], request)
             case "greedy":
-                return self._greedily(sentences)
+                return self._greedily([one.sentence for one in batch])
             case _:
-                return self._word_by_word(sentences, request)
+                return self._word_by_word(batch, request)
 
-    def _word_by_word(self, sentences: list[Sentence], request: Request) -> Results:
-        words, pruner = [sentence.words for sentence in sentences], request.options.pruner
+    def _word_by_word(self, batch: Sequence[Prepared], request: Request) -> Results:
+        words, pruner = [one.sentence.words for one in batch], request.options.pruner
         if self._generator and request.measuring.watches_words:
-            searched = search_and_observe(self._generator, words, pruner, request.measuring.at_word)
+            observe = partial(self._observe, request=request)
+            searched = search_and_observe(self._generator, words, pruner, observe)
         else:
             searched = [(found, []) for found in search(self._network, words, pruner)]
         tagged = self.bundle.tag(words) if request.parses else [[] for _ in words]
-        for sentence, leaves, (found, at_words) in zip(sentences, tagged, searched, strict=True):
-            yield self._result(sentence, leaves, found, at_words, request)
+        for one, leaves, (found, at_words) in zip(batch, tagged, searched, strict=True):
+            parses = [
+                Parse(build_tree(self._network, last, leaves), log_prob)
+                for last, log_prob in found.derivations[: request.parses]
+            ]
+            if not found.derivations:
+                failure = "the search found no parse. Raise --beam."
+                yield SentenceResult(one.sentence, failure=failure)
+            elif self._generator is None:
+                yield SentenceResult(one.sentence, parses)
+            else:
+                evidence = self._evidence(one, found, at_words)
+                measures = request.measuring.finish(evidence, at_words)
+                scores = evidence.surprisals, self._log_prob(one, found), evidence.unknown
+                yield SentenceResult(one.sentence, parses, *scores, measures)
 
-    def _result(
-        self,
-        sentence: Sentence,
-        leaves: list[Leaf],
-        found: Found,
-        at_words: list[dict[str, Any]],
-        request: Request,
-    ) -> SentenceResult:
-        if not found.derivations:
-            return SentenceResult(sentence, failure="the search found no parse. Raise --beam.")
-        parses = [
-            Parse(build_tree(self._network, last, leaves), log_prob)
-            for last, log_prob in found.derivations[: request.parses]
-        ]
-        if self._generator is None:
-            return SentenceResult(sentence, parses)
-        words, surprisals = sentence.words, as_surprisals(np.diff(found.log_prefixes))
+    def _log_prob(self, one: Prepared, found: Found) -> float:
+        return float(found.log_prefixes[-1])
+
+    def _observe(self, beam: WordBeam, request: Request) -> dict[str, Any]:
+        return request.measuring.at_word(beam)
+
+    def _evidence(self, one: Prepared, found: Found, at_words: list[dict[str, Any]]) -> Evidence:
+        words, surprisals = one.sentence.words, as_surprisals(np.diff(found.log_prefixes))
         evidence = Evidence(words, surprisals, self.bundle.unknown(words))
+        evidence.beam_surprisals = surprisals
         evidence.best_parse = BestParse(self._network, words, found.derivations[0][0])
-        measures = request.measuring.finish(evidence, at_words)
-        log_prob = float(found.log_prefixes[-1])
-        return SentenceResult(sentence, parses, surprisals, log_prob, evidence.unknown, measures)
+        return evidence
 
     def _by_importance(self, sentences: list[Sentence], request: Request) -> Results:
         options, leaves = request.options, self.bundle.tag([one.words for one in sentences])

@@ -1,10 +1,19 @@
 """From a name, a folder or a Hub id to the language model that suits it."""
 
+from functools import partial
+from pathlib import Path
+
+import torch
+
 from rnng.backbone.loading import open_backbone
+from rnng.backbone.reading import Backbone
+from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.models.bundle import Bundle
+from rnng.models.config import BackboneConfig
 from rnng.runtime.devices import choose_device, enough_memory
 from rnng.scoring.baseline import Baseline
+from rnng.scoring.combination import Combination
 from rnng.scoring.grammar import Grammar
 from rnng.scoring.language_model import LanguageModel
 from rnng.scoring.pretrained import Pretrained
@@ -12,16 +21,43 @@ from rnng.storage import folder
 from rnng.storage.hub import find_folder, is_pretrained
 
 
-def open_model(model: PathLike | None, device: str = "auto") -> LanguageModel:
+def open_model(
+    model: PathLike | None, device: str = "auto", backbone: PathLike | None = None
+) -> LanguageModel:
+    """`backbone` is a folder to stand in for the language model that an RNNG names."""
     where = choose_device(str(device))
     with enough_memory("This model is too large for the device."):
-        if model is not None and is_pretrained(model):
-            return Pretrained(open_backbone(model, where))
-        return language_model(folder.load(find_folder(model)).to(where))
+        bundle = None if is_pretrained(model) else folder.load(find_folder(model)).to(where)
+        if backbone is not None and (bundle is None or bundle.config.backbone is None):
+            raise RnngError("--backbone is for an RNNG on a language model, such as english-gpt2.")
+        if bundle is None:
+            return Pretrained(open_backbone(model or "", where))
+        return language_model(bundle, backbone)
 
 
-def language_model(bundle: Bundle) -> LanguageModel:
+def language_model(bundle: Bundle, stand_in: PathLike | None = None) -> LanguageModel:
     if bundle.word_model is not None:
         return Baseline(bundle, bundle.word_model)
     assert bundle.tree_model is not None
-    return Grammar(bundle, bundle.tree_model)
+    if (pinned := bundle.config.backbone) is None:
+        return Grammar(bundle, bundle.tree_model)
+    device = next(bundle.parameters()).device
+    return Combination(bundle, bundle.tree_model, partial(_open_pinned, pinned, stand_in, device))
+
+
+def _open_pinned(
+    pinned: BackboneConfig, stand_in: PathLike | None, device: torch.device
+) -> Backbone:
+    """A revision on the Hub cannot change. A folder can, so its weights are checked."""
+    if stand_in is None and pinned.revision:
+        return open_backbone(f"{pinned.name}@{pinned.revision}", device)
+    backbone = open_backbone(Path(stand_in or pinned.name), device)
+    if backbone.fingerprint != pinned.fingerprint:
+        revision = (
+            f" at revision {pinned.revision}" if pinned.revision else " as it was in training"
+        )
+        raise RnngError(
+            f"{backbone.name} has other weights or another tokeniser than this model was made "
+            f"with. Give --backbone a copy of {pinned.name}{revision}."
+        )
+    return backbone

@@ -44,7 +44,9 @@ class Evidence:
     words: Sequence[str]
     surprisals: Floats  # of each word, and then of the end
     unknown: Sequence[bool]
+    beam_surprisals: Floats = field(init=False)  # with the beam: log P(i−1) − log P(i)
     best_parse: "BestParse" = field(init=False)
+    lm_surprisals: Floats = field(init=False)  # with a backbone: its own
     values: dict[str, Any] = field(default_factory=dict)  # of the measures that this one `uses`
 
 
@@ -87,15 +89,15 @@ def _declare(
 
 @of_sentence(needs="nothing", kind="information", combine="sum")
 def surprisal(sentence: Evidence) -> Floats:
-    """−log p(word | the words before). For an RNNG that is log P(i−1) − log P(i)."""
+    """−log p(word | the words before). For an RNNG by itself, that is log P(i−1) − log P(i)."""
     return sentence.surprisals
 
 
 @of_sentence(needs="the beam", kind="information", combine="sum", uses=("lexical",))
 def structural(sentence: Evidence) -> Floats:
-    """`surprisal` − `lexical`. It is the KL divergence of the shares π from what they were before
-    the word was seen, and so is never negative."""
-    return (sentence.surprisals - sentence.values["lexical"]).clip(0)
+    """log P(i−1) − log P(i) − `lexical`. It is the KL divergence of the shares π from what they
+    were before the word was seen, and so is never negative."""
+    return (sentence.beam_surprisals - sentence.values["lexical"]).clip(0)
 
 
 @at_each_word(needs="the beam", kind="information", combine="sum")
@@ -118,8 +120,8 @@ def entropy_change(sentence: Evidence) -> Floats:
 
 @at_each_word(needs="nothing", kind="information", combine="last")
 def next_entropy(model: AfterWord) -> float:
-    """The entropy of the next word after this one, ending included. An RNNG runs a further search
-    for each word, which is slow."""
+    """The entropy of the next word after this one, ending included. An RNNG by itself runs a
+    further search for each word, which is slow."""
     return model.next_entropy()
 
 
@@ -176,6 +178,20 @@ def unknown(sentence: Evidence) -> list[bool]:
 def hypotheses(beam: "WordBeam") -> int:
     """How many derivations the word beam holds. It varies most under the particle filter."""
     return len(beam.shares)
+
+
+@of_sentence(needs="a backbone", kind="information", combine="sum")
+def lm_surprisal(sentence: Evidence) -> Floats:
+    """The pretrained language model's own surprisal."""
+    return sentence.lm_surprisals
+
+
+@at_each_word(needs="the beam", kind="information", combine="sum")
+def syntactic_surprisal(beam: "WordBeam") -> float:
+    """What the grammar alone charges for a word of this class: −log of Σ p(h) × p(class | h) /
+    p(word | h), over P(i−1). The classes are those of the RNNG's softmax."""
+    log_probs = beam.log_probs + beam.word_costs - beam.class_costs
+    return max(0.0, beam.log_prob_before - arrays.log_sum(log_probs))
 
 
 def unlisted(name: str, needs: Needs, compute: Callable[[Any], Any]) -> Measure:

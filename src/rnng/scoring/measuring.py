@@ -57,8 +57,10 @@ class Measuring:
     def watches_words(self) -> bool:
         return any(measure.at_each_word for measure in self._measures.values())
 
-    def at_word(self, model: AfterWord) -> dict[str, Any]:
-        return {n: one.compute(model) for n, one in self._measures.items() if one.at_each_word}
+    def at_word(self, model: AfterWord, but: str = "") -> dict[str, Any]:
+        """`but` names a measure whose values the caller has from elsewhere."""
+        measures = (one for one in self._measures.values() if one.at_each_word and one.name != but)
+        return {measure.name: measure.compute(model) for measure in measures}
 
     def finish(self, evidence: Evidence, at_words: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         """Each measure's values, given what `at_word` gave for each word and for the end."""

@@ -59,7 +59,7 @@ def prepare_with(
 class Pretrained(LanguageModel):
     """It has no symbol for the end of a sentence, so ending costs nothing."""
 
-    offers = frozenset(["nothing"])
+    offers = frozenset(["nothing", "a backbone"])
     tokeniser = "english"  # so that its rows are those of the English RNNGs
     reads_context = True
 
@@ -104,6 +104,7 @@ class Pretrained(LanguageModel):
             assert reading is not None
             surprisals = as_surprisals(np.append(reading.log_probs, 0.0))
             evidence = Evidence(sentence.words, surprisals, reading.unknown)
+            evidence.lm_surprisals = surprisals
             states = reading.states.flatten(1).double().numpy()
             after_words = [*map(_AfterWord, reading.entropies[1:], states)]
             after_words.append(_AfterWord(np.nan, states[0] * np.nan))

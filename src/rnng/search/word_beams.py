@@ -7,10 +7,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from rnng.arrays import Floats, Ints, entropy, ints, log_normalise
+from rnng.arrays import Floats, Ints, entropy, log_normalise
+from rnng.engine.store import States
 from rnng.engine.tensors import to_host
 from rnng.models.protocols import Generative, Words
-from rnng.search.hypotheses import BackPointer, Hypotheses
+from rnng.search.hypotheses import BackPointer, Hypotheses, log_sums
 from rnng.search.prefixes import BeamPrefix
 from rnng.search.synchronous import END, Found, Pruner, Step, search
 from rnng.transitions.system import REDUCE, SHIFT
@@ -28,28 +29,40 @@ class Attachment(NamedTuple):
 
 @dataclass
 class _WordCosts:
-    """-log p(word | state) for each move of a step, summed over the word's pieces so far."""
+    """For each move of a step: -log p(word | state), summed over the word's pieces so far, and
+    -log p(class | state), of its first piece. Ending costs nothing here."""
 
     model: Generative
     step: Step
     earlier: "_WordCosts | None"
 
     @cached_property
-    def values(self) -> Floats:
+    def of_words(self) -> Floats:
+        before = self._carried(self.earlier and self.earlier.of_words)
+        return np.nan_to_num(before) + self._of_pieces(self.model.token_log_probs)
+
+    @cached_property
+    def of_classes(self) -> Floats:
+        before = self._carried(self.earlier and self.earlier.of_classes)
+        return np.where(np.isnan(before), self._of_pieces(self.model.class_log_probs), before)
+
+    def _of_pieces(self, log_probs: Callable[[States, Ints], Floats]) -> Floats:
         shifts = self.step.arrived.tokens != END
         moves, costs = self.step.arrived[shifts], np.zeros(len(shifts))
         if shifts.any():
-            paid = self.earlier.unfinished() if self.earlier else {}
-            before = [paid.get(id(pointer), 0) for pointer in moves.origins.back_pointers]
-            costs[shifts] = before - self.model.token_log_probs(moves.origins.states, moves.tokens)
+            costs[shifts] = -log_probs(moves.origins.states, moves.tokens)
         return costs
 
-    def unfinished(self) -> dict[int, float]:
-        """The costs of the hypotheses that are inside a word, by the id of their back-pointers."""
-        shifts = self.step.arrived.tokens != END
-        inside = self.model.continues(self.step.arrived.tokens[shifts])
-        pointers = self.step.after.back_pointers[inside]
-        return dict(zip(map(id, pointers), self.values[shifts][inside], strict=True))
+    def _carried(self, costs: Floats | None) -> Floats:
+        """From the earlier step's costs: each move's, or NaN for one that starts a word."""
+        paid: dict[int, float] = {}
+        if self.earlier is not None and costs is not None:
+            tokens, after = self.earlier.step.arrived.tokens, self.earlier.step.after
+            inside = self.model.continues(tokens[tokens != END])
+            pointers = map(id, after.back_pointers[inside])
+            paid = dict(zip(pointers, costs[tokens != END][inside], strict=True))
+        origins = self.step.arrived.origins.back_pointers
+        return np.array([paid.get(id(pointer), np.nan) for pointer in origins])
 
 
 class WordBeam:
@@ -58,11 +71,13 @@ class WordBeam:
     Nothing is computed until it is asked for. Do not keep one, or its states are never freed.
     """
 
-    def __init__(self, pruner: Pruner, costs: _WordCosts, owner: int) -> None:
+    def __init__(self, pruner: Pruner, costs: _WordCosts, owner: int, before: float) -> None:
         self._model, self._step, self._pruner, self._costs = costs.model, costs.step, pruner, costs
         self._owner, self._mine = owner, costs.step.arrived.origins.owners == owner
         self.ended = bool(costs.step.targets[owner] == END)
-        self.log_shares = log_normalise(costs.step.arrived.origins.log_probs[self._mine])
+        self.log_prob_before = before  # of the beam at the previous word
+        self.log_probs: Floats = costs.step.arrived.origins.log_probs[self._mine]
+        self.log_shares = log_normalise(self.log_probs)
         self.shares: Floats = np.exp(self.log_shares)
 
     @cached_property
@@ -76,7 +91,12 @@ class WordBeam:
     @property
     def word_costs(self) -> Floats:
         """-log p(word | the state just before it). Ending costs nothing here."""
-        return self._costs.values[self._mine]
+        return self._costs.of_words[self._mine]
+
+    @property
+    def class_costs(self) -> Floats:
+        """The same for the word's class, which is that of its first piece."""
+        return self._costs.of_classes[self._mine]
 
     @property
     def depths(self) -> Ints:
@@ -126,19 +146,22 @@ def search_and_observe(
     seen: list[list[Seen]] = [[] for _ in sentences]
     recent: list[_WordCosts] = []  # back to the first piece of the longest word in hand
     pieces = np.zeros(len(sentences), np.int64)  # of each sentence's unfinished word
+    before = np.zeros(len(sentences))  # log Σ p over each one's beam at its last word
 
     def watch(step: Step) -> None:
         recent.append(_WordCosts(model, step, recent[-1] if recent else None))
         inside = (step.targets != END) & model.continues(step.targets)
-        reached = ints(set(step.arrived.origins.owners.tolist()))
-        by_owner = {
-            owner: observe(WordBeam(pruner, recent[-1], owner))
-            for owner in reached[~inside[reached]].tolist()
-        }
+        beams = step.arrived.origins
+        sums = log_sums(beams.log_probs, beams.owners, len(step.targets))
+        by_owner: dict[int, Seen] = {}
         for sentence, owner in zip(step.sentences.tolist(), step.owners.tolist(), strict=True):
             pieces[sentence] = pieces[sentence] + 1 if inside[owner] else 0
-            if owner in by_owner:
-                seen[sentence].append(by_owner[owner])
+            if inside[owner] or sums[owner] == -np.inf:
+                continue
+            if owner not in by_owner:
+                by_owner[owner] = observe(WordBeam(pruner, recent[-1], owner, before[sentence]))
+            seen[sentence].append(by_owner[owner])
+            before[sentence] = sums[owner]
         del recent[: len(recent) - pieces.max()]
         if recent:
             recent[0].earlier = None

@@ -5,10 +5,17 @@ from typing import Any
 from spacy.language import Language
 
 
-@Language.factory("rnng", default_config={"model": None, "device": "auto", "options": {}})
+@Language.factory(
+    "rnng", default_config={"model": None, "device": "auto", "backbone": None, "options": {}}
+)
 def make_component(
-    nlp: Language, name: str, model: str | None, device: str, options: dict[str, Any]
+    nlp: Language,
+    name: str,
+    model: str | None,
+    device: str,
+    backbone: str | None,
+    options: dict[str, Any],
 ) -> Any:
     from rnng.spacy.component import Component
 
-    return Component(model, device, options)
+    return Component(model, device, backbone, options)

@@ -19,9 +19,15 @@ from rnng.text.sentences import Sentence, from_words
 
 
 class Component:
-    def __init__(self, model: PathLike | None, device: str, options: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        model: PathLike | None,
+        device: str,
+        backbone: PathLike | None,
+        options: dict[str, Any],
+    ) -> None:
         with speaking("python"):
-            opened = open_model(model, device)
+            opened = open_model(model, device, backbone)
             task: Task = "parse" if "parse" in opened.abilities else "surprisal"
             self._reader = Reader.of(opened, task, options)
         register()

@@ -35,6 +35,8 @@ def describe(bundle: Bundle) -> dict[str, Any]:
         shape["softmax"] = settings["softmax"]
     if settings.get("encoder"):
         shape |= {"encoder": settings["encoder"], "encoder_frozen": settings["freeze_encoder"]}
+    if backbone := bundle.config.backbone:
+        shape |= {"backbone": backbone.name, "backbone_revision": backbone.revision}
     return {
         "name": about.name,
         "version": about.version or None,

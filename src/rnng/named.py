@@ -1,0 +1,37 @@
+"""The models that come in the package. Listing them needs no PyTorch and no network."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+_PACKAGED = Path(__file__).parent / "packaged"
+
+
+class Named(NamedTuple):
+    folder: Path
+    purpose: str
+    download: str  # on first use
+
+
+DEFAULT = "english-masc"
+NAMED = {
+    "english-masc": Named(
+        _PACKAGED / "english", "An RNNG by itself. The default, which works at once.", "none"
+    ),
+    "english-gpt2": Named(
+        _PACKAGED / "english-gpt2",
+        "An RNNG on GPT-2: the model to publish with. It needs the `pretrained` extra.",
+        "openai-community/gpt2, 551 MB",
+    ),
+}
+
+
+def list_models() -> list[dict[str, Any]]:
+    listed = []
+    for name, (folder, purpose, download) in NAMED.items():
+        about = json.loads((folder / "config.json").read_bytes())["about"]
+        facts = {"purpose": purpose, "download": download, "scores": about["scores"]}
+        listed.append(
+            {"name": name, "version": about["version"], "default": name == DEFAULT} | facts
+        )
+    return listed
