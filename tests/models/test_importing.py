@@ -184,8 +184,8 @@ def logits(generator, tree):
         states = generator.advance(states, action, word)
         summaries.append(states.get("summary"))
     table = torch.cat(summaries)
-    softmax = generator.words
-    return generator.actions(table), table[shifts] @ softmax.vectors.T + softmax.bias
+    softmax = generator.word_head
+    return generator.action_head(table), table[shifts] @ softmax.vectors.T + softmax.bias
 
 
 def run(*arguments):
