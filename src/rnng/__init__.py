@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rnng.analysis.phrases import Phrase
     from rnng.api.functions import evalb, node_counts, plot_surprisal, read_trees, to_conllu
     from rnng.api.model import Model, load
+    from rnng.api.settings import TrainingSettings
     from rnng.api.state import NextWord, PartialParse, State
     from rnng.api.train import train
     from rnng.api.types import BracketScores, Evaluation, SearchOptions, SuiteScores
@@ -39,6 +40,7 @@ __all__ = [
     "State",
     "SuiteScores",
     "Token",
+    "TrainingSettings",
     "Tree",
     "evalb",
     "load",
@@ -54,6 +56,7 @@ _HOMES = {
     "analysis.phrases": ["Phrase"],
     "api.functions": ["evalb", "node_counts", "plot_surprisal", "read_trees", "to_conllu"],
     "api.model": ["Model", "load"],
+    "api.settings": ["TrainingSettings"],
     "api.state": ["NextWord", "PartialParse", "State"],
     "api.train": ["train"],
     "api.types": ["BracketScores", "Evaluation", "SearchOptions", "SuiteScores"],

@@ -9,11 +9,12 @@ import sys
 import numpy as np
 import pytest
 from tiny import model_of, tiny_bundle
-from toy import SENTENCE, TREE
+from toy import QUICK, SENTENCE, TREE
 
 import rnng
 from rnng import RnngError, Tree
 from rnng.messages import as_arguments
+from rnng.models.flat import DEFAULTS
 from rnng.scoring import measures
 from rnng.scoring.options import Options
 
@@ -142,6 +143,18 @@ def test_trees_in_memory_are_evaluated_as_their_file_is(trained, toy):
     assert model.evaluate(iter(trees), beam=6) == model.evaluate(toy / "dev.mrg", beam=6)
     wrapped = Tree.from_string(f"(ROOT {TREE})")
     assert model.evaluate(wrapped, beam=6)["f1"] == 100
+
+
+def test_training_names_every_setting():
+    assert set(rnng.TrainingSettings.__annotations__) == {"size", *DEFAULTS}
+    assert "epochs" in inspect.signature(rnng.train).parameters
+
+
+def test_trees_in_memory_train_the_model_that_their_file_does(trained, toy, tmp_path):
+    train, dev = (iter(rnng.read_trees(toy / f"{name}.mrg")) for name in ("train", "dev"))
+    model = rnng.train(train, dev=dev, out=tmp_path / "model", arch="lstm", **QUICK)
+    assert model.surprisal(SENTENCE) == rnng.load(trained("lstm")).surprisal(SENTENCE)
+    assert model.info()["training_data"] == ["a list of trees"]
 
 
 def test_functions_give_what_the_commands_print(run, tmp_path):

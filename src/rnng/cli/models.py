@@ -52,7 +52,7 @@ from rnng.named import list_models
 @options.quiet
 def train(files: tuple[str, ...], **settings: Any) -> None:
     """Train a model on files or folders of trees, or of text."""
-    from rnng.api.train import train_into
+    from rnng.training.run import train_into
 
     flags = "tags", "freeze_encoder", "unlabelled", "supervised", "drop_traces", "strip_lemmas"
     for flag in "dev", *flags:

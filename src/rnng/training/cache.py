@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import os
 import shutil
 import tempfile
@@ -15,10 +14,11 @@ import numpy as np
 
 from rnng.arrays import Ints, ints
 from rnng.files import PathLike
+from rnng.messages import get_logger
 from rnng.saving import write_atomically
 from rnng.training.packed import PackedTrees
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 
 class Prepared(NamedTuple):

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, list_files
+from rnng.files import PathLike
+from rnng.messages import get_logger
 from rnng.models.build import action_space
 from rnng.models.config import Config
 from rnng.models.flat import flatten, revise
@@ -17,11 +18,9 @@ from rnng.training.plain_text import PlainText
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import ANY_LABEL, longest_chain
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import Entry, Treebank
+from rnng.trees.treebank import Entry, Treebank, Trees, as_list, list_sources
 
-logger = logging.getLogger(__name__)
-
-Paths = PathLike | Iterable[PathLike]
+logger = get_logger(__name__)
 
 
 @dataclass(frozen=True)
@@ -36,16 +35,18 @@ class Corpus:
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
 
-def read_corpus(train: Paths, dev: Paths | None, config: Config, encoding: str) -> Corpus:
+def read_corpus(train: Trees, dev: Trees | None, config: Config, encoding: str) -> Corpus:
     """Read the files, and leave out, aloud, the trees that the model cannot derive."""
+    train, dev = as_list(train), None if dev is None else as_list(dev)
     model, training = config.model, config.training
     reading = encoding, training.drop_traces, training.strip_lemmas
     tokeniser = (training.input == "lines" and model.tokeniser) or "spaces"
 
-    def source(paths: Paths, log: bool) -> Treebank | PlainText:
-        if training.input == "trees":
+    def source(paths: Trees, log: bool) -> Treebank | PlainText:
+        files = _files(paths)
+        if training.input == "trees" or files is None:
             return Treebank(paths, *reading, log=log)
-        return PlainText(list_files(paths), encoding, tokeniser)
+        return PlainText(files, encoding, tokeniser)
 
     builds_trees = model.design.family != "sequential"
     held_out = (
@@ -61,7 +62,7 @@ def read_corpus(train: Paths, dev: Paths | None, config: Config, encoding: str) 
         limited = space(max_unary) if builds_trees else None
         system = None if limited is None else limited.system
         return cached(
-            list_files(train),
+            _files(train) or [],
             repr((reading, training.input, tokeniser, training.max_words, system)),
             lambda: _prepare(source(train, False), limited, training.max_words),
         )
@@ -80,6 +81,13 @@ def read_corpus(train: Paths, dev: Paths | None, config: Config, encoding: str) 
     if builds_trees:
         held_out = _derivable(held_out, space(max_unary, labels))
     return Corpus(trees, [entry.tree for entry in held_out], labels, max_unary)
+
+
+def _files(given: Trees) -> list[PathLike] | None:
+    """None if any trees are in memory. Those are never cached, and are not text."""
+    sources = list_sources(given)
+    files = [source for source in sources if not isinstance(source, Tree)]
+    return files if len(files) == len(sources) else None
 
 
 def _short(

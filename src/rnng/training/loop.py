@@ -1,6 +1,5 @@
 """The training loop. Every random choice follows from the seed and the step, so it can resume."""
 
-import logging
 import math
 import time
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ import numpy as np
 import torch
 
 from rnng.errors import RnngError
+from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
 from rnng.models.config import TrainingConfig
 from rnng.progress import progress_bar
@@ -25,7 +25,7 @@ from rnng.training.corpus import Corpus
 from rnng.training.objective import Learner, network_loss
 from rnng.trees.tree import Tree
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 
 def learning_rate(config: TrainingConfig, step: int, steps: int) -> float:

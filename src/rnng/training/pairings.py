@@ -1,15 +1,14 @@
 """What to say of settings that do not go together: a refusal, or a warning of no effect."""
 
-import logging
-
 from pydantic import ValidationError
 
 from rnng.choices import DESIGNS
 from rnng.errors import RnngError
+from rnng.messages import get_logger
 from rnng.models.config import About, Config, TrainingConfig
 from rnng.models.flat import DEFAULTS, Settings, flatten, nest
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 _LIMITS = "max_open", "max_streak", "max_unary"
 _OF_ELBO = "elbo_samples", "anneal_epochs", "inference_epochs"

@@ -1,6 +1,5 @@
 """An untrained model that fits a corpus."""
 
-import logging
 import math
 from collections import Counter
 from pathlib import Path
@@ -10,6 +9,7 @@ import torch
 
 from rnng.arrays import Ints, ints
 from rnng.errors import RnngError
+from rnng.messages import get_logger
 from rnng.models import pretrained
 from rnng.models.bundle import Bundle
 from rnng.models.config import Config, ParserConfig, PredictsWords, UnsupervisedConfig
@@ -25,7 +25,7 @@ from rnng.text.word_files import read_clusters, read_vectors
 from rnng.training.cache import cached_classes
 from rnng.training.corpus import Corpus
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 _TREES_FOR_LOOK_AHEAD = 30_000
 

@@ -1,6 +1,5 @@
 """A whole training run: start or resume it, and protect what the folder already holds."""
 
-import logging
 import os
 import time
 from collections.abc import Mapping
@@ -9,24 +8,28 @@ from typing import Any, NamedTuple
 
 import torch
 
-from rnng.errors import RnngError
-from rnng.files import list_files
+from rnng.errors import RnngError, need_extra
+from rnng.files import PathLike
+from rnng.messages import get_logger
 from rnng.models.config import Config
+from rnng.runtime.devices import choose_device, enough_memory
 from rnng.runtime.parallel import joined
 from rnng.storage import folder
 from rnng.training.board import board
 from rnng.training.checkpoint import CHECKPOINT, Checkpoint, Progress
-from rnng.training.corpus import Corpus, Paths, read_corpus
+from rnng.training.corpus import Corpus, read_corpus
 from rnng.training.loop import finish_epoch, fit, measure
 from rnng.training.prepare import new_bundle
-from rnng.training.settings import configure, differences, with_initial_model
+from rnng.training.settings import configure, differences, read_settings, with_initial_model
+from rnng.trees.tree import Tree
+from rnng.trees.treebank import IN_MEMORY, Trees, as_list, list_sources
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 
 class Request(NamedTuple):
-    train: Paths
-    dev: Paths | None
+    train: list[PathLike | Tree]
+    dev: Trees | None
     out: Path
     settings: Mapping[str, Any]
     resume: bool
@@ -34,8 +37,31 @@ class Request(NamedTuple):
     encoding: str
 
 
+def train_into(
+    out: PathLike,
+    treebank: Trees,
+    dev: Trees | None,
+    config: PathLike | None,
+    resume: bool,
+    overwrite: bool,
+    encoding: str,
+    device: str,
+    tensorboard: PathLike | None,
+    **settings: Any,
+) -> None:
+    """It does not open the result, which on several machines only the first one has."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    given = ({} if config is None else read_settings(config)) | given
+    if tensorboard is not None:
+        need_extra("tensorboard", "--tensorboard", "tensorboard")
+    target = Path(out).expanduser()
+    request = Request(as_list(treebank), dev, target, given, resume, overwrite, encoding)
+    with enough_memory("Lower --batch-size or --size. The last checkpoint is intact."):
+        logs = None if tensorboard is None else Path(tensorboard).expanduser()
+        run(request, choose_device(str(device)), logs)
+
+
 def run(request: Request, device: torch.device, tensorboard: Path | None) -> None:
-    request = request._replace(train=_listed(request.train))
     with joined() as team:
         checkpoint, corpus = _begin(request) if team.is_rank_zero else (None, None)
         checkpoint = team.share(checkpoint)
@@ -50,15 +76,13 @@ def run(request: Request, device: torch.device, tensorboard: Path | None) -> Non
         team.share(None)  # no process returns before the model is saved
 
 
-def _listed(paths: Paths) -> Paths:
-    return paths if isinstance(paths, str | os.PathLike) else list(paths)
-
-
 def _begin(request: Request) -> tuple[Checkpoint | None, Corpus]:
     """The point to train from, if any training is left to do."""
     train, dev, out, settings, resume, overwrite, encoding = request
-    for source in [train] if isinstance(train, str | os.PathLike) else train:
-        if out.resolve().is_relative_to(Path(source).resolve()):
+    for source in train:
+        if isinstance(source, str | os.PathLike) and out.resolve().is_relative_to(
+            Path(source).resolve()
+        ):
             raise RnngError(f"{out} is inside {source}, all of which is read. Give another --out.")
     checkpoint, earlier = _earlier_run(out, resume, overwrite)
     config = configure(settings if earlier else with_initial_model(settings), earlier)
@@ -80,7 +104,8 @@ def _begin(request: Request) -> tuple[Checkpoint | None, Corpus]:
     out.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
     bundle = new_bundle(corpus, config, encoding)
-    names = [Path(file).name for file in list_files(train)]
+    names = [Path(one).name for one in list_sources(train) if not isinstance(one, Tree)]
+    names = names or [IN_MEMORY]
     bundle.annotate(
         name=config.about.name or out.resolve().name,
         data=(*names[:5], f"and {len(names) - 5} more") if len(names) > 6 else tuple(names),

@@ -18,7 +18,7 @@ from rnng.trees.tree import MAX_NESTING, Leaf, Tree
 
 logger = get_logger(__name__)
 
-IN_MEMORY = "the trees given"
+IN_MEMORY = "a list of trees"
 _PLAIN_TRACE = re.compile(r"\*[^*]+\*(-\d+)?")
 
 
@@ -95,7 +95,13 @@ class Treebank:
         self, sources: Sequence[PathLike | Tree], traces: int, hyphenated: int, spaced: int
     ) -> Iterator[tuple[int, str]]:
         files = [source for source in sources if not isinstance(source, Tree)]
-        name = display_name(files[0]) if files else IN_MEMORY if sources else str(self.sources)
+        name = (
+            display_name(files[0])
+            if files
+            else IN_MEMORY
+            if sources
+            else ", ".join(map(str, as_list(self.sources))) or IN_MEMORY
+        )
         if len(files) > 1:
             name += f" and {len(files) - 1} more"
         if not self.trees:
@@ -122,10 +128,14 @@ class Treebank:
             )
 
 
+def as_list(given: Any) -> list[PathLike | Tree]:
+    alone = isinstance(given, str | os.PathLike) or not isinstance(given, Iterable)
+    return [given] if alone else list(given)
+
+
 def list_sources(given: Trees) -> list[PathLike | Tree]:
     """The trees and files, with each folder replaced by its files."""
-    alone = isinstance(given, str | os.PathLike) or not isinstance(given, Iterable)
-    listed: list[Any] = [given] if alone else list(given)  # type: ignore[arg-type]
-    return [
-        one for some in listed for one in ([some] if isinstance(some, Tree) else list_files([some]))
-    ]
+    sources: list[PathLike | Tree] = []
+    for one in as_list(given):
+        sources += [one] if isinstance(one, Tree) else list_files([one])
+    return sources
