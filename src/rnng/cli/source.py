@@ -52,6 +52,11 @@ class Source:
             logger.warning(f"{source.file} is read as a sentence a line. Is it --input {likely}?")
         return source
 
+    @property
+    def is_table(self) -> bool:
+        """Whether the input is rows, which come back with new columns."""
+        return self.input == "table"
+
     def texts(self, reader: "Reader") -> Iterator["Text"]:
         path = self.file or STANDARD_INPUT
         if self.input == "trees":

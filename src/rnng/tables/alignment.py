@@ -37,15 +37,23 @@ class Slot(NamedTuple):
     """A row of the output: the table's row that it repeats, and the cells that it adds."""
 
     source: int
+    word: str  # or words; blank if there is nothing to score
     added: Row = ()
+    region: str | None = None  # the column that the word came from, if there are several
 
 
 class Occurrence(NamedTuple):
-    """One occurrence of a sentence: its number, its first output row, and each token's."""
+    """One occurrence of a sentence: its number, and each token's output row, if it has one."""
 
     sentence: int
-    first_row: int
-    token_rows: list[int]
+    token_rows: Sequence[int | None]
+    rows: list[int]  # in reading order
+    last_row: int | None  # None if the sentence may go on, as it may after a cloze word
+
+    @property
+    def first_row(self) -> int:
+        """The first to be written, which need not be the first to be read."""
+        return min(self.rows)
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,7 @@ class Alignment:
     texts: list[list[Sentence]]  # without context, each sentence is a text of its own
     slots: list[Slot]
     occurrences: list[Occurrence]  # in the order of their first rows
+    readings: list[Text]  # each text's output rows that hold a word
     added: Sequence[str] = ()
 
     @cached_property
@@ -78,7 +87,8 @@ class Alignment:
             while occurrence.sentence not in known:  # the rows of texts may be interleaved
                 known.update([_next_sentence(supply)])
             for row, value in zip(occurrence.token_rows, known[occurrence.sentence], strict=True):
-                waiting[row].append(value)
+                if row is not None:
+                    waiting[row].append(value)
             if last_use[occurrence.sentence] is occurrence:
                 del known[occurrence.sentence]
         yield from (waiting.pop(row, []) for row in range(done, len(self.slots)))
@@ -119,19 +129,22 @@ def align(
         logger.warning(f"{table.name}: the column {column!r} has no words.")
     if rows == "auto":
         rows = guess_rows(table, cells, texts, spaced=spaced, numbered=numbered)
-    text_of_row = number_texts(table, cells, keys, rows) if context == "text" else None
+    text_of_row = number_texts(table, cells, keys, rows)
     if rows == "sentences":
         slots, cells, texts = _row_per_word(cells, tokeniser)
     else:
         check_reading_order(table, cells, texts)
-        slots = [Slot(row) for row in range(len(cells))]
+        slots = [Slot(row, cell) for row, cell in enumerate(cells)]
 
     paragraphs = [list(_words(text, cells)) for text in texts]
     found = paragraphs if numbered else [s for p in paragraphs for s in split_sentences(p)]
     found.sort(key=lambda words: words[0].line)
     passages: defaultdict[int, list[list[Word]]] = defaultdict(list)
+    readings: defaultdict[int, Text] = defaultdict(list)
     for number, words in enumerate(found):
-        passages[text_of_row[slots[words[0].line].source] if text_of_row else number].append(words)
+        text = text_of_row[slots[words[0].line].source]
+        passages[text if context == "text" else number].append(words)
+        readings[text] += _rows(words)
 
     splitter: Tokeniser = tokeniser if spaced else "spaces"  # the rows are the segmentation
     distinct, occurrences = _distinct_texts(
@@ -139,7 +152,9 @@ def align(
     )
     _warn_of_rereading(distinct)
     added = _WORD_COLUMNS if rows == "sentences" else ()
-    return Alignment(table, distinct, slots, occurrences, added)
+    return Alignment(
+        table, distinct, slots, occurrences, [[*dict.fromkeys(r)] for r in readings.values()], added
+    )
 
 
 def _distinct_texts(
@@ -161,7 +176,8 @@ def _distinct_texts(
             seen[spelling] = [(next(numbers), owners) for owners in owned]
             texts.append(text)
         for words, (number, owners) in zip(passage, seen[spelling], strict=True):
-            occurrences.append(Occurrence(number, words[0].line, [words[n].line for n in owners]))
+            rows = _rows(words)
+            occurrences.append(Occurrence(number, [words[n].line for n in owners], rows, rows[-1]))
     return texts, sorted(occurrences, key=lambda occurrence: occurrence.first_row)
 
 
@@ -189,7 +205,8 @@ def _row_per_word(
             words = [token.text for token in tokenise(sentence, tokeniser)]
         if words:
             texts.append(list(range(len(slots), len(slots) + len(words))))
-        slots += [Slot(row, pair) for pair in enumerate(words, 1)] or [Slot(row, (None, None))]
+        numbered = [Slot(row, word, (number, word)) for number, word in enumerate(words, 1)]
+        slots += numbered or [Slot(row, "", (None, None))]
         cells += words or [""]
     return slots, cells, texts
 
@@ -200,6 +217,10 @@ def _words(text: Text, cells: Sequence[str]) -> Iterator[Word]:
         for word in cells[row].split():
             yield Word(word, start, row)
             start += len(word) + 1
+
+
+def _rows(words: Iterable[Word]) -> list[int]:
+    return list(dict.fromkeys(word.line for word in words))
 
 
 def _word_of_each_token(sentence: Sentence, words: Sequence[Word]) -> list[int]:
