@@ -104,7 +104,7 @@ def test_a_killed_command_resumes_to_the_same_model(toy, tmp_path, run, trained)
 def test_nothing_is_overwritten_unasked(train, toy, tmp_path):
     train()
     before = weights(tmp_path / "model")
-    with pytest.raises(RnngError, match="--overwrite"):
+    with pytest.raises(RnngError, match="overwrite=True"):
         train(seed=2)
     with pytest.raises(RnngError, match="other trees"):
         train(files=toy / "train.mrg", resume=True)
@@ -170,17 +170,17 @@ def test_word_classes_are_cached_with_the_corpus(train, toy, tmp_path, monkeypat
         ({"dropuot": 0.1}, "Did you mean dropout"),
         ({"dropout": 2}, "dropout.*less than 1"),
         ({"arch": "gru"}, "arch.*stack-only"),
-        ({"tags": True}, "--arch discriminative"),
-        ({"arch": "discriminative", "vocabulary": "subwords"}, "--vocabulary words"),
+        ({"tags": True}, 'arch="discriminative"'),
+        ({"arch": "discriminative", "vocabulary": "subwords"}, 'vocabulary="words"'),
         ({"arch": "no-stack", "transitions": "bottom-up"}, "chooses from the stack"),
         ({"arch": "lstm", "transitions": "in-order"}, "has no trees"),
         ({"arch": "ngram", "unlabelled": True}, "has no trees"),
-        ({"attention_bilstm": True}, "--arch gated-attention"),
+        ({"attention_bilstm": True}, 'arch="gated-attention"'),
         ({"max_unary": 2}, "max_unary is no limit .* max_open and max_streak"),
         ({"max_streak": 2, "transitions": "in-order"}, "max_streak is no limit"),
         ({"max_open": 2, "transitions": "bottom-up"}, "max_open is no limit"),
-        ({"encoder": "any"}, "--encoder .* --arch discriminative"),
-        ({"arch": "discriminative", "freeze_encoder": True}, "Add --encoder"),
+        ({"encoder": "any"}, 'encoder= .* arch="discriminative"'),
+        ({"arch": "discriminative", "freeze_encoder": True}, "Add encoder="),
         ({"arch": "transformer-words", "recurrent_dropout": 0.1}, "no recurrent weights"),
         ({"learning_rate": 1e30}, "diverged"),
     ],

@@ -95,13 +95,8 @@ class Treebank:
         self, sources: Sequence[PathLike | Tree], traces: int, hyphenated: int, spaced: int
     ) -> Iterator[tuple[int, str]]:
         files = [source for source in sources if not isinstance(source, Tree)]
-        name = (
-            display_name(files[0])
-            if files
-            else IN_MEMORY
-            if sources
-            else ", ".join(map(str, as_list(self.sources))) or IN_MEMORY
-        )
+        named = files or [one for one in as_list(self.sources) if not isinstance(one, Tree)]
+        name = display_name(named[0]) if named else IN_MEMORY
         if len(files) > 1:
             name += f" and {len(files) - 1} more"
         if not self.trees:
