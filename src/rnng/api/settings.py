@@ -1,5 +1,6 @@
 """The settings of `train`, for `help()` and editors. A test holds them to `models/config.py`."""
 
+from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 from rnng import choices
@@ -62,6 +63,15 @@ class TrainingSettings(TypedDict, total=False):
     encoder: PathLike | None
     freeze_encoder: bool | None
     encoder_rate: float | None
+
+    # A guide's. With `init`, that RNNG is kept and only the guide is trained.
+    language_model: PathLike | None
+    guide_layers: Sequence[int] | None
+    guide_width: int | None
+    guide_dropout: float | None
+    opening_weight: float | None
+    phrase_weight: float | None
+    span_weight: float | None
 
     # An unsupervised RNNG's
     supervised: bool | None

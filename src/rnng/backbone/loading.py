@@ -39,6 +39,26 @@ def open_backbone(model: PathLike, device: torch.device | str = "cpu") -> Backbo
     return Backbone(name, revision, network, splitter)
 
 
+def open_pinned(
+    name: str,
+    revision: str | None,
+    fingerprint: str,
+    device: torch.device,
+    stand_in: PathLike | None = None,
+) -> Backbone:
+    """A revision on the Hub cannot change. A folder can, so its weights are checked."""
+    if stand_in is None and revision:
+        return open_backbone(f"{name}@{revision}", device)
+    backbone = open_backbone(Path(stand_in or name), device)
+    if backbone.fingerprint != fingerprint:
+        when = f"at revision {revision}" if revision else "as it was in training"
+        raise RnngError(
+            f"{backbone.name} has other weights or another tokeniser than this model was made "
+            f"with. Give --backbone a copy of {name} {when}."
+        )
+    return backbone
+
+
 def _read_config(folder: Path, name: str) -> Any:
     from transformers import AutoConfig
     from transformers.models.auto import modeling_auto as known

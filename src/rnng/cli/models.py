@@ -29,7 +29,16 @@ from rnng.named import list_models
     help="What FILE and --dev hold.  [default: trees, or lines for --arch urnng]",
 )
 @click.option("--supervised", is_flag=True, help="Teach --arch urnng the binarised trees.")
-@options.path("--init", metavar="DIR", help="Fine-tune this model of --arch urnng.")
+@options.path(
+    "--init",
+    metavar="DIR",
+    help="Fine-tune this model of --arch urnng, or keep this RNNG for --language-model.",
+)
+@click.option(
+    "--language-model",
+    metavar="ID",
+    help="Put the RNNG on this frozen causal model: a Hub id or a folder.",
+)
 @click.option("--softmax", type=options.one_of(choices.Softmax), help="[default: classes]")
 @click.option("--vocabulary", type=options.one_of(choices.VocabularyKind), help="[default: words]")
 @options.path("--clusters", help="Brown clusters, in place of computing them.")

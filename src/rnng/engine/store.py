@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import Tensor
 
-from rnng.arrays import Bools, Ints
+from rnng.arrays import Bools, Floats, Ints
 from rnng.engine.tensors import as_index, take
 from rnng.transitions.system import Counts
 
@@ -59,6 +59,14 @@ class Store:
             else:
                 self.columns[name][rows] = value
         return States(self, rows)
+
+    def add_columns(self, rows: Ints, **values: Ints | Floats) -> None:
+        """Say more of rows that were just appended, in columns that the encoder does not know."""
+        for name, value in values.items():
+            column = self.columns.get(name, value[:0])
+            if len(column) < self.capacity:
+                column = self.columns[name] = np.resize(column, (self.capacity, *value.shape[1:]))
+            column[rows] = value
 
     def reachable(self) -> Bools:
         live = np.zeros(self.capacity, dtype=bool)

@@ -12,6 +12,7 @@ from rnng.models.build import new_network
 from rnng.models.config import Config, UnsupervisedConfig
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
+from rnng.models.guide import Guide
 from rnng.models.inference import InferenceNetwork
 from rnng.models.lexicon import Lexicon
 from rnng.models.protocols import Words
@@ -29,6 +30,9 @@ class Bundle(nn.Module):
         self.inference: InferenceNetwork | None = None
         if isinstance(config.model, UnsupervisedConfig):
             self.inference = InferenceNetwork(config.model)
+        self.guide = None
+        if config.guide and self.generator:
+            self.guide = Guide(config.guide, self.generator.space)
 
     def annotate(self, **facts: Any) -> None:
         """Set these fields of the configuration's `about`."""

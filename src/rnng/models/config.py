@@ -7,7 +7,7 @@ the flat names of options and TOML files, and back.
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, model_validator
 
 from rnng.choices import DESIGNS, Architecture, Design, Precision, Tokeniser, TrainingInput
 
@@ -250,12 +250,29 @@ class BackboneConfig(Frozen):
     fingerprint: str  # of its weights and tokeniser, by which a folder is checked
 
 
+class GuideConfig(Frozen):
+    """The network by which a backbone steers an RNNG's search. See `guide.py`."""
+
+    language_model: str  # as it was given; `BackboneConfig` pins it
+    init: str | None = None  # the RNNG
+    # Of the backbone. None: those a third and two thirds of the way up.
+    guide_layers: tuple[NonNegativeInt, ...] | None = Field(default=None, min_length=1)
+    inputs: int = Field(default=1, ge=1)  # no setting: the widths of those layers together
+    guide_width: int = Field(default=256, ge=2, le=8192)
+    guide_dropout: float = Field(default=0.2, ge=0, lt=1)
+    # What each of its answers counts for, beside the RNNG's log probability.
+    opening_weight: float = Field(default=0.35, ge=0)
+    phrase_weight: float = Field(default=0.2, ge=0)
+    span_weight: float = Field(default=0.1, ge=0)
+
+
 class Config(Frozen):
     """The content of `config.json`, less its format version."""
 
     model: ModelConfig = Field(default_factory=RNNGConfig, discriminator="arch")
     training: TrainingConfig = Field(default_factory=TrainingConfig)
     backbone: BackboneConfig | None = None
+    guide: GuideConfig | None = None
     about: About = Field(default_factory=About)
 
 

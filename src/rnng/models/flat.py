@@ -19,6 +19,7 @@ from rnng.models.config import (
     EncoderConfig,
     Frozen,
     FullSoftmax,
+    GuideConfig,
     InOrderLimits,
     ModelConfig,
     TopDownLimits,
@@ -63,17 +64,19 @@ def _fields(*sections: type[BaseModel]) -> dict[str, Any]:
         name: (field.annotation, field)
         for section in sections
         for name, field in section.model_fields.items()
-        if name not in ("kind", "source", "elbo")
+        if name not in ("kind", "source", "elbo", "inputs")
     }
 
 
 _KINDS_OF_ALL = [section for kinds in _KINDS.values() for section in kinds.values()]
 _OF_MODELS = _fields(*_FAMILIES.values(), *_KINDS_OF_ALL, EncoderConfig, Elbo) | _CHOICES
-_ALL = _OF_MODELS | _fields(TrainingConfig) | {name: _fields(About)[name] for name in _OF_THE_CARD}
+_OF_THE_GUIDE = _fields(GuideConfig) | {"language_model": (str | None, Field(default=None))}
+_ALL = _OF_MODELS | _OF_THE_GUIDE | _fields(TrainingConfig)
+_ALL |= {name: _fields(About)[name] for name in _OF_THE_CARD}
 _Flat = create_model("Settings", __base__=Frozen, **_ALL)
 
 DEFAULTS: Settings = {name: field.default for name, (_, field) in _ALL.items()}
-MODEL_SETTINGS = tuple(_OF_MODELS)
+MODEL_SETTINGS, GUIDE_SETTINGS = tuple(_OF_MODELS), tuple(_OF_THE_GUIDE)
 
 
 def validate(settings: Settings) -> dict[str, Any]:
@@ -94,6 +97,7 @@ def nest(settings: Settings, about: About | None = None) -> Config:
     return Config(
         model=_fill(_FAMILIES[flat["arch"]], flat | sections),
         training=_fill(TrainingConfig, flat),
+        guide=_fill(GuideConfig, flat) if flat["language_model"] else None,
         about=(about or About()).model_copy(update=card),
     )
 
@@ -116,6 +120,8 @@ def flatten(config: Config) -> dict[str, Any]:
     if "elbo" in flat:
         elbo = flat.pop("elbo")
         flat |= {"supervised": elbo is None, **(elbo or {})}
+    if config.guide:
+        flat |= config.guide.model_dump(include={*GUIDE_SETTINGS})
     return flat | config.training.model_dump() | config.about.model_dump(include={*_OF_THE_CARD})
 
 

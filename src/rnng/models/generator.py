@@ -146,6 +146,9 @@ class Generator(nn.Module):
         classes = self.word_head.class_of[self._symbols(tokens)]
         return to_host(self.look_ahead_table)[classes, self.space.basic(actions)]
 
+    def guidance(self, states: States, actions: Ints) -> Floats:
+        return np.zeros(len(actions))
+
     def continues(self, tokens: Ints) -> Bools:
         return self.vocabulary.continues[self._symbols(tokens)]
 

@@ -56,6 +56,9 @@ class Generative(Incremental, Protocol):
     def class_log_probs(self, states: States, tokens: Ints) -> Floats:
         """log p(the token's class | state, SHIFT)."""
 
+    def guidance(self, states: States, actions: Ints) -> Floats:
+        """What a guide has added to each score since the last word, up to and with this action."""
+
     def token_distribution(self, states: States) -> Floats:
         """log p(token | state, SHIFT) for every token: [states, vocabulary]."""
 

@@ -65,7 +65,8 @@ class Combination(Grammar):
     def prepare(self, texts: Iterable[Text], request: Request) -> Iterator[Prepared]:
         limit = request.options.max_tokens
         limited = ((self.limit(sentence, limit) for sentence in text) for text in texts)
-        return prepare_with(self.backbone, limited, request)
+        layers = self.bundle.guide.layers if self.bundle.guide else ()
+        return prepare_with(self.backbone, limited, request, layers)
 
     def _log_prob(self, one: Prepared, found: Found) -> float:
         assert one.reading is not None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rnng.models.bundle import Bundle
-from rnng.models.protocols import Incremental
+from rnng.models.protocols import Generative, Incremental
 from rnng.scoring.generation import Drawing, Sample, with_trees
 from rnng.scoring.language_model import (
     Prepared,
@@ -63,11 +63,13 @@ class Grammar(Trained):
 
     def _word_by_word(self, batch: Sequence[Prepared], request: Request) -> Results:
         words, pruner = [one.sentence.words for one in batch], request.options.pruner
-        if self._generator and request.measuring.watches_words:
+        generator = self._generator_for(batch)
+        network = generator or self._network
+        if generator and request.measuring.watches_words:
             observe = partial(self._observe, request=request)
-            searched = search_and_observe(self._generator, words, pruner, observe)
+            searched = search_and_observe(generator, words, pruner, observe)
         else:
-            searched = [(found, []) for found in search(self._network, words, pruner)]
+            searched = [(found, []) for found in search(network, words, pruner)]
         tagged = self.bundle.tag(words) if request.parses else [[] for _ in words]
         for one, leaves, (found, at_words) in zip(batch, tagged, searched, strict=True):
             parses = [
@@ -84,6 +86,10 @@ class Grammar(Trained):
                 measures = request.measuring.finish(evidence, at_words)
                 scores = evidence.surprisals, self._log_prob(one, found), evidence.unknown
                 yield SentenceResult(one.sentence, parses, *scores, measures)
+
+    def _generator_for(self, batch: Sequence[Prepared]) -> Generative | None:
+        """What searches these sentences, in this order."""
+        return self._generator
 
     def _log_prob(self, one: Prepared, found: Found) -> float:
         return float(found.log_prefixes[-1])

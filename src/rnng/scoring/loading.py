@@ -1,20 +1,16 @@
 """From a name, a folder or a Hub id to the language model that suits it."""
 
 from functools import partial
-from pathlib import Path
 
-import torch
-
-from rnng.backbone.loading import open_backbone
-from rnng.backbone.reading import Backbone
+from rnng.backbone.loading import open_backbone, open_pinned
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.models.bundle import Bundle
-from rnng.models.config import BackboneConfig
 from rnng.runtime.devices import choose_device, enough_memory
 from rnng.scoring.baseline import Baseline
 from rnng.scoring.combination import Combination
 from rnng.scoring.grammar import Grammar
+from rnng.scoring.guided import GuidedCombination
 from rnng.scoring.language_model import LanguageModel
 from rnng.scoring.pretrained import Pretrained
 from rnng.storage import folder
@@ -42,22 +38,5 @@ def language_model(bundle: Bundle, stand_in: PathLike | None = None) -> Language
     if (pinned := bundle.config.backbone) is None:
         return Grammar(bundle, bundle.tree_model)
     device = next(bundle.parameters()).device
-    return Combination(bundle, bundle.tree_model, partial(_open_pinned, pinned, stand_in, device))
-
-
-def _open_pinned(
-    pinned: BackboneConfig, stand_in: PathLike | None, device: torch.device
-) -> Backbone:
-    """A revision on the Hub cannot change. A folder can, so its weights are checked."""
-    if stand_in is None and pinned.revision:
-        return open_backbone(f"{pinned.name}@{pinned.revision}", device)
-    backbone = open_backbone(Path(stand_in or pinned.name), device)
-    if backbone.fingerprint != pinned.fingerprint:
-        revision = (
-            f" at revision {pinned.revision}" if pinned.revision else " as it was in training"
-        )
-        raise RnngError(
-            f"{backbone.name} has other weights or another tokeniser than this model was made "
-            f"with. Give --backbone a copy of {pinned.name}{revision}."
-        )
-    return backbone
+    fetch = partial(open_pinned, pinned.name, pinned.revision, pinned.fingerprint, device, stand_in)
+    return (GuidedCombination if bundle.guide else Combination)(bundle, bundle.tree_model, fetch)

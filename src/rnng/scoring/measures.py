@@ -103,7 +103,7 @@ def structural(sentence: Evidence) -> Floats:
 @at_each_word(needs="the beam", kind="information", combine="sum")
 def lexical(beam: "WordBeam") -> float:
     """Σ π(h) × −log p(word | h just before it): the cost of the word, given the structure."""
-    return beam.mean(beam.word_costs)
+    return float(np.exp(arrays.log_normalise(beam.own_log_probs)) @ beam.word_costs)
 
 
 @at_each_word(needs="the beam", kind="information", combine="last")
@@ -190,7 +190,7 @@ def lm_surprisal(sentence: Evidence) -> Floats:
 def syntactic_surprisal(beam: "WordBeam") -> float:
     """What the grammar alone charges for a word of this class: −log of Σ p(h) × p(class | h) /
     p(word | h), over P(i−1). The classes are those of the RNNG's softmax."""
-    log_probs = beam.log_probs + beam.word_costs - beam.class_costs
+    log_probs = beam.own_log_probs + beam.word_costs - beam.class_costs
     return max(0.0, beam.log_prob_before - arrays.log_sum(log_probs))
 
 

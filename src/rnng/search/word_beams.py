@@ -85,6 +85,12 @@ class WordBeam:
         return list(self._step.arrived[self._mine].back_pointers())
 
     @cached_property
+    def own_log_probs(self) -> Floats:
+        """As the generator alone would have them, going on from the beam at the previous word."""
+        moves = self._step.arrived[self._mine]
+        return self.log_probs - self._model.guidance(moves.origins.states, moves.actions)
+
+    @cached_property
     def attachment(self) -> Attachment:
         return Attachment(*np.array(list(map(self._since_last_word, self.back_pointers))).T)
 

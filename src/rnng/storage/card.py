@@ -37,6 +37,8 @@ def describe(bundle: Bundle) -> dict[str, Any]:
         shape |= {"encoder": settings["encoder"], "encoder_frozen": settings["freeze_encoder"]}
     if backbone := bundle.config.backbone:
         shape |= {"backbone": backbone.name, "backbone_revision": backbone.revision}
+    if guide := bundle.guide:
+        shape["guide_layers"] = list(guide.layers)
     return {
         "name": about.name,
         "version": about.version or None,
@@ -59,7 +61,7 @@ def as_rows(description: dict[str, Any]) -> list[tuple[str, str]]:
 
     def show(value: Any) -> str:
         if isinstance(value, list):
-            return ", ".join(value)
+            return ", ".join(map(str, value))
         return f"{value:,}" if type(value) is int else str(value)
 
     facts = {name: value for name, value in description.items() if name != "scores"}

@@ -23,7 +23,8 @@ _FUSED = frozenset({"can not", "gon na", "wan na", "got ta", "out ta", "lem me",
 
 def join_tokens(words: Sequence[str]) -> tuple[str, list[Token]]:
     """The natural text of a tokenised sentence, and where in it each token stands."""
-    text, tokens = "", []
+    text = ""
+    tokens: list[Token] = []
     spellings = [unescape(word) for word in words]
     for word, joined in zip(spellings, joins(spellings), strict=True):
         start = len(text) + (bool(tokens) and not joined)

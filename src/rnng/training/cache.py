@@ -35,7 +35,7 @@ def cached(files: Sequence[PathLike], settings: str, prepare: Callable[[], Prepa
     paths = [Path(file) for file in files]
     if not all(map(Path.is_file, paths)) or sum(p.stat().st_size for p in paths) < _SMALLEST:
         return prepare()
-    root = _root()
+    root = cache_folder("corpora")
     source = _short([settings, *(str(path.resolve()) for path in paths)])
     folder = root / f"{source}-{_short([str(_VERSION), *map(_digest, paths)])}"
     try:
@@ -61,7 +61,8 @@ def cached_classes(trees: PackedTrees, symbols: list[str], cluster: Callable[[],
     """The classes that `cluster` gives these symbols, kept if the trees themselves are."""
     if not isinstance(trees.codes, np.memmap):
         return cluster()
-    path = _root() / f"classes-{_short([str(_VERSION), trees.digest(), *symbols])}.json"
+    key = _short([str(_VERSION), trees.digest(), *symbols])
+    path = cache_folder("corpora") / f"classes-{key}.json"
     with suppress(OSError, ValueError):  # never made, or damaged
         return ints(json.loads(path.read_bytes()))
     classes = cluster()
@@ -70,8 +71,8 @@ def cached_classes(trees: PackedTrees, symbols: list[str], cluster: Callable[[],
     return classes
 
 
-def _root() -> Path:
-    return Path(os.environ.get("RNNG_CACHE") or "~/.cache/rnng").expanduser() / "corpora"
+def cache_folder(name: str) -> Path:
+    return Path(os.environ.get("RNNG_CACHE") or "~/.cache/rnng").expanduser() / name
 
 
 def _open(folder: Path) -> Prepared:

@@ -22,7 +22,8 @@ from rnng.training.averaging import Average
 from rnng.training.board import Log
 from rnng.training.checkpoint import Checkpoint, Epoch, Progress
 from rnng.training.corpus import Corpus
-from rnng.training.objective import Learner, network_loss
+from rnng.training.guiding import GuideLoss
+from rnng.training.objective import Learner, Loss, network_loss
 from rnng.trees.tree import Tree
 
 logger = get_logger(__name__)
@@ -40,7 +41,8 @@ def learning_rate(config: TrainingConfig, step: int, steps: int) -> float:
 def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log) -> None:
     bundle, progress = checkpoint.bundle, checkpoint.progress
     config = bundle.config.training
-    learner = Learner(bundle, team)
+    loss: Loss = GuideLoss(bundle, corpus, team) if bundle.guide else network_loss
+    learner = Learner(bundle, team, loss)
     optimiser = learner.optimiser
     optimiser.load_state_dict({**optimiser.state_dict(), "state": checkpoint.moments})
     per_epoch = math.ceil(len(corpus.train) / config.batch_size)
@@ -81,16 +83,18 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log)
                     saved = save()
         if team.is_rank_zero:
             with average.applied():
-                finish_epoch(bundle, progress, corpus, out)
+                finish_epoch(bundle, progress, corpus, out, loss)
             figures = progress.history[-1].model_dump(exclude={"epoch"})
             figures |= figures.pop("variational") or {}
             log(progress.step, {f"epoch/{name}": value for name, value in figures.items()})
         saved = save()
 
 
-def finish_epoch(bundle: Bundle, progress: Progress, corpus: Corpus, out: Path) -> None:
+def finish_epoch(
+    bundle: Bundle, progress: Progress, corpus: Corpus, out: Path, loss: Loss = network_loss
+) -> None:
     """Score on dev, add to the history, and keep the model if it is the best yet."""
-    dev_loss, tag_accuracy = measure(bundle, corpus.dev) if corpus.dev else (None, None)
+    dev_loss, tag_accuracy = measure(bundle, corpus.dev, loss) if corpus.dev else (None, None)
     epoch = Epoch(
         epoch=len(progress.history) + 1,
         seconds=round(progress.seconds, 2),
@@ -132,7 +136,9 @@ def finish_epoch(bundle: Bundle, progress: Progress, corpus: Corpus, out: Path) 
 
 
 @torch.no_grad()
-def measure(bundle: Bundle, trees: Sequence[Tree]) -> tuple[float, float | None]:
+def measure(
+    bundle: Bundle, trees: Sequence[Tree], loss: Loss = network_loss
+) -> tuple[float, float | None]:
     """The loss in nats a word, and the percentage of right tags if there is a tagger."""
     bundle.eval()
     torch.manual_seed(bundle.config.training.seed)  # the evidence lower bound is sampled
@@ -140,7 +146,7 @@ def measure(bundle: Bundle, trees: Sequence[Tree]) -> tuple[float, float | None]
     nats, right, words = 0.0, 0, 0
     for start in range(0, len(trees), size):
         batch = trees[start : start + size]
-        nats += network_loss(bundle, batch)[1]["nats"]
+        nats += loss(bundle, batch, math.inf)[1]["nats"]
         gold = [leaf for tree in batch for leaf in tree.leaves()]
         tagged = chain.from_iterable(bundle.tag([tree.words() for tree in batch]))
         right += sum(ours == theirs for ours, theirs in zip(tagged, gold, strict=True))

@@ -1,7 +1,7 @@
 """One update of a model, by one process or by several together."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -22,6 +22,8 @@ from rnng.trees.tree import Tree
 # passes no gradient, and the first child that it happened to favour stays the head for good.
 _QUERY_SHARE = 0.01
 
+Loss = Callable[[Bundle, Sequence[Tree], float], tuple[Tensor, Sums]]
+
 
 def network_loss(
     bundle: Bundle, trees: Sequence[Tree], epoch: float = math.inf
@@ -36,16 +38,18 @@ def network_loss(
 
 
 class Objective(nn.Module):
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, loss: Loss) -> None:
         super().__init__()
-        self.bundle = bundle
+        self.bundle, self.loss = bundle, loss
 
     def forward(self, trees: Sequence[Tree], epoch: float) -> tuple[Tensor, Sums]:
         """Tags add to the loss, and not to the figures."""
         bundle = self.bundle
         with fixed_weights(bundle.config.training.precision):
-            loss, sums = network_loss(bundle, trees, epoch)
-        return loss if bundle.tagger is None else loss + bundle.tagger.loss(trees), sums
+            loss, sums = self.loss(bundle, trees, epoch)
+        if bundle.tagger and not bundle.guide:
+            loss = loss + bundle.tagger.loss(trees)
+        return loss, sums
 
 
 def _shares_of_rate(bundle: Bundle) -> dict[Tensor, float]:
@@ -64,9 +68,9 @@ def _shares_of_rate(bundle: Bundle) -> dict[Tensor, float]:
 class Learner:
     """AdamW, which decays matrices and leaves biases alone. A team shares out each batch."""
 
-    def __init__(self, bundle: Bundle, team: Team = ALONE) -> None:
+    def __init__(self, bundle: Bundle, team: Team = ALONE, loss: Loss = network_loss) -> None:
         self.bundle, self.team = bundle, team
-        self.objective: nn.Module = Objective(bundle)
+        self.objective: nn.Module = Objective(bundle, loss)
         if team.size > 1:
             # A batch of flat trees composes nothing, and so leaves some parameters unused.
             self.objective = nn.parallel.DistributedDataParallel(
@@ -83,7 +87,7 @@ class Learner:
             decay = config.weight_decay if is_matrix else 0.0
             groups.append({"params": list(some), "weight_decay": decay, "share": share})
         self.spelling = None
-        if spelling_rate := flatten(bundle.config).get("spelling_rate"):
+        if not bundle.guide and (spelling_rate := flatten(bundle.config).get("spelling_rate")):
             (softmax,) = (part for part in bundle.modules() if isinstance(part, WordSoftmax))
             self.spelling = Spelling(softmax, bundle.vocabulary)
             share = spelling_rate / config.learning_rate

@@ -6,7 +6,7 @@ from rnng.choices import DESIGNS
 from rnng.errors import RnngError
 from rnng.messages import get_logger
 from rnng.models.config import About, Config, TrainingConfig
-from rnng.models.flat import DEFAULTS, Settings, flatten, nest
+from rnng.models.flat import DEFAULTS, GUIDE_SETTINGS, Settings, flatten, nest
 
 logger = get_logger(__name__)
 
@@ -44,6 +44,12 @@ def _check_choices(flat: Settings) -> None:
     builds_trees = design.family != "sequential"
     if builds_trees and design.transformer and flat["transitions"] != "top-down":
         raise RnngError(f"--arch {arch} is always top-down. Drop --transitions.")
+    is_guidable = design.family == "generative" and not design.latent
+    if flat["language_model"] and not (is_guidable and flat["transitions"] == "top-down"):
+        raise RnngError(
+            "--language-model guides a generative RNNG that learns from trees, top-down. "
+            "Drop --arch and --transitions, or give --init such a model."
+        )
     if flat["vocabulary"] == "subwords" and (design.latent or design.family == "discriminative"):
         raise RnngError(f"--arch {arch} brackets whole words. Use --vocabulary words.")
     if flat["input"] != "trees" and builds_trees and (flat["supervised"] or not design.latent):
@@ -59,6 +65,10 @@ def _refusal(name: str, held: Settings) -> str | None:
     if design.family != "sequential" and name in _LIMITS:
         limits = " and ".join(limit for limit in _LIMITS if limit in held) or "none"
         return f"{name} is no limit of this transition system, which has {limits}."
+    if name == "init":
+        return "--init fine-tunes a model of --arch urnng, or goes with --language-model."
+    if name in GUIDE_SETTINGS:
+        return f"{name} is a setting of a guide. Add --language-model ID."
     if name in _OF_URNNG and not design.latent:
         return f"{name} is a setting of --arch urnng."
     match name:

@@ -8,16 +8,19 @@ from typing import Any, NamedTuple
 
 import torch
 
+from rnng.backbone.loading import open_backbone
 from rnng.errors import RnngError, need_extra
 from rnng.files import PathLike
 from rnng.messages import get_logger
 from rnng.models.config import Config
+from rnng.models.flat import GUIDE_SETTINGS, MODEL_SETTINGS
 from rnng.runtime.devices import choose_device, enough_memory
-from rnng.runtime.parallel import joined
+from rnng.runtime.parallel import Team, joined
 from rnng.storage import folder
 from rnng.training.board import board
 from rnng.training.checkpoint import CHECKPOINT, Checkpoint, Progress
 from rnng.training.corpus import Corpus, read_corpus
+from rnng.training.guiding import choose_layers, new_guided_bundle
 from rnng.training.loop import finish_epoch, fit, measure
 from rnng.training.prepare import new_bundle
 from rnng.training.settings import configure, differences, read_settings, with_initial_model
@@ -25,6 +28,8 @@ from rnng.trees.tree import Tree
 from rnng.trees.treebank import IN_MEMORY, Trees, as_list, list_sources
 
 logger = get_logger(__name__)
+
+ALONE_FOLDER = "rnng"  # inside that of a model on a backbone: the RNNG by itself
 
 
 class Request(NamedTuple):
@@ -55,7 +60,8 @@ def train_into(
     if tensorboard is not None:
         need_extra("tensorboard", "--tensorboard", "tensorboard")
     target = Path(out).expanduser()
-    request = Request(as_list(treebank), dev, target, given, resume, overwrite, encoding)
+    held_out = None if dev is None else as_list(dev)
+    request = Request(as_list(treebank), held_out, target, given, resume, overwrite, encoding)
     with enough_memory("Lower --batch-size or --size. The last checkpoint is intact."):
         logs = None if tensorboard is None else Path(tensorboard).expanduser()
         run(request, choose_device(str(device)), logs)
@@ -63,20 +69,45 @@ def train_into(
 
 def run(request: Request, device: torch.device, tensorboard: Path | None) -> None:
     with joined() as team:
-        checkpoint, corpus = _begin(request) if team.is_rank_zero else (None, None)
-        checkpoint = team.share(checkpoint)
-        if checkpoint is not None:
-            config = checkpoint.bundle.config
-            corpus = corpus or read_corpus(request.train, None, config, request.encoding)
-            checkpoint.bundle.to(device)
-            with board(tensorboard if team.is_rank_zero else None, checkpoint.progress.step) as log:
-                fit(checkpoint, corpus, request.out, team, log)
-            if team.is_rank_zero:
-                (request.out / CHECKPOINT).unlink()
-        team.share(None)  # no process returns before the model is saved
+        if request.settings.get("language_model") and not request.settings.get("init"):
+            first, request = team.share(_stages(request) if team.is_rank_zero else (request,) * 2)
+            _train(first, device, team, tensorboard and tensorboard / ALONE_FOLDER)
+        _train(request, device, team, tensorboard)
 
 
-def _begin(request: Request) -> tuple[Checkpoint | None, Corpus]:
+def _train(request: Request, device: torch.device, team: Team, tensorboard: Path | None) -> None:
+    checkpoint, corpus = _begin(request, device) if team.is_rank_zero else (None, None)
+    checkpoint = team.share(checkpoint)
+    if checkpoint is not None:
+        config = checkpoint.bundle.config
+        corpus = corpus or read_corpus(request.train, None, config, request.encoding)
+        checkpoint.bundle.to(device)
+        with board(tensorboard if team.is_rank_zero else None, checkpoint.progress.step) as log:
+            fit(checkpoint, corpus, request.out, team, log)
+        if team.is_rank_zero:
+            (request.out / CHECKPOINT).unlink()
+    team.share(None)  # no process returns before the model is saved
+
+
+def _stages(request: Request) -> tuple[Request, Request]:
+    """A run for an RNNG that stands alone, and one for its guide. What can fail is tried now."""
+    alone, settings = request.out / ALONE_FOLDER, request.settings
+    guide = configure(settings).guide
+    assert guide
+    if not request.resume:
+        check_room(request.out, request.overwrite)
+    choose_layers(open_backbone(guide.language_model), guide.guide_layers)
+    first = request._replace(
+        out=alone, settings={n: value for n, value in settings.items() if n not in GUIDE_SETTINGS}
+    )
+    shared = {n: value for n, value in settings.items() if n not in (*MODEL_SETTINGS, "size")}
+    second = request._replace(settings=shared | {"init": str(alone.resolve())})
+    if request.resume and (alone / CHECKPOINT).exists():  # any guide here is of an earlier RNNG
+        second = second._replace(resume=False, overwrite=True)
+    return first, second
+
+
+def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, Corpus]:
     """The point to train from, if any training is left to do."""
     train, dev, out, settings, resume, overwrite, encoding = request
     for source in train:
@@ -103,7 +134,10 @@ def _begin(request: Request) -> tuple[Checkpoint | None, Corpus]:
 
     out.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
-    bundle = new_bundle(corpus, config, encoding)
+    if config.guide:
+        bundle = new_guided_bundle(corpus, config, device)
+    else:
+        bundle = new_bundle(corpus, config, encoding)
     names = [Path(one).name for one in list_sources(train) if not isinstance(one, Tree)]
     names = names or [IN_MEMORY]
     bundle.annotate(
@@ -113,7 +147,8 @@ def _begin(request: Request) -> tuple[Checkpoint | None, Corpus]:
     )
     sources = ", ".join(bundle.config.about.data)
     unit = "trees" if config.training.input == "trees" else "sentences"
-    logger.info(f"Training {config.model.arch} on {len(corpus.train):,} {unit} of {sources}.")
+    subject = "a guide" if config.guide else config.model.arch
+    logger.info(f"Training {subject} on {len(corpus.train):,} {unit} of {sources}.")
     if config.model.arch != "ngram":
         return Checkpoint(bundle), corpus
     # An n-gram model is ready once it is counted, and that stands as its one epoch.

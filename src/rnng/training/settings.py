@@ -3,7 +3,6 @@
 import difflib
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import ValidationError
@@ -14,6 +13,7 @@ from rnng.files import PathLike, read_toml
 from rnng.models.config import Config, explain
 from rnng.models.flat import DEFAULTS, MODEL_SETTINGS, flatten, validate
 from rnng.storage.folder import load_config
+from rnng.storage.hub import find_folder
 from rnng.training.pairings import combine
 
 _SIZES: dict[Size, dict[str, Any]] = {
@@ -115,14 +115,18 @@ def with_initial_model(settings: Mapping[str, Any]) -> Mapping[str, Any]:
     size, given = _checked(settings)
     if not (init := given.get("init")):
         return settings
-    start = flatten(load_config(Path(init).expanduser()))
-    if (arch := start["arch"]) != "urnng":
-        raise RnngError(f"{init}: --init takes a model of --arch urnng, and this is {arch}.")
-    names = [name for name in MODEL_SETTINGS if name not in _NOT_OF_THE_SHAPE]
+    start, is_kept = flatten(load_config(find_folder(init))), bool(given.get("language_model"))
+    if (arch := start["arch"]) != "urnng" and not is_kept:
+        raise RnngError(
+            f"{init}: --init takes a model of --arch urnng, and this is {arch}. "
+            "To put it on a pretrained model, add --language-model."
+        )
+    free = ("init",) if is_kept else _NOT_OF_THE_SHAPE
+    names = [name for name in MODEL_SETTINGS if name not in free]
     changed = ["size"] if size else []
     for name in names:
         kept = start.get(name, DEFAULTS[name])
-        if given.get(name, kept) != kept and not name.endswith("dropout"):
+        if given.get(name, kept) != kept and (is_kept or not name.endswith("dropout")):
             changed.append(name)
     if changed:
         raise RnngError(f"--init keeps the shape of {init}. Drop the setting {changed[0]}.")

@@ -1,0 +1,88 @@
+"""Training a guide. The RNNG that it will steer is already trained, and stays as it is."""
+
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from rnng.backbone.loading import open_backbone, open_pinned
+from rnng.backbone.reading import Backbone
+from rnng.errors import RnngError
+from rnng.models.bundle import Bundle
+from rnng.models.config import About, BackboneConfig, Config
+from rnng.runtime.parallel import Team
+from rnng.storage import folder
+from rnng.storage.hub import find_folder
+from rnng.training.corpus import Corpus
+from rnng.training.features import SENTENCES_IN_A_FILE, Features
+from rnng.training.variational import Sums
+from rnng.trees.tree import Tree
+
+
+def choose_layers(backbone: Backbone, given: Sequence[int] | None) -> tuple[int, ...]:
+    """By default, those a third and two thirds of the way up, where most of the syntax is."""
+    thirds = (max(1, round(backbone.depth * part / 3)) for part in (1, 2))
+    layers = tuple(dict.fromkeys(given or thirds))
+    if max(layers) > backbone.depth:
+        raise RnngError(f"{backbone.name} has layers 0 to {backbone.depth}. Change guide_layers.")
+    return layers
+
+
+def new_guided_bundle(corpus: Corpus, config: Config, device: torch.device) -> Bundle:
+    """The RNNG that `init` names, with an untrained guide."""
+    assert config.guide and config.guide.init
+    start = folder.load(find_folder(config.guide.init))
+    if foreign := sorted(set(corpus.labels) - set(start.lexicon.labels)):
+        raise RnngError(
+            f"{config.guide.init} lacks these trees' label {foreign[0]}. "
+            "Drop --init, to train an RNNG on them too."
+        )
+    backbone = open_backbone(config.guide.language_model, device)
+    layers = choose_layers(backbone, config.guide.guide_layers)
+    pinned = BackboneConfig(
+        name=backbone.name
+        if backbone.revision
+        else str(Path(backbone.name).expanduser().resolve()),
+        revision=backbone.revision,
+        fingerprint=backbone.fingerprint,
+    )
+    guide = config.guide.model_copy(
+        update={"guide_layers": layers, "inputs": len(layers) * backbone.width}
+    )
+    torch.manual_seed(config.training.seed)
+    bundle = Bundle(config.model_copy(update={"backbone": pinned, "guide": guide}), start.lexicon)
+    assert bundle.guide
+    bundle.load(start.state_dict() | bundle.guide.state_dict(prefix="guide."))
+    inherited = {
+        name: getattr(start.config.about, name)
+        for name in ("licence", "credit")
+        if getattr(config.about, name) == About.model_fields[name].default
+    }
+    bundle.annotate(trees=len(corpus.train), words=corpus.train.leaf_counts().total(), **inherited)
+
+    sample = list(islice(corpus.train.sentences(), SENTENCES_IN_A_FILE))
+    features = Features(backbone, layers)
+    features.add(sample)
+    bundle.guide.standardise(features.of(sample))
+    return bundle
+
+
+class GuideLoss:
+    """Making one freezes all but the guide, and runs the backbone over the corpus."""
+
+    def __init__(self, bundle: Bundle, corpus: Corpus, team: Team) -> None:
+        guide, pinned = bundle.guide, bundle.config.backbone
+        assert guide and pinned
+        bundle.requires_grad_(False)
+        guide.requires_grad_(True)
+        backbone = open_pinned(pinned.name, pinned.revision, pinned.fingerprint, guide.mean.device)
+        self._guide, self._features = guide, Features(backbone, guide.layers)
+        self._features.add(corpus.train.sentences(), team)
+        self._features.add(tree.words() for tree in corpus.dev)
+
+    def __call__(self, bundle: Bundle, trees: Sequence[Tree], epoch: float) -> tuple[Tensor, Sums]:
+        derivations = [self._guide.space.derive(tree) or [] for tree in trees]
+        nats = self._guide.loss(derivations, self._features.of(tree.words() for tree in trees))
+        return nats, {"nats": nats.item()}

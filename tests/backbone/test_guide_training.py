@@ -1,0 +1,156 @@
+"""`rnng train --language-model`, and the model that it makes."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from toy import QUICK
+
+import rnng
+from rnng import RnngError
+from rnng.backbone.loading import open_backbone
+from rnng.backbone.reading import Backbone
+from rnng.storage import folder
+from rnng.text.sentences import from_words
+from rnng.training import loop
+from rnng.training.features import Features
+
+TEXT = "the hungry cat sees a dog. a dog meows."
+SMALL = {"beam": 10}
+GUIDE = {"guide_width": 16, "epochs": 2, "learning_rate": 0.01}
+
+
+@pytest.fixture(scope="module")
+def train_guide(trained, saved_backbone, toy):
+    def train(out, **settings):
+        given = {"init": trained(vocabulary="subwords"), "language_model": saved_backbone()}
+        return rnng.train(
+            toy / "train.mrg", dev=toy / "dev.mrg", out=out, **given | GUIDE | settings
+        )
+
+    return train
+
+
+@pytest.fixture(scope="module")
+def guided(train_guide, tmp_path_factory):
+    train_guide(out := tmp_path_factory.mktemp("guided"))
+    return out
+
+
+def table(model, text=TEXT, **options):
+    return pd.DataFrame(model.surprisal(text, input="prose", **SMALL, **options))
+
+
+def test_the_guide_learns_and_the_rnng_stays_as_it_was(guided, trained):
+    first, last = map(json.loads, (guided / folder.HISTORY).read_text().splitlines())
+    assert last["dev_loss"] < first["dev_loss"]
+    before = folder.load(trained(vocabulary="subwords")).state_dict()
+    after = folder.load(guided).state_dict()
+    assert all(torch.equal(after[name], weights) for name, weights in before.items())
+    assert {name.partition(".")[0] for name in after.keys() - before.keys()} == {"guide"}
+
+
+def test_without_init_the_rnng_is_trained_first(run, trained, saved_backbone, toy, tmp_path):
+    data = {"dev": toy / "dev.mrg", "out": tmp_path, "language_model": saved_backbone("llama")}
+    model = rnng.train(toy / "train.mrg", **data, **QUICK, guide_width=8)
+    assert model.parse("the cat meows .").words() == ["the", "cat", "meows", "."]
+    alone, both = folder.load(trained()).state_dict(), folder.load(tmp_path).state_dict()
+    assert all(torch.equal(both[name], weights) for name, weights in alone.items())
+    assert folder.load(tmp_path / "rnng").guide is None
+    assert rnng.train(toy / "train.mrg", **data, **QUICK, resume=True).info() == model.info()
+    again = "train", toy / "train.mrg", "--out", tmp_path, "--language-model", saved_backbone()
+    assert "already holds a model" in run(*again, status=1).stderr
+
+
+def test_an_interrupted_run_resumes_and_reads_nothing_twice(
+    guided, train_guide, tmp_path, monkeypatch
+):
+    def interrupt(config, step, steps):
+        if step == 9:
+            raise KeyboardInterrupt
+        return rate(config, step, steps)
+
+    rate = loop.learning_rate
+    monkeypatch.setattr(Backbone, "read", None)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop, "learning_rate", interrupt)
+        train_guide(tmp_path, checkpoint_seconds=0)
+    train_guide(tmp_path, resume=True)
+    resumed, whole = (folder.load(place).state_dict() for place in (tmp_path, guided))
+    assert all(torch.equal(resumed[name], whole[name]) for name in whole)
+
+
+def test_cached_states_are_the_backbones_and_a_damaged_file_is_made_again(saved_backbone):
+    sentences = [["the", "cat", "did", "n't"], ["a", "dog"]]
+    for kind, layers, damage in [("gpt2", [1], 0), ("gpt2", [1], 1), ("llama", [0, 2], 0)]:
+        backbone = open_backbone(saved_backbone(kind))
+        features = Features(backbone, layers)
+        if damage:
+            features.path(sentences).write_bytes(b"\x93NUMPY")
+        features.add(sentences)
+        for words, states in zip(sentences, features.of(sentences), strict=True):
+            (reading,) = backbone.read([[from_words(words, "", 9)]], layers)
+            assert torch.allclose(states.float(), reading.states, rtol=2e-3, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"width": 8}, "keeps the shape"),
+        ({"guide_layers": [9]}, "Change guide_layers"),
+        ({"init": None, "transitions": "in-order"}, "top-down"),
+        ({"init": None, "arch": "lstm"}, "guides a generative RNNG"),
+        ({"init": None, "language_model": None}, "is a setting of a guide"),
+        ({"init": None, "language_model": "no such folder"}, "no language model here"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_any_training(train_guide, tmp_path, settings, message):
+    with pytest.raises(RnngError, match=message):
+        train_guide(tmp_path, **settings)
+    assert not list(tmp_path.iterdir())
+
+
+def test_trees_with_a_label_that_the_rnng_lacks_are_refused(trained, saved_backbone, tmp_path):
+    (trees := tmp_path / "trees.mrg").write_text("(S (ODD (N cat)) (V meows))")
+    with pytest.raises(RnngError, match="lacks these trees' label ODD"):
+        rnng.train(trees, out=tmp_path / "out", init=trained(), language_model=saved_backbone())
+
+
+def test_the_surprisal_is_the_backbones_and_the_beam_is_steered(guided, trained, saved_backbone):
+    both = table(rnng.load(guided), measures="entropy")
+    words = pd.DataFrame(rnng.load(saved_backbone()).surprisal(TEXT, input="prose"))
+    grammar = table(rnng.load(trained(vocabulary="subwords")), measures="entropy")
+    assert both.surprisal.tolist() == pytest.approx(words.surprisal)
+    assert both.entropy.tolist() != pytest.approx(grammar.entropy)
+
+
+def test_later_words_batches_and_other_texts_change_nothing(guided):
+    model, names = rnng.load(guided), ["syntactic_surprisal", "structural", "entropy"]
+
+    def values(text, **options):
+        return table(model, text, context="text", measures=names, **options)[names].to_numpy()
+
+    alone, shorter = values(TEXT), values("the hungry cat sees a dog. a dog")
+    assert shorter == pytest.approx(alone[: len(shorter)], abs=1e-4)
+    for size in 1, 4:
+        after = values(["a cat sleeps. a dog meows.", TEXT], batch_size=size)
+        assert after[-len(alone) :] == pytest.approx(alone, abs=1e-4)
+    assert np.abs(after[4:8] - alone[-4:]).max() > 1e-4  # the same words, in another context
+
+
+def test_a_state_has_the_beam_of_the_table(guided):
+    model = rnng.load(guided)
+    shares = np.array([share for _, share in model.start("the", **SMALL).feed("cat").parses(99)])
+    entropy = table(model, "the cat meows.", measures="entropy").entropy[1]
+    assert -shares @ np.log2(shares) == pytest.approx(entropy, abs=1e-4)
+    assert model.start().parses() == []
+
+
+def test_the_commands_work(run, guided, toy):
+    model = "--model", guided, "--beam", 10
+    assert '"surprisals"' in run("report", *model, "-t", "the cat meows.", "-o", "-").stdout
+    assert json.loads(run("evaluate", toy / "dev.mrg", *model, "--json").stdout)["f1"] > 50
+    assert run("parse", "-m", guided, "-t", "the cat", "--particles", 50).stdout.startswith("(")
+    assert "guide layers" in run("info", "-m", guided).stdout
