@@ -70,7 +70,8 @@ def _fields(*sections: type[BaseModel]) -> dict[str, Any]:
 
 _KINDS_OF_ALL = [section for kinds in _KINDS.values() for section in kinds.values()]
 _OF_MODELS = _fields(*_FAMILIES.values(), *_KINDS_OF_ALL, EncoderConfig, Elbo) | _CHOICES
-_OF_THE_GUIDE = _fields(GuideConfig) | {"language_model": (str | None, Field(default=None))}
+_OF_THE_GUIDE = _fields(GuideConfig)
+_OF_THE_GUIDE["language_model"] = str | None, Field(default=None)
 _ALL = _OF_MODELS | _OF_THE_GUIDE | _fields(TrainingConfig)
 _ALL |= {name: _fields(About)[name] for name in _OF_THE_CARD}
 _Flat = create_model("Settings", __base__=Frozen, **_ALL)
