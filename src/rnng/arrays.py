@@ -1,6 +1,6 @@
 """NumPy's array types, and arithmetic on log probabilities."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,3 +29,9 @@ def entropy(log_probs: Floats) -> float:
     """-Σ p log p, in nats."""
     possible = log_probs[log_probs > -np.inf]
     return max(0.0, float(-np.exp(possible) @ possible))
+
+
+def shared_start(first: Sequence[object], second: Sequence[object]) -> int:
+    """The length of the longest prefix of both."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((n for n, (a, b) in pairs if a != b), min(len(first), len(second)))

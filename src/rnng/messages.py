@@ -16,6 +16,7 @@ _SWITCHES = """
     drop-traces eos freeze-encoder offsets overwrite resume strip-lemmas supervised tags unlabelled
 """
 _WITH_VALUES = """
+    condition language methods region spillover trees
     arch backbone batch-size beam candidates clusters column config context dependencies dev device
     encoder encoding epochs exponent fast-track group heads init input language-model margin
     max-length max-tokens measures out particles precision proposal recheck rows samples search seed

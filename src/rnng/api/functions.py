@@ -1,7 +1,7 @@
 """The public functions that need no model, and so no PyTorch."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 from rnng.api.public import public
@@ -12,6 +12,7 @@ from rnng.files import PathLike
 from rnng.metrics.evalb import score_files, score_trees
 from rnng.metrics.parameters import COLLINS, read_parameters
 from rnng.reports import plot
+from rnng.reports.conditions import recorded_sentences
 from rnng.scoring.dependencies import conllu_text, converter
 from rnng.tables.frames import is_frame
 from rnng.transitions import node_counts as counting
@@ -68,14 +69,32 @@ def to_conllu(trees: Tree | Iterable[Tree], *, heads: PathLike | None = None) ->
 
 @public
 def plot_surprisal(
-    rows: Iterable[Mapping[str, Any]], path: PathLike, *, unit: Unit = "bits"
+    rows: Iterable[Mapping[str, Any]],
+    path: PathLike,
+    *,
+    unit: Unit = "bits",
+    condition: str | Sequence[str] = (),
+    region: str | None = None,
+    column: str | None = None,
+    group: str | Sequence[str] = (),
 ) -> None:
-    """Draw the records of `Model.surprisal`, a curve for each sentence, as png, svg or pdf.
+    """Draw what `Model.surprisal` gave, a curve for each sentence, as png, svg or pdf.
 
-    unit: the one that the records are in, for the axis.
+    unit: the one that the rows are in, for the axis.
+    condition: a column, or several. Draw the mean of each condition instead, with intervals.
+    region: the column of regions. By default it is `region`, or else a row's place is used.
+    column: a table's column of words, if it is not `word`.
+    group: the column, or columns, that separate its texts.
     """
-    records: Any = rows.to_dict("records") if is_frame(rows) else rows
-    plot.plot_surprisal(plot.curves_of(records), path, unit)
+    records: Any = rows.to_dict("records") if is_frame(rows) else list(rows)
+    if not all(isinstance(record, Mapping) and "surprisal" in record for record in records):
+        raise RnngError("A plot takes records, or a DataFrame, with a column `surprisal`.")
+    if not (condition or region or column or group) and all("sentence_id" in r for r in records):
+        plot.plot_surprisal(plot.curves_of(records), path, unit)
+        return
+    keys, factors = ([one] if isinstance(one, str) else one for one in (group, condition))
+    sentences = recorded_sentences(records, column, keys, factors, region)
+    plot.plot_table(sentences, path, unit, bool(condition))
 
 
 def _trees(given: Any, gaps: bool = False) -> list[Any]:

@@ -1,21 +1,26 @@
 """A trained model, as users hold it. Each method only calls the code that the command calls."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, cast, overload
 
 from rnng.analysis.phrases import Phrase, compose, composer
 from rnng.api.public import public
+from rnng.api.repeating import python_call
 from rnng.api.state import State, state_after
 from rnng.api.types import Evaluation, SearchOptions, SuiteScores, Words
 from rnng.choices import MAX_LENGTH, PictureFormat, Rows, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
+from rnng.progress import tracked
+from rnng.reports.methods import pinned, write_methods
+from rnng.saving import check_writable, write_atomically
 from rnng.scoring import evaluation, fragments
 from rnng.scoring.generation import Sample
 from rnng.scoring.language_model import LanguageModel
 from rnng.scoring.loading import open_model
 from rnng.scoring.measures import MEASURES
+from rnng.scoring.measuring import names_in
 from rnng.scoring.reader import Reader
 from rnng.scoring.sources import TextInput
 from rnng.scoring.suite import run_suites
@@ -43,7 +48,7 @@ def load(
 
     backbone: a folder with a copy of the language model that an RNNG stands on.
     """
-    return Model(open_model(model, device, backbone))
+    return Model(open_model(model, device, backbone), model, backbone)
 
 
 class Model:
@@ -53,8 +58,10 @@ class Model:
     space with `input="tokens"`. In a list of sentences, each may also be a list of tokens.
     """
 
-    def __init__(self, model: LanguageModel) -> None:
-        self._model = model
+    def __init__(
+        self, model: LanguageModel, name: PathLike | None = None, backbone: PathLike | None = None
+    ) -> None:
+        self._model, self._name, self._backbone = model, name, backbone
 
     def __repr__(self) -> str:
         facts = self.info()
@@ -94,7 +101,8 @@ class Model:
         if isinstance(text, str) and input != "prose":
             return self.nbest(text, 1, input=input, **options)[0].tree
         reader = Reader.of(self._model, "parse", _opened(options))
-        return evaluation.best_trees(reader.read(reader.splitter(input).values(text)))
+        results = reader.read(reader.splitter(input).values(text))
+        return evaluation.best_trees(tracked(results, "working", _count(text, reader, input)))
 
     @public
     def nbest(
@@ -126,8 +134,13 @@ class Model:
         input: TextInput = "lines",
         measures: Names | None = None,
         unit: Unit = "bits",
+        eos: bool = False,
         recheck: int | None = None,
         states: PathLike | None = None,
+        spillover: int = 0,
+        language: str | None = None,
+        trees: Trees | None = None,
+        methods: PathLike | None = None,
         **options: Unpack[SearchOptions],
     ) -> "DataFrame": ...
 
@@ -143,6 +156,10 @@ class Model:
         offsets: bool = False,
         recheck: int | None = None,
         states: PathLike | None = None,
+        spillover: int = 0,
+        language: str | None = None,
+        trees: Trees | None = None,
+        methods: PathLike | None = None,
         **options: Unpack[SearchOptions],
     ) -> list[dict[str, Any]]: ...
 
@@ -158,6 +175,10 @@ class Model:
         offsets: bool = False,
         recheck: int | None = None,
         states: PathLike | None = None,
+        spillover: int = 0,
+        language: str | None = None,
+        trees: Trees | None = None,
+        methods: PathLike | None = None,
         column: str | None = None,
         group: str | Sequence[str] | None = None,
         sentence: str | None = None,
@@ -166,10 +187,14 @@ class Model:
     ) -> "list[dict[str, Any]] | DataFrame":
         """A record for each token: `sentence_id`, `token_id`, `token`, `surprisal`, `measures`.
 
-        eos: add a record `</s>` for the cost of ending each sentence.
+        eos: add a record `</s>` for ending each sentence, or to a DataFrame, columns `NAME_end`.
         offsets: add each token's `start` and `end` in the text.
         recheck: compare with a search so many times as wide.
         states: a .npy file for each record's state vector.
+        spillover: add each measure of so many earlier rows, as `NAME_lag1` and so on.
+        language: of the measure `frequency`, such as "de", if it is not the model's.
+        trees: take node counts from these trees or files, and not from the best parse.
+        methods: a file for a paragraph of methods, the call that repeats this one, and BibTeX.
 
         A DataFrame comes back as a copy with the new columns.
 
@@ -186,16 +211,27 @@ class Model:
         layout = {"column": column, "group": group, "sentence": sentence, "rows": rows}
         layout = {name: value for name, value in layout.items() if value is not None}
         reader = Reader.of(self._model, "surprisal", _opened(options), parses=0)
-        run = SurprisalRun(
-            reader, unit=unit, measures=measures or (), recheck=recheck, states=states
-        )
+        asked: dict[str, Any] = {"measures": names_in(measures or ()), "unit": unit, "eos": eos}
+        asked |= {"spillover": spillover, "language": language, "recheck": recheck}
+        if methods is not None:
+            check_writable(methods)
+        treebank = None if trees is None else Treebank(trees)
+        run = SurprisalRun(reader, trees=treebank, states=states, **asked)
+        result: list[dict[str, Any]] | DataFrame
         splitter = reader.splitter(input)
         if not is_frame(text) and not layout:
-            header, found = run.of_texts(splitter.values(text), eos, offsets)
-            return [dict(zip(header, row, strict=True)) for row in found]
-        if not is_frame(text) or column is None or eos or offsets:
-            raise RnngError("A DataFrame goes with `column`, and without `eos` and `offsets`.")
-        return fill_frame(text, *run.of_table(from_frame(text), splitter.tokeniser, **layout))
+            total = _count(text, reader, input)
+            header, found = run.of_texts(splitter.values(text), offsets, total)
+            result = [dict(zip(header, row, strict=True)) for row in found]
+        elif not is_frame(text) or column is None or offsets:
+            raise RnngError("A DataFrame goes with `column`, and without `offsets`.")
+        else:
+            result = fill_frame(text, *run.of_table(from_frame(text), splitter.tokeniser, **layout))
+        if methods is not None:
+            given = {"input": input, **layout, **asked, "offsets": offsets, "trees": trees}
+            call = python_call(pinned(self._name, run), self._backbone, given | dict(options))
+            write_methods(methods, run, call, is_frame(text))
+        return result
 
     surprisal.__doc__ = (surprisal.__doc__ or "").replace(
         "{measures}", "\n".join(f"{name}: {one.definition}" for name, one in MEASURES.items())
@@ -317,7 +353,6 @@ class Model:
     ) -> str:
         """The HTML of a page that steps through each sentence's parse. `out` also saves it."""
         from rnng.reports.report import make_report
-        from rnng.saving import check_writable, write_atomically
 
         if out is not None:
             check_writable(out)
@@ -367,6 +402,12 @@ class Model:
         from rnng.scoring.dependencies import conllu_text, converter
 
         return conllu_text(trees, converter(heads, self._model.bundle))
+
+
+def _count(text: object, reader: Reader, input: str) -> int | None:
+    """The sentences, for a progress bar, if each member of a list is one."""
+    is_split = input == "prose" or reader.options.context == "text" or isinstance(text, str)
+    return len(text) if isinstance(text, Sized) and not is_split else None
 
 
 def _opened(options: SearchOptions) -> dict[str, Any]:

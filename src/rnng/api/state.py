@@ -10,10 +10,11 @@ from rnng.api.types import Words
 from rnng.arrays import Floats
 from rnng.errors import RnngError
 from rnng.messages import get_logger
+from rnng.scoring.columns import nats_per
 from rnng.scoring.fragments import read_fragment
 from rnng.scoring.language_model import LanguageModel
 from rnng.scoring.options import Options
-from rnng.scoring.surprisal import END_OF_SENTENCE, nats_per
+from rnng.scoring.token_rows import END_OF_SENTENCE
 from rnng.search.prefixes import Prefix
 from rnng.text.sentences import from_words
 

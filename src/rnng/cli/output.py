@@ -38,11 +38,6 @@ def check_destinations(paths: Iterable[str | None], inputs: Iterable[PathLike | 
         raise RnngError("Two outputs have the same name. Give each its own file.")
 
 
-def shows_progress() -> bool:
-    """Not if the results themselves come to the terminal."""
-    return not sys.stdout.isatty()
-
-
 def is_live() -> bool:
     """Whether someone may be waiting for each line of the output."""
     return click.get_current_context().params.get("batch_size") == 1

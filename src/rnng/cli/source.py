@@ -1,5 +1,6 @@
 """The text that a command is given."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from rnng import progress
+from rnng.errors import RnngError
 from rnng.files import STANDARD_INPUT, read_lines
 from rnng.messages import get_logger
 from rnng.runtime.parallel import launched
@@ -56,6 +59,26 @@ class Source:
     def is_table(self) -> bool:
         """Whether the input is rows, which come back with new columns."""
         return self.input == "table"
+
+    def treebank(self, path: str) -> Treebank:
+        """Trees that go with the text. They are not UTF-16 just because a table is."""
+        encoding = "utf-8" if "16" in self.encoding else self.encoding
+        return Treebank(path, encoding, self.drop_traces, self.strip_lemmas)
+
+    def count(self, reader: "Reader") -> int | None:
+        """The sentences, if a progress bar will show them and they can be read twice."""
+        rereadable = self.text or (self.file and Path(self.file).is_file())
+        if not (rereadable and progress.is_shown()):
+            return None
+        logging.disable()  # warnings and faults are left for the second reading
+        try:
+            if self.file and self.input in ("lines", "tokens") and reader.options.context != "text":
+                return sum(1 for _ in read_lines(self.file, self.encoding))
+            return sum(1 for text in self.texts(reader) for _ in text)
+        except RnngError:
+            return None
+        finally:
+            logging.disable(logging.NOTSET)
 
     def texts(self, reader: "Reader") -> Iterator["Text"]:
         path = self.file or STANDARD_INPUT

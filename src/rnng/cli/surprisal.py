@@ -9,14 +9,16 @@ import click
 
 from rnng import choices
 from rnng.cli import options
-from rnng.cli.output import check_destinations, is_live, shows_progress, write_json
+from rnng.cli.output import check_destinations, is_live, write_json
+from rnng.cli.repeating import command_line
 from rnng.cli.source import Source
 from rnng.errors import RnngError
 from rnng.files import STANDARD_INPUT
-from rnng.runtime.parallel import joined
+from rnng.runtime.parallel import joined, launched
 from rnng.scoring.measures import MEASURES
 
 _READING = "delimiter", "quoting", "sheet"
+_OF_RUN = "unit", "measures", "eos", "spillover", "language", "recheck", "states"
 
 
 @click.command()
@@ -30,7 +32,12 @@ _READING = "delimiter", "quoting", "sheet"
 @click.option("--sheet", metavar="NAME", help="Of a workbook.")
 @click.option("--measures", default="", metavar="A,B", help=f"all, or {', '.join(MEASURES)}.")
 @click.option("--unit", type=options.one_of(choices.Unit), default="bits", show_default=True)
-@click.option("--eos", is_flag=True, help="Add a row </s> for the cost of ending each sentence.")
+@click.option("--spillover", type=int, default=0, metavar="N", help="Add N earlier rows' measures.")
+@click.option("--language", metavar="CODE", help="For frequency.  [default: the model's]")
+@options.path("--trees", help="Take node counts from these trees, not from the best parse.")
+@click.option(
+    "--eos", is_flag=True, help="Add the end of each sentence: a row </s>, or columns in a table."
+)
 @click.option("--offsets", is_flag=True, help="Add each token's start and end in the text.")
 @click.option("--recheck", type=int, metavar="N", help="Compare with a beam N times as wide.")
 @options.path(
@@ -43,15 +50,33 @@ _READING = "delimiter", "quoting", "sheet"
     callback=options.rank_zero_only,
     help="Draw the sentences: png, svg or pdf.",
 )
+@click.option("--condition", metavar="NAME", multiple=True, help="Plot this column's means.")
+@click.option("--region", metavar="NAME", help="The column of the regions that they are taken in.")
+@options.path(
+    "--methods",
+    callback=options.rank_zero_only,
+    help="Write a paragraph for a paper, the command and BibTeX.",
+)
 @options.model
 @options.context
 @options.search
 @options.output
 def surprisal(
-    eos: bool, offsets: bool, plot: str | None, output: str | None, as_json: bool, **rest: Any
+    offsets: bool,
+    plot: str | None,
+    condition: tuple[str, ...],
+    region: str | None,
+    trees: str | None,
+    methods: str | None,
+    output: str | None,
+    as_json: bool,
+    **rest: Any,
 ) -> None:
     """Print each token's surprisal, or add it to each row of your table."""
-    from rnng.reports.plot import check_plot, curves_of, plot_surprisal
+    from rnng.progress import printing_to
+    from rnng.reports.conditions import aligned_sentences, labels
+    from rnng.reports.methods import pinned, write_methods
+    from rnng.reports.plot import check_plot, curves_of, plot_surprisal, plot_table
     from rnng.scoring.reader import Reader
     from rnng.scoring.surprisal import SurprisalRun
     from rnng.tables.reading import read_table
@@ -59,44 +84,55 @@ def surprisal(
 
     source = Source.take(rest)
     layout = {name: value for name in _READING + choices.TABLE_LAYOUT if (value := rest.pop(name))}
-    if source.input == "table" and (eos or offsets or plot or "column" not in layout):
-        raise click.UsageError(
-            "--input table needs --column, and has no --eos, --offsets or --plot."
-        )
+    if source.input == "table" and (offsets or "column" not in layout):
+        raise click.UsageError("--input table needs --column, and has no --offsets.")
     if source.input != "table" and layout:
         raise click.UsageError(f"--{next(iter(layout))} is for --input table.")
-    check_destinations([output, rest["states"], plot], [source.file])
+    if (condition or region) and not (source.is_table and (plot or not launched().is_rank_zero)):
+        raise click.UsageError("--condition and --region are for the --plot of a table.")
+    check_destinations([output, rest["states"], plot, methods], [source.file, trees])
     if as_json and Path(output or "").suffix.lower() in (".xlsx", ".csv", ".tsv"):
         raise click.UsageError(f"--json would not be what the name {output} says.")
     if plot:
         check_plot(plot)
 
+    named = rest["model"]
     model = options.open_model(rest)
-    asked = {name: rest.pop(name) for name in ("unit", "measures", "recheck", "states")}
-    with joined() as team:
+    asked = {name: rest.pop(name) for name in _OF_RUN}
+    with joined() as team, printing_to(output):
         reader = Reader.of(model, "surprisal", rest, parses=0, team=team)
-        run = SurprisalRun(reader, progress=shows_progress(), **asked)
+        run = SurprisalRun(reader, trees=source.treebank(trees) if trees else None, **asked)
         header: Sequence[object]
         if source.input == "table":
             reading = {name: layout.pop(name) for name in _READING if name in layout}
             path = source.file or STANDARD_INPUT
             table = read_table(path, layout["column"], encoding=source.encoding, **reading)
-            _, header, rows = run.of_table(table, model.tokeniser, **layout)
+            labelled = labels(table, condition, region)
+            alignment, header, rows = run.of_table(table, model.tokeniser, **layout)
         else:
-            header, rows = run.of_texts(source.texts(reader), eos, offsets)
+            header, rows = run.of_texts(source.texts(reader), offsets, source.count(reader))
         if plot:
             rows, drawn = tee(rows)
         if as_json:
-            result = {**model.identity(), "unit": run.unit, "rows": _records(header, rows)}
+            result = {**model.identity(), "unit": asked["unit"], "rows": _records(header, rows)}
             stability = run.stability.to_dict() if run.stability.tokens else None
             result |= {"unknown": run.unknown, "stability": stability}
-            write_json(
-                output, result | {"settings": reader.settings() | {"recheck": asked["recheck"]}}
-            )
+            write_json(output, result | {"settings": run.settings()})
         else:
             write_table(output, header, rows, is_live())
-    if plot:  # last, so that a plot that is too large costs no result
-        plot_surprisal(curves_of(_records(header, drawn)), plot, run.unit)
+    if methods:
+        stated = {
+            "model": pinned(named, run),
+            "unit": asked["unit"],
+            "context": reader.options.context,
+        }
+        stated["measures"] = ",".join(measure.name for measure in run.columns.measures)
+        write_methods(methods, run, command_line(**stated), source.is_table)
+    if plot and source.is_table:  # last, so that a plot that is too large costs no result
+        sentences = aligned_sentences(alignment, drawn, labelled)
+        plot_table(sentences, plot, asked["unit"], bool(condition))
+    elif plot:
+        plot_surprisal(curves_of(_records(header, drawn)), plot, asked["unit"])
     click.get_current_context().exit(1 if run.failures else 0)
 
 

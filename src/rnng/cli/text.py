@@ -12,7 +12,6 @@ from rnng.cli import options
 from rnng.cli.output import (
     check_destination,
     drawing_width,
-    shows_progress,
     write_json,
     write_lines,
 )
@@ -45,7 +44,7 @@ def parse(
     **rest: Any,
 ) -> None:
     """Print each sentence's tree."""
-    from rnng.progress import progress_bar
+    from rnng.progress import printing_to, tracked
     from rnng.scoring.dependencies import converter
     from rnng.scoring.reader import Reader
     from rnng.trees.svg import svg_page
@@ -59,14 +58,11 @@ def parse(
 
     def counted(results: Iterator["SentenceResult"]) -> Iterator["SentenceResult"]:
         nonlocal failures
-        with progress_bar("working", hidden=not shows_progress()) as bar:
-            for result in results:
-                if result.failure:
-                    failures += 1
-                bar.update()
-                yield result
+        for result in tracked(results, "working", source.count(reader)):
+            failures += bool(result.failure)
+            yield result
 
-    with joined() as team:
+    with joined() as team, printing_to(output):
         reader = Reader.of(model, "parse", rest, nbest or 1, team)
         results, scores = counted(reader.read(source.texts(reader))), nbest is not None
         if as_json:

@@ -17,6 +17,7 @@ from rnng.errors import RnngError, need_extra
 from rnng.files import PathLike
 from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
+from rnng.progress import tracked
 from rnng.saving import write_atomically
 from rnng.storage.card import identify
 from rnng.tables.writing import write_table
@@ -54,7 +55,7 @@ def analyze(
     from rnng.reports.figures import draw_heads, draw_map, draw_perplexities, render
 
     trees, left_out = _usable(treebank, network.space)
-    phrases = list(chain.from_iterable(compose(network, trees)))
+    phrases = list(chain.from_iterable(tracked(compose(network, trees), "composing", len(trees))))
     found = map_phrases(phrases, points, seed)
     tables = {"phrase_map": _map_rows(found)}
     pictures = {"phrase_map": render(draw_map, found, figures)}

@@ -1,4 +1,4 @@
-"""Surprisal curves, to compare sentences word by word."""
+"""Surprisal curves, to compare sentences word by word, or conditions region by region."""
 
 import io
 import math
@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from wcwidth import wcswidth
 
@@ -15,6 +15,7 @@ from rnng.choices import PictureFormat, Unit
 from rnng.errors import RnngError, need_extra
 from rnng.files import PathLike
 from rnng.messages import get_logger
+from rnng.reports.conditions import Mean, Sentences, means
 from rnng.saving import check_writable, write_atomically
 from rnng.trees.svg import printable
 
@@ -26,6 +27,16 @@ logger = get_logger(__name__)
 Curve = Sequence[tuple[str, float | None]]
 """A sentence's words, each with its surprisal if it has one."""
 
+
+class _Line(NamedTuple):
+    """A curve, above a row of its words."""
+
+    name: str
+    words: list[str]
+    values: list[float]
+    intervals: Sequence[tuple[float, float]] = ()
+
+
 FORMATS = get_args(PictureFormat)
 MAX_SENTENCES = 8
 MAX_WORDS = 120
@@ -34,6 +45,7 @@ MAX_WORDS = 120
 _COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#222222", "#c98a00", "#3d9bd1", "#777777"
 _MARKERS = "os^DvP<X"
 _LONGEST_WORD = 24  # characters; a longer one ends in an ellipsis
+_NO_MEAN = Mean("", math.nan, math.nan, math.nan)
 
 # In inches.
 _LETTER = 0.085
@@ -41,6 +53,7 @@ _ROW = 0.24
 _HEIGHT = 2.8
 _LEFT = 0.75
 _MARGIN = 0.15
+_DODGE = 0.06  # between the intervals of two conditions
 
 
 def check_plot(path: PathLike) -> None:
@@ -63,17 +76,42 @@ def curves_of(records: Iterable[Mapping[str, Any]]) -> list[Curve]:
 
 def plot_surprisal(sentences: Sequence[Curve], path: PathLike, unit: Unit) -> None:
     """A curve for each sentence, above a row of its words. Blank sentences keep their numbers."""
-    check_plot(path)
-    curves = {
-        number: [(_label(word), surprisal) for word, surprisal in sentence]
+    lines = [
+        _Line(
+            str(number),
+            [_label(word) for word, _ in sentence],
+            [math.nan if surprisal is None else surprisal for _, surprisal in sentence],
+        )
         for number, sentence in enumerate(sentences, 1)
         if sentence
-    }
-    _check_size(list(curves.values()), path)
+    ]
+    remedy = "Give fewer or shorter ones, or compare a table's means with --condition NAME."
+    _check(lines, path, f"sentences of {MAX_WORDS} tokens", remedy)
+    _save(lines, [], path, f"Surprisal ({unit})")
 
+
+def plot_table(sentences: Sentences, path: PathLike, unit: Unit, by_condition: bool) -> None:
+    """Each sentence, or each condition's means above the words of its first sentence."""
+    if not by_condition:
+        curves = [[(point.word, point.surprisal) for point in one] for one in sentences]
+        plot_surprisal(curves, path, unit)
+        return
+    regions, conditions = means(sentences)
+    lines = []
+    for name, found in conditions.items():
+        cells = [one or _NO_MEAN for one in found]
+        words, values = [_label(one.words) for one in cells], [one.mean for one in cells]
+        lines.append(_Line(_label(name), words, values, [(one.low, one.high) for one in cells]))
+    remedy = "Check the columns of --condition and --region."
+    _check(lines, path, f"conditions of {MAX_WORDS} regions", remedy)
+    _save(lines, list(map(_label, regions)), path, f"Mean surprisal ({unit}), 95% interval")
+
+
+def _save(lines: Sequence[_Line], regions: list[str], path: PathLike, title: str) -> None:
     import matplotlib
 
-    fonts, missing = _fonts({c for curve in curves.values() for word, _ in curve for c in word})
+    texts = [*regions, *(text for line in lines for text in (line.name, *line.words))]
+    fonts, missing = _fonts(set("".join(texts)))
     if missing and _format(path) != "svg":
         logger.warning(
             f"{path}: no installed font has {''.join(sorted(missing)[:10])}. "
@@ -89,7 +127,7 @@ def plot_surprisal(sentences: Sequence[Curve], path: PathLike, unit: Unit) -> No
     content = io.BytesIO()
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # said once, above
-        _draw(curves, unit).savefig(content, format=_format(path), dpi=150)
+        _draw(lines, regions, title).savefig(content, format=_format(path), dpi=150)
     write_atomically(Path(path), content.getvalue())
 
 
@@ -101,14 +139,15 @@ def _label(word: str) -> str:
     return printable(word if len(word) <= _LONGEST_WORD else word[: _LONGEST_WORD - 1] + "…")
 
 
-def _check_size(curves: Sequence[Curve], path: PathLike) -> None:
-    if not curves:
+def _check(lines: Sequence[_Line], path: PathLike, kind: str, remedy: str) -> None:
+    check_plot(path)
+    if not lines:
         raise RnngError(f"{path}: there is nothing to plot. Give a sentence.")
-    longest = max(map(len, curves))
-    if len(curves) > MAX_SENTENCES or longest > MAX_WORDS:
+    longest = max(len(line.words) for line in lines)
+    if len(lines) > MAX_SENTENCES or longest > MAX_WORDS:
         raise RnngError(
-            f"{path}: a plot holds up to {MAX_SENTENCES} sentences of {MAX_WORDS} tokens, not "
-            f"{len(curves):,} of up to {longest:,}. Give fewer or shorter ones."
+            f"{path}: a plot holds up to {MAX_SENTENCES} {kind}, not {len(lines):,} of up to "
+            f"{longest:,}. {remedy}"
         )
 
 
@@ -132,36 +171,41 @@ def _fonts(characters: set[str]) -> tuple[list[str], set[str]]:
     return list(dict.fromkeys(families)), missing
 
 
-def _draw(curves: Mapping[int, Curve], unit: Unit) -> "Figure":
+def _draw(lines: Sequence[_Line], regions: list[str], title: str) -> "Figure":
     from matplotlib.figure import Figure
 
-    places, span = _places(list(curves.values()))
-    below = _ROW * len(curves) + _MARGIN
-    width, height = _LEFT + span + _MARGIN, below + _HEIGHT + _MARGIN
+    places, span = _places([regions, *(line.words for line in lines)])
+    heading = bool(regions)  # a row for their names
+    left = max(_LEFT, 0.24 + _MARGIN + _LETTER * max(wcswidth(line.name) for line in lines))
+    below = _ROW * (heading + len(lines)) + _MARGIN
+    width, height = left + span + _MARGIN, below + _HEIGHT + _MARGIN
     figure = Figure(figsize=(width, height))
-    axes = figure.add_axes((_LEFT / width, below / height, span / width, _HEIGHT / height))
+    axes = figure.add_axes((left / width, below / height, span / width, _HEIGHT / height))
     under_axes = axes.get_xaxis_transform()  # x as the data's, and y as a share of the height
-    for row, (number, curve) in enumerate(curves.items()):
-        colour, y = _COLOURS[row], -(row + 0.8) * _ROW / _HEIGHT
-        values = [math.nan if surprisal is None else surprisal for _, surprisal in curve]
-        axes.plot(places[: len(curve)], values, color=colour, marker=_MARKERS[row], clip_on=False)
-        for x, (word, _) in zip(places, curve, strict=False):
+    for row, (name, words, values, intervals) in enumerate(lines):
+        colour, y = _COLOURS[row], -(heading + row + 0.8) * _ROW / _HEIGHT
+        shift = _DODGE * (row - (len(lines) - 1) / 2) if intervals else 0
+        xs = [place + shift for place in places[: len(words)]]
+        axes.plot(xs, values, color=colour, marker=_MARKERS[row], clip_on=False)
+        for x, (low, high) in zip(xs, intervals, strict=False):
+            axes.plot([x, x], [low, high], color=colour, linewidth=1, marker="_", markersize=4)
+        for x, word in zip(places, words, strict=False):
             axes.text(x, y, word, color=colour, ha="center", va="center", transform=under_axes)
-        if len(curves) > 1:  # the rows of words serve as the legend
+        if len(lines) > 1 or heading:  # the rows of words serve as the legend
             axes.plot(-0.12, y, _MARKERS[row], color=colour, transform=under_axes, clip_on=False)
-            axes.text(-0.24, y, str(number), ha="right", va="center", transform=under_axes)
-    axes.set(xlim=(0, span), ylim=(0, None), ylabel=f"Surprisal ({unit})")
-    axes.set_xticks(places, labels=[])
+            axes.text(-0.24, y, name, ha="right", va="center", transform=under_axes)
+    axes.set(xlim=(0, span), ylim=(0, None), ylabel=title)
+    axes.set_xticks(places, labels=regions)
     axes.grid(color="#e8e8e8")
     axes.spines[["top", "right"]].set_visible(False)
     return figure
 
 
-def _places(curves: Sequence[Curve]) -> tuple[list[float], float]:
+def _places(rows: Sequence[Sequence[str]]) -> tuple[list[float], float]:
     """The middle of each column of words, and their whole width, in inches."""
     places, edge = [], 0.0
-    for column in zip_longest(*curves, fillvalue=("", None)):
-        width = max(0.45, _LETTER * max(wcswidth(word) for word, _ in column) + _MARGIN)
+    for column in zip_longest(*rows, fillvalue=""):
+        width = max(0.45, _LETTER * max(map(wcswidth, column)) + _MARGIN)
         places.append(edge + width / 2)
         edge += width
     stretch = max(1.0, 4 / edge)  # a short sentence is spread over four inches

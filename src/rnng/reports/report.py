@@ -6,12 +6,12 @@ from typing import NamedTuple
 from rnng.choices import Unit
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
-from rnng.progress import progress_bar
+from rnng.progress import tracked
 from rnng.reports.page_data import Data, Rivals, describe_attention, describe_parse, render
+from rnng.scoring.columns import nats_per
 from rnng.scoring.language_model import SentenceResult, Text
 from rnng.scoring.measures import unlisted
 from rnng.scoring.reader import Reader
-from rnng.scoring.surprisal import nats_per
 from rnng.text.sentences import Sentence
 from rnng.transitions.system import adopted_on_opening
 from rnng.trees.svg import printable
@@ -31,11 +31,8 @@ class Report(NamedTuple):
 
 def make_report(reader: Reader, texts: Iterable[Text], unit: Unit = "bits") -> Report:
     nats, chosen, bundle = nats_per(unit), _within_limits(texts), reader.model.networks("trees")
-    described = []
-    with progress_bar("working", sum(map(len, chosen))) as bar:
-        for result in reader.taking([_RIVALS]).read(chosen):
-            described.append(_describe(bundle, result, nats))
-            bar.update()
+    results = tracked(reader.taking([_RIVALS]).read(chosen), "working", sum(map(len, chosen)))
+    described = [_describe(bundle, result, nats) for result in results]
     failures = sum(bool(sentence.get("failure")) for sentence in described)
     return Report(render(_about(reader, bundle, unit), described), failures)
 

@@ -6,17 +6,25 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
 from typing import Any, TypeVar
 
 import torch
 
+from rnng import progress
 from rnng.errors import RnngError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 4  # each takes a batch's memory, and more threads would only queue for Python's lock
+_REDRAW_SECONDS = 0.2
 
 _inherited: list[Callable[[Any], Any]] = []  # in a worker process, its work
 
@@ -70,7 +78,12 @@ def _in_processes(work: Callable[[Job], Result], jobs: list[Job], workers: int) 
 
 def _run(pool: Executor, work: Callable[[Job], Result], jobs: list[Job]) -> list[Result]:
     try:
-        return list(pool.map(work, jobs))
+        results = []
+        for future in [pool.submit(work, job) for job in jobs]:
+            while wait([future], _REDRAW_SECONDS).not_done:
+                progress.add()
+            results.append(future.result())
+        return results
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -18,7 +18,7 @@ from rnng.metrics.parameters import COLLINS, Parameters, read_parameters
 from rnng.metrics.punctuation import punctuation_tags
 from rnng.metrics.spans import span_scores
 from rnng.models.bundle import Bundle
-from rnng.progress import progress_bar
+from rnng.progress import tracked
 from rnng.scoring.dependencies import attachment, converter
 from rnng.scoring.language_model import LanguageModel, SentenceResult
 from rnng.scoring.reader import Reader, log_failure
@@ -61,11 +61,7 @@ def evaluate(
         lists = read_candidates(candidates, gold, treebank)
         stream = rerank(model.networks("trees"), list(chain.from_iterable(texts)), lists)
         settings["candidates"] = os.fspath(candidates)
-    results = []
-    with progress_bar("evaluating", len(gold)) as bar:
-        for result in stream:
-            results.append(result)
-            bar.update()
+    results = list(tracked(stream, "evaluating", len(gold)))
 
     scores = _counts(results) | _perplexities(results)
     if "parse" in model.abilities:

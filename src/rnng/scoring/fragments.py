@@ -8,6 +8,7 @@ import numpy as np
 
 from rnng.errors import RnngError
 from rnng.messages import get_logger
+from rnng.progress import tracked
 from rnng.scoring.generation import Drawing, Sample
 from rnng.scoring.language_model import LanguageModel
 from rnng.scoring.options import Options
@@ -43,7 +44,8 @@ def sample(
     if max_length < max(len(start.tokens), 1):
         raise RnngError("The prefix is longer than a sample may be. Raise --max-length.")
     room, rng = max_length - len(start.tokens), np.random.default_rng(options.seed)
-    samples = list(model.sample(start, options, Drawing(count, temperature, room, rng)))
+    drawn = model.sample(start, options, Drawing(count, temperature, room, rng))
+    samples = list(tracked(drawn, "sampling", count))
     if cut := [number for number, one in enumerate(samples, 1) if one.truncated]:
         logger.warning(
             f"{len(cut)} of {count} samples were cut off at {max_length} words or in an "

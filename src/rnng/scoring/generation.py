@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rnng import progress
 from rnng.arrays import ints, log_normalise
 from rnng.search.prefixes import BeamPrefix, WordPrefix
 from rnng.search.sampling import MAX_PIECES, draw, generate
@@ -35,7 +36,8 @@ def with_trees(
     count, temperature, room, rng = drawing
     for start in range(0, count, _BATCH):
         size = min(_BATCH, count - start)
-        drawn = generate(prefix.model, prefix.hypotheses, size, temperature, room, rng)
+        with progress.batch_of(size, 1):
+            drawn = generate(prefix.model, prefix.hypotheses, size, temperature, room, rng)
         sentences = [_spell(prefix, one.tokens) for one in drawn]
         for one, words, leaves in zip(drawn, sentences, tag(sentences), strict=True):
             yield Sample(words, prefix.model.space.tree(one.actions, leaves), one.truncated)

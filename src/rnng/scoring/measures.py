@@ -1,31 +1,39 @@
 """Every per-word measure, each declared once.
 
-A measure is a function under one of two decorators. Its name is the column's, and its docstring
+A measure is a function under one of four decorators. Its name is the column's, and its docstring
 the definition. The help, the refusals and the manual's table all follow from these.
 
 - `at_each_word` gives one value from the model just after a word: a `WordBeam` if the measure
   needs the beam, and else an `AfterWord`. It is also called for the end of the sentence.
 - `of_sentence` gives all the values, the end's last, from the `Evidence` of a whole sentence.
+- `of_tree` gives one from a word's `NodeCounts`, in the best parse or in a user's tree.
+- `of_row` gives one from what is `Written` in a row of the output, with no model.
 
 Information is in nats here, and NaN is an empty cell. This file imports no PyTorch.
 """
 
 import inspect
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from rnng import arrays
 from rnng.arrays import Floats
 from rnng.choices import Combining
+from rnng.text.frequencies import zipf
+from rnng.transitions.node_counts import NodeCounts
+from rnng.trees.tree import unescape
 
 if TYPE_CHECKING:
     from rnng.search.best_parse import BestParse
     from rnng.search.word_beams import WordBeam
 
-Needs = Literal["nothing", "the beam", "the best parse", "a backbone"]
+Needs = Literal["nothing", "the beam", "the best parse", "a tree", "a backbone"]
+Source = Literal["word", "sentence", "tree", "row"]  # which decorator declared it
 Kind = Literal["information", "count", "mean", "flag"]  # only information changes with the unit
 
 
@@ -50,6 +58,14 @@ class Evidence:
     values: dict[str, Any] = field(default_factory=dict)  # of the measures that this one `uses`
 
 
+class Written(NamedTuple):
+    """A row's own text: a token, or a word or region of a table."""
+
+    text: str
+    position: int
+    language: str
+
+
 @dataclass(frozen=True)
 class Measure:
     name: str
@@ -58,28 +74,46 @@ class Measure:
     kind: Kind
     combine: Combining  # how a row of several tokens puts their values together
     compute: Callable[[Any], Any]
-    at_each_word: bool
-    uses: tuple[str, ...] = ()
+    source: Source
+    uses: "tuple[str | Measure, ...]" = ()  # by name, or one that is `unlisted`
 
 
 MEASURES: dict[str, Measure] = {}
 
 
 def at_each_word(needs: Needs, kind: Kind, combine: Combining) -> Callable[[Any], Measure]:
-    return lambda function: _declare(function, needs, kind, combine, True, ())
+    return lambda function: _declare(function, needs, kind, combine, "word")
 
 
 def of_sentence(
-    needs: Needs, kind: Kind, combine: Combining, uses: tuple[str, ...] = ()
+    needs: Needs, kind: Kind, combine: Combining, uses: tuple[str | Measure, ...] = ()
 ) -> Callable[[Callable[[Evidence], Any]], Measure]:
-    return lambda function: _declare(function, needs, kind, combine, False, uses)
+    return lambda function: _declare(function, needs, kind, combine, "sentence", uses)
+
+
+def of_tree(function: Callable[[NodeCounts], int]) -> Measure:
+    return _declare(function, "a tree", "count", "sum", "tree")
+
+
+def of_row(kind: Kind) -> Callable[[Callable[[Written], float]], Measure]:
+    return lambda function: _declare(function, "nothing", kind, "last", "row")
+
+
+def unlisted(name: str, needs: Needs, compute: Callable[[Any], Any]) -> Measure:
+    """Something taken at each word that is no column, and is kept as it comes."""
+    return Measure(name, "", needs, "mean", "last", compute, "word")
 
 
 def _declare(
-    function: Any, needs: Needs, kind: Kind, combine: Combining, each: bool, uses: tuple[str, ...]
+    function: Any,
+    needs: Needs,
+    kind: Kind,
+    combine: Combining,
+    source: Source,
+    uses: tuple[str | Measure, ...] = (),
 ) -> Measure:
     name, definition = function.__name__, " ".join((inspect.getdoc(function) or "").split())
-    MEASURES[name] = Measure(name, definition, needs, kind, combine, function, each, uses)
+    MEASURES[name] = Measure(name, definition, needs, kind, combine, function, source, uses)
     return MEASURES[name]
 
 
@@ -102,7 +136,7 @@ def structural(sentence: Evidence) -> Floats:
 
 @at_each_word(needs="the beam", kind="information", combine="sum")
 def lexical(beam: "WordBeam") -> float:
-    """Σ π(h) × −log p(word | h just before it): the cost of the word, given the structure."""
+    """Σ π(h) × −log p(word | h just before it): the word's surprisal, given the structure."""
     return float(np.exp(arrays.log_normalise(beam.own_log_probs)) @ beam.word_costs)
 
 
@@ -188,12 +222,63 @@ def lm_surprisal(sentence: Evidence) -> Floats:
 
 @at_each_word(needs="the beam", kind="information", combine="sum")
 def syntactic_surprisal(beam: "WordBeam") -> float:
-    """What the grammar alone charges for a word of this class: −log of Σ p(h) × p(class | h) /
+    """The grammar's own surprisal at a word of this class: −log of Σ p(h) × p(class | h) /
     p(word | h), over P(i−1). The classes are those of the RNNG's softmax."""
     log_probs = beam.own_log_probs + beam.word_costs - beam.class_costs
     return max(0.0, beam.log_prob_before - arrays.log_sum(log_probs))
 
 
-def unlisted(name: str, needs: Needs, compute: Callable[[Any], Any]) -> Measure:
-    """Something taken at each word that is no column, and is kept as it comes."""
-    return Measure(name, "", needs, "mean", "last", compute, at_each_word=True)
+@of_tree
+def top_down(word: NodeCounts) -> int:
+    """The phrases that start with this word."""
+    return word.top_down
+
+
+@of_tree
+def left_corner(word: NodeCounts) -> int:
+    """The phrases whose first child ends with this word."""
+    return word.left_corner
+
+
+@of_tree
+def bottom_up(word: NodeCounts) -> int:
+    """The phrases that end with this word."""
+    return word.bottom_up
+
+
+_BEAMS = unlisted("beams", "the beam", lambda beam: (beam.back_pointers, beam.shares))
+_LEADERS = unlisted("leaders", "the beam", lambda beam: beam.best_actions)
+
+
+@of_sentence(needs="the best parse", kind="mean", combine="last", uses=(_BEAMS,))
+def final_share(sentence: Evidence) -> list[float]:
+    """The share π, after this word, of the derivation that goes on to be the best parse."""
+    return sentence.best_parse.shares(sentence.values["beams"])
+
+
+@of_sentence(needs="the beam", kind="count", combine="sum", uses=(_LEADERS,))
+def reanalysis(sentence: Evidence) -> list[int]:
+    """How many actions of the best derivation before this word the best one after it takes back:
+    all those since they parted, with one for each word."""
+    leaders = [[], *sentence.values["leaders"]]
+    return [len(old) - arrays.shared_start(old, new) for old, new in pairwise(leaders)]
+
+
+@of_row(kind="count")
+def length(row: Written) -> int:
+    """Letters and digits. Punctuation and spaces do not count."""
+    return sum(map(str.isalnum, unicodedata.normalize("NFC", unescape(row.text))))
+
+
+@of_row(kind="mean")
+def frequency(row: Written) -> float:
+    """Zipf frequency, from `wordfreq`: log₁₀ of the occurrences in a billion words. It is 0 for an
+    unlisted word, and empty for punctuation."""
+    return zipf(unescape(row.text), row.language)
+
+
+@of_row(kind="count")
+def position(row: Written) -> int:
+    """The place in the sentence, from 1. A table counts its own words, and a region has the place
+    of its first."""
+    return row.position

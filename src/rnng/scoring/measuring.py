@@ -9,10 +9,14 @@ from rnng.errors import RnngError, did_you_mean
 from rnng.scoring.measures import MEASURES, AfterWord, Evidence, Measure, Needs
 
 
+def names_in(asked: str | Iterable[str]) -> list[str]:
+    return asked.replace(",", " ").split() if isinstance(asked, str) else list(asked)
+
+
 def choose(asked: str | Iterable[str], offered: Collection[Needs], model: str) -> list[Measure]:
     """Surprisal, then the others in the order given. `model` is how a refusal names it."""
     able = [name for name, measure in MEASURES.items() if measure.needs in offered]
-    names = asked.replace(",", " ").split() if isinstance(asked, str) else list(asked)
+    names = names_in(asked)
     names = able if "all" in names else names
     for name in names:
         remedy = f"Choose all, or from {', '.join(able)}."
@@ -20,6 +24,7 @@ def choose(asked: str | Iterable[str], offered: Collection[Needs], model: str) -
             raise RnngError(f"There is no measure {name!r}. {did_you_mean(name, able) or remedy}")
         if name not in able:
             needs = MEASURES[name].needs
+            remedy = "Give them as --trees FILE." if needs == "a tree" else remedy
             raise RnngError(f"{model} has no measure {name!r}, which needs {needs}. {remedy}")
     return [MEASURES[name] for name in dict.fromkeys(["surprisal", *names])]
 
@@ -33,7 +38,8 @@ def manual_table() -> str:
     ]
     for name, one in MEASURES.items():
         definition = one.definition.replace("|", r"\|")
-        lines.append(f"| `{name}` | {definition} | {one.needs} | {combined[one.combine]} |")
+        several = "its own" if one.source == "row" else combined[one.combine]
+        lines.append(f"| `{name}` | {definition} | {one.needs} | {several} |")
     return "\n".join(lines) + "\n"
 
 
@@ -42,12 +48,14 @@ class Measuring:
 
     def __init__(self, measures: Iterable[Measure] = ()) -> None:
         self._measures: dict[str, Measure] = {}  # each after those that it uses
+        self._asked: list[str] = []
         for measure in measures:
             self._add(measure)
+            self._asked.append(measure.name)
 
     def _add(self, measure: Measure) -> None:
-        for name in measure.uses:
-            self._add(MEASURES[name])
+        for used in measure.uses:
+            self._add(MEASURES[used] if isinstance(used, str) else used)
         self._measures[measure.name] = measure
 
     def __contains__(self, name: str) -> bool:
@@ -55,19 +63,23 @@ class Measuring:
 
     @property
     def watches_words(self) -> bool:
-        return any(measure.at_each_word for measure in self._measures.values())
+        return any(measure.source == "word" for measure in self._measures.values())
 
     def at_word(self, model: AfterWord, but: str = "") -> dict[str, Any]:
         """`but` names a measure whose values the caller has from elsewhere."""
-        measures = (one for one in self._measures.values() if one.at_each_word and one.name != but)
-        return {measure.name: measure.compute(model) for measure in measures}
+        measures = (one for one in self._measures.values() if one.source == "word")
+        return {one.name: one.compute(model) for one in measures if one.name != but}
 
     def finish(self, evidence: Evidence, at_words: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         """Each measure's values, given what `at_word` gave for each word and for the end."""
         for name, measure in self._measures.items():
-            each = measure.at_each_word
-            found = [row[name] for row in at_words] if each else measure.compute(evidence)
+            if measure.source == "word":
+                found = [row[name] for row in at_words]
+            elif measure.source == "tree":
+                found = [*map(measure.compute, evidence.best_parse.node_counts), 0]
+            else:
+                found = measure.compute(evidence)
             if len(found) != len(evidence.surprisals):
                 raise ValueError(f"{name} must give a value for each word and one for the end")
-            evidence.values[name] = np.array(found)
-        return evidence.values
+            evidence.values[name] = np.array(found) if name in MEASURES else found
+        return {name: np.array(evidence.values[name]) for name in self._asked}

@@ -62,6 +62,7 @@ class Pretrained(LanguageModel):
     offers = frozenset(["nothing", "a backbone"])
     tokeniser = "english"  # so that its rows are those of the English RNNGs
     reads_context = True
+    preparing = 1.0
 
     def __init__(self, backbone: Backbone) -> None:
         self.backbone, self.kind, self.state_width = backbone, backbone.name, backbone.width

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import torch
 
+from rnng import progress
 from rnng.choices import Task
 from rnng.engine.products import fixed_weights
 from rnng.errors import RnngError
@@ -92,13 +94,19 @@ class Reader:
 
     def windows(self, texts: Iterable[Text]) -> Iterator[list[Prepared]]:
         """As many sentences at a time as keep every worker busy."""
-        sentences = self.model.prepare(texts, self.request)
+        sentences = self._prepared(texts)
         if self.options.batch_size == 1:  # someone may be waiting for each answer
             return windows(sentences, self.team.size, self.team.size)
         size = self._batch_size() * self._workers() * self.team.size
         return windows(sentences, size, size * _BATCHES_AHEAD)
 
-    def finish(self, window: Sequence[Prepared]) -> list[SentenceResult]:
+    def _prepared(self, texts: Iterable[Text]) -> Iterator[Prepared]:
+        for one in self.model.prepare(texts, self.request):
+            progress.add(self.model.preparing)
+            yield one
+
+    def finish(self, window: Sequence[Prepared], share: float = 1.0) -> list[SentenceResult]:
+        """`share` is how much of the progress bar this call fills, if there are several."""
         sentences = [one.sentence for one in window]
         results = [SentenceResult(sentence, failure=sentence.refusal) for sentence in sentences]
         todo = [n for n, one in enumerate(sentences) if one.tokens and not one.refusal]
@@ -106,12 +114,15 @@ class Reader:
             # Like lengths go together, but each worker gets its share of the long sentences.
             todo.sort(key=lambda n: -len(sentences[n].tokens))
             shares = self._workers() * self.team.size
-            todo = [n for share in range(shares) for n in todo[share::shares]]
+            todo = [n for first in range(shares) for n in todo[first::shares]]
         words = sum(len(sentences[n].tokens) for n in todo)
         fork = words >= _WORDS_TO_FORK and self.model.may_fork(self.request)
+        worth = share * (1 - self.model.preparing)
+        progress.add(worth * (len(window) - len(todo)))
+        work = partial(self._batch, worth=worth * self.team.size)
         with enough_memory("Lower --batch-size, or --beam, --particles or --samples."):
             sharing = self._batch_size(), self._workers(), self.team, fork
-            done = in_batches(self._batch, [window[n] for n in todo], *sharing)
+            done = in_batches(work, [window[n] for n in todo], *sharing)
         for n, result in zip(todo, done, strict=True):
             results[n] = result
         return results
@@ -124,8 +135,9 @@ class Reader:
         fitting = max(1, _HYPOTHESES_AT_ONCE // self.options.width)
         return self.options.batch_size or min(fitting, _LARGEST_BATCH)
 
-    def _batch(self, batch: list[Prepared]) -> list[SentenceResult]:
-        with torch.inference_mode(), fixed_weights(self.options.precision):
+    def _batch(self, batch: list[Prepared], worth: float) -> list[SentenceResult]:
+        counted = progress.batch_of(len(batch), worth)
+        with counted, torch.inference_mode(), fixed_weights(self.options.precision):
             return list(map(_within_limits, self.model.finish(batch, self.request)))
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from rnng.errors import RnngError
 from rnng.files import PathLike
-from rnng.progress import progress_bar
+from rnng.progress import tracked
+from rnng.scoring.columns import nats_per
 from rnng.scoring.language_model import LanguageModel
 from rnng.scoring.reader import Reader
-from rnng.scoring.surprisal import nats_per
 from rnng.suites import summary
 from rnng.suites.reading import read_suites
 from rnng.suites.scoring import Scores, score_suites
@@ -43,11 +43,9 @@ def run_suites(
 
 
 def _score(reader: Reader, texts: Sequence[list[Sentence]]) -> Iterator[Scores | None]:
-    with progress_bar("scoring", sum(map(len, texts))) as bar:
-        for result in reader.read(texts):
-            bar.update()
-            if result.surprisals is None:
-                yield None
-            else:
-                *surprisals, end = (result.surprisals / nats_per("bits")).tolist()
-                yield Scores(surprisals, end, result.unknown)
+    for result in tracked(reader.read(texts), "scoring", sum(map(len, texts))):
+        if result.surprisals is None:
+            yield None
+        else:
+            *surprisals, end = (result.surprisals / nats_per("bits")).tolist()
+            yield Scores(surprisals, end, result.unknown)

@@ -1,46 +1,39 @@
 """Per-word measures, in the units and the rows that users asked for."""
 
 import io
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rnng.arrays import Floats
-from rnng.choices import Tokeniser, Unit
+from rnng.choices import Combining, Tokeniser, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.messages import get_logger
 from rnng.metrics.stability import Stability
-from rnng.progress import progress_bar
+from rnng.progress import tracked
 from rnng.saving import check_writable, write_atomically
-from rnng.scoring import measures as declared
+from rnng.scoring.columns import RECHECKED, Cells, Columns, nats_per
+from rnng.scoring.given_trees import GivenTrees
 from rnng.scoring.language_model import SentenceResult, Text
-from rnng.scoring.measures import Measure
-from rnng.scoring.measuring import choose
+from rnng.scoring.measures import unlisted
 from rnng.scoring.reader import Reader, log_failure
+from rnng.scoring.table_rows import TableRows, endings, with_endings
+from rnng.scoring.token_rows import token_rows
 from rnng.tables.alignment import Alignment, align
 from rnng.tables.table import Table
 from rnng.text.sentences import Sentence
+from rnng.trees.treebank import Treebank
 
 logger = get_logger(__name__)
 
-END_OF_SENTENCE = "</s>"
-_RECHECKED = [replace(declared.surprisal, name=n) for n in ("wide_surprisal", "surprisal_shift")]
-_STATE = declared.unlisted("state", "nothing", lambda model: model.state())
+_STATE = unlisted("state", "nothing", lambda model: model.state())
 
-Values = dict[str, Any]
 Rows = Iterator[list[Any]]
-
-
-def nats_per(unit: Unit) -> float:
-    if unit not in ("bits", "nats"):
-        raise RnngError(f"Unknown unit {unit!r}. Choose bits or nats.")
-    return math.log(2) if unit == "bits" else 1.0
 
 
 class SurprisalRun:
@@ -52,13 +45,15 @@ class SurprisalRun:
         *,
         unit: Unit = "bits",
         measures: str | Iterable[str] = (),
+        eos: bool = False,
+        spillover: int = 0,
+        language: str | None = None,
+        trees: Treebank | None = None,
         recheck: int | None = None,
         states: PathLike | None = None,
-        progress: bool = False,
     ) -> None:
         model = reader.model
-        self.unit, self._nats_per_unit = unit, nats_per(unit)
-        chosen = choose(measures, model.offers, model.kind)
+        self.columns = Columns.of(model, measures, unit, spillover, language, trees is not None)
         if recheck is not None and (reader.options.search is None or recheck < 2):
             raise RnngError("--recheck widens a generator's search, by a factor of 2 or more.")
         if states is not None:
@@ -68,74 +63,87 @@ class SurprisalRun:
                 )
             check_writable(states)
 
-        self._reader = reader.taking(chosen if states is None else [*chosen, _STATE])
+        taken, rechecked = self.columns.of_model, RECHECKED if recheck else []
+        self.reader = reader.taking(taken if states is None else [*taken, _STATE])
+        self.eos, self.recheck = eos, recheck
         self._wide = reader.widened(recheck) if recheck else None
-        self._columns = [*chosen, *_RECHECKED] if recheck else chosen
+        self._trees = None if trees is None else GivenTrees(trees)
+        self._of_model = [*taken, *rechecked]
+        self._names = [measure.name for measure in [*self.columns.measures, *rechecked]]
         self._states_file = states if reader.team.is_rank_zero else None  # all compute, one writes
-        self._progress = progress
         self._states: list[Floats | None] = []
         self.stability = Stability()
         self.tokens = self.unknown = self.failures = 0
 
-    def of_texts(self, texts: Iterable[Text], eos: bool, offsets: bool) -> tuple[list[str], Rows]:
-        """A header, and a row for each token. A blank sentence has none."""
+    def settings(self) -> dict[str, Any]:
+        return self.reader.settings() | {"recheck": self.recheck}
+
+    def of_texts(
+        self, texts: Iterable[Text], offsets: bool, total: int | None = None
+    ) -> tuple[list[str], Rows]:
+        """A header, and a row for each token. `total` is the number of sentences, if known."""
         header = ["sentence_id", "token_id", "token", "surprisal"]
         if offsets:
             header += ["start", "end"]
-        header += [measure.name for measure in self._columns[1:]]
-        return header, ([row[name] for name in header] for row in self._token_rows(texts, eos))
+        header += [*self._names[1:], *self.columns.lags]
+        return header, ([row[name] for name in header] for row in self._token_rows(texts, total))
 
     def of_table(
         self, table: Table, tokeniser: Tokeniser, **layout: Any
     ) -> tuple[Alignment, list[object], Rows]:
         """How the table lines up with its sentences, and its header and rows with new columns."""
-        limit, context = self._reader.options.max_tokens, self._reader.options.context
+        limit, context = self.reader.options.max_tokens, self.reader.options.context
         alignment = align(table, tokeniser=tokeniser, max_tokens=limit, context=context, **layout)
-        combine = {measure.name: measure.combine for measure in self._columns}
-        return alignment, *alignment.fill(self._table_values(alignment), combine)
+        if self.eos and any(one.last_row is None for one in alignment.occurrences):
+            raise RnngError("With --context-column, a row need not end its sentence. Drop --eos.")
+        ends = endings(self.columns) if self.eos else {}
+        combine: dict[str, Combining] = {one.name: one.combine for one in self._of_model}
+        combine |= dict.fromkeys(ends, "sum")
+        names = [*self._names, *ends, *self.columns.lags]
+        values = self._table_values(alignment, ends)
+        rows = TableRows(alignment, self.columns, self._trees).cells(values, combine)
+        return alignment, *alignment.with_columns(names, ([r[n] for n in names] for r in rows))
 
-    def _token_rows(self, texts: Iterable[Text], eos: bool) -> Iterator[Values]:
+    def _token_rows(self, texts: Iterable[Text], total: int | None) -> Iterator[Cells]:
+        score = partial(self._score, total=total)
         with self._finishing():
-            for number, (sentence, values) in enumerate(self._score(texts), 1):
-                tokens: list[tuple[str, int | None, int | None]] = list(sentence.tokens)
-                if eos and tokens:
-                    tokens.append((END_OF_SENTENCE, None, None))
-                if sentence.refusal and not tokens:
-                    tokens.append(("", None, None))
-                for place, (token, row) in enumerate(zip(tokens, values, strict=False), 1):
-                    if self._states_file is not None:
-                        self._states.append(row.get("state"))
-                    row |= zip(("token", "start", "end"), token, strict=True)
-                    yield row | {"sentence_id": number, "token_id": place}
+            for row in token_rows(texts, score, self.columns, self._trees, self.eos):
+                if self._states_file is not None:
+                    self._states.append(row.get("state"))
+                yield row
 
-    def _table_values(self, alignment: Alignment) -> Iterator[list[Values]]:
+    def _table_values(self, alignment: Alignment, ends: dict[str, str]) -> Iterator[list[Cells]]:
         states = []
         with self._finishing():
             try:
-                for _, (*values, _) in self._score(alignment.texts, len(alignment.sentences)):
-                    states.append([row.get("state") for row in values])
-                    yield values
+                for _, scored in self._score(alignment.texts, len(alignment.sentences)):
+                    states.append([row.get("state") for row in scored[:-1]])
+                    yield with_endings(scored, ends)
             finally:
                 states += [[None] * len(one.tokens) for one in alignment.sentences[len(states) :]]
                 self._states = [some[-1] if some else None for some in alignment.gather(states)]
 
     def _score(
-        self, texts: Iterable[Text], total: int | None = None
-    ) -> Iterator[tuple[Sentence, list[Values]]]:
-        """Each sentence, with the values of each token and then of the end."""
-        with progress_bar("working", total, hidden=not self._progress) as bar:
-            for window in self._reader.windows(texts):
-                wide = self._wide.finish(window) if self._wide else [None] * len(window)
-                for result, wider in zip(self._reader.finish(window), wide, strict=True):
-                    if log_failure(result).failure:
-                        self.failures += 1
-                    bar.update()
-                    yield result.sentence, self._values(result, wider)
+        self, texts: Iterable[Text], total: int | None
+    ) -> Iterator[tuple[Sentence, list[Cells]]]:
+        """Each sentence, with the cells of each token and then of the end."""
+        for result, wider in tracked(self._results(texts), "working", total):
+            if log_failure(result).failure:
+                self.failures += 1
+            yield result.sentence, self._cells(result, wider)
 
-    def _values(self, result: SentenceResult, wider: SentenceResult | None) -> list[Values]:
-        words, names = result.sentence.words, [measure.name for measure in self._columns]
+    def _results(
+        self, texts: Iterable[Text]
+    ) -> Iterator[tuple[SentenceResult, SentenceResult | None]]:
+        share = 1 / (1 + (self.recheck or 0))  # of the work, if a search costs as it is wide
+        for window in self.reader.windows(texts):
+            wide = self._wide.finish(window, 1 - share) if self._wide else [None] * len(window)
+            yield from zip(self.reader.finish(window, share), wide, strict=True)
+
+    def _cells(self, result: SentenceResult, wider: SentenceResult | None) -> list[Cells]:
+        words = result.sentence.words
         if result.surprisals is None:
-            return [dict.fromkeys(names) for _ in range(len(words) + 1)]
+            return [dict.fromkeys(self._names) for _ in range(len(words) + 1)]
         self.tokens += len(words)
         self.unknown += sum(result.unknown)
         found = dict(result.measures)
@@ -143,21 +151,15 @@ class SurprisalRun:
             wide = result.surprisals * np.nan if wider.surprisals is None else wider.surprisals
             found |= {"wide_surprisal": wide, "surprisal_shift": wide - result.surprisals}
             if wider.surprisals is not None:
-                shifts = found["surprisal_shift"][:-1] / self._nats_per_unit
+                shifts = found["surprisal_shift"][:-1] / nats_per(self.columns.unit)
                 self.stability.add(words, shifts, result.sentence.place)
 
         columns: dict[str, Sequence[Any]] = {
-            measure.name: self._cells(found[measure.name], measure) for measure in self._columns
+            one.name: self.columns.cells(found[one.name].tolist(), one) for one in self._of_model
         }
         if "state" in found:
             columns["state"] = list(found["state"].astype(np.float32))
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-    def _cells(self, values: Floats, measure: Measure) -> list[Any]:
-        if measure.kind == "information":
-            values = values / self._nats_per_unit + 0.0  # adding 0 turns -0 into 0
-        convert: Any = {"count": round, "flag": bool}.get(measure.kind, float)
-        return [None if math.isnan(value) else convert(value) for value in values.tolist()]
 
     @contextmanager
     def _finishing(self) -> Iterator[None]:
@@ -166,7 +168,7 @@ class SurprisalRun:
             yield
         finally:
             if self._states_file is not None and self._states:
-                missing = np.full(self._reader.model.state_width or 0, np.nan, np.float32)
+                missing = np.full(self.reader.model.state_width or 0, np.nan, np.float32)
                 content = io.BytesIO()
                 np.save(content, [missing if v is None else v for v in self._states])
                 write_atomically(Path(self._states_file), content.getvalue())
@@ -176,4 +178,4 @@ class SurprisalRun:
                 "surprisal is only that of a class of words. --measures unknown marks them."
             )
         if self.stability.tokens:
-            logger.info(self.stability.describe(self.unit))
+            logger.info(self.stability.describe(self.columns.unit))

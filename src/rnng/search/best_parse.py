@@ -1,10 +1,14 @@
 """A finished derivation, word by word."""
 
+from collections.abc import Sequence
+from functools import cached_property
+
 import numpy as np
 
 from rnng.arrays import Bools, Floats, ints
 from rnng.models.protocols import Incremental, Words
 from rnng.search.hypotheses import BackPointer, build_tree, unwind
+from rnng.transitions.node_counts import NodeCounts, node_counts
 from rnng.transitions.system import REDUCE, SHIFT, trace
 from rnng.trees.tree import NO_TAG, Leaf, Tree
 
@@ -41,5 +45,32 @@ class BestParse:
         depths = np.array([counts.items for counts in stacks], float)
         return depths[np.append(self._word_ends + 1, -1)]
 
+    @cached_property
+    def node_counts(self) -> list[NodeCounts]:
+        """For each word, and not for the end."""
+        return node_counts(self.tree)
+
+    def shares(self, beams: Sequence[tuple[Sequence[BackPointer], Floats]]) -> list[float]:
+        """How much of each word beam, given as derivations and their shares, leads to this one."""
+        starts: list[BackPointer] = []
+        pointer = self._last
+        while pointer:
+            starts.append(pointer)
+            pointer = pointer[0]
+        starts.reverse()
+        return [
+            min(1.0, float(shares[[_same(starts[end], one) for one in derivations]].sum()))
+            for end, (derivations, shares) in zip([*self._word_ends, -1], beams, strict=True)
+        ]
+
     def _count(self, chosen: Bools) -> Floats:
         return np.add.reduceat(chosen.astype(float), np.append(0, self._word_ends + 1))
+
+
+def _same(first: BackPointer, second: BackPointer) -> bool:
+    """Whether they hold the same actions. A search that went back will have made new pointers."""
+    while first is not second:
+        if first is None or second is None or first[1] != second[1]:
+            return False
+        first, second = first[0], second[0]
+    return True

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rnng import progress
 from rnng.arrays import Floats, Ints, ints, log_normalise
 from rnng.engine.store import States
 from rnng.models.protocols import Generative, Incremental, Words
@@ -22,9 +23,12 @@ each one's action, its token, and the log probability of that choice."""
 
 
 def roll_out(
-    model: Incremental, current: Hypotheses, at: Ints, choose: Choose
+    model: Incremental, current: Hypotheses, at: Ints, choose: Choose, worth: float = 1.0
 ) -> tuple[list[BackPointer], Floats]:
-    """Finish a derivation from each hypothesis in `at`. Samples share states until they part."""
+    """Finish a derivation from each hypothesis in `at`. Samples share states until they part.
+
+    Each is `worth` so much of a sentence on the progress bar.
+    """
     back_pointers, log_probs = np.full(len(at), None), np.zeros(len(at))
     live = np.arange(len(at))
     while len(live):
@@ -39,6 +43,7 @@ def roll_out(
         done = ~continuing[move_of]
         if done.any():
             back_pointers[live[done]] = moves.back_pointers()[move_of[done]]
+        progress.advance(np.count_nonzero(done) * worth)
         live, at = live[~done], np.flatnonzero(continuing).searchsorted(move_of[~done])
         current = moves[continuing].carry_out(model)
     return back_pointers.tolist(), log_probs
@@ -91,7 +96,8 @@ def sample_derivations(
         return actions, np.zeros_like(at), log_probs[at, actions]
 
     start = Hypotheses.initial(model.start(sentences)[0])
-    back_pointers, log_probs = roll_out(model, start, start.owners.repeat(count), choose)
+    worth = 0.5 / count  # rescoring is the other half
+    back_pointers, log_probs = roll_out(model, start, start.owners.repeat(count), choose, worth)
     samples = []
     for first in range(0, len(back_pointers), count):
         # Equal derivations end in the very same back-pointer.

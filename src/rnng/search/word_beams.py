@@ -11,7 +11,7 @@ from rnng.arrays import Floats, Ints, entropy, log_normalise
 from rnng.engine.store import States
 from rnng.engine.tensors import to_host
 from rnng.models.protocols import Generative, Words
-from rnng.search.hypotheses import BackPointer, Hypotheses, log_sums
+from rnng.search.hypotheses import BackPointer, Hypotheses, log_sums, word_actions
 from rnng.search.prefixes import BeamPrefix
 from rnng.search.synchronous import END, Found, Pruner, Step, search
 from rnng.transitions.system import REDUCE, SHIFT
@@ -83,6 +83,10 @@ class WordBeam:
     @cached_property
     def back_pointers(self) -> list[BackPointer]:
         return list(self._step.arrived[self._mine].back_pointers())
+
+    @property
+    def best_actions(self) -> list[int]:
+        return word_actions(self._model, self.back_pointers[0])
 
     @cached_property
     def own_log_probs(self) -> Floats:

@@ -10,10 +10,10 @@ from spacy.tokens import Doc, Span, Token
 from rnng.choices import Task
 from rnng.files import PathLike
 from rnng.messages import speaking
+from rnng.scoring.columns import nats_per
 from rnng.scoring.language_model import SentenceResult
 from rnng.scoring.loading import open_model
 from rnng.scoring.reader import Reader
-from rnng.scoring.surprisal import nats_per
 from rnng.spacy.attributes import register, words_of
 from rnng.text.sentences import Sentence, from_words
 

@@ -95,6 +95,16 @@ class Alignment:
         if next(supply, None) is not None:  # which also lets the supplier finish
             raise ValueError("values were given for more sentences than there are")
 
+    def with_columns(
+        self, names: Sequence[str], cells: Iterable[Row]
+    ) -> tuple[list[object], Iterator[list[object]]]:
+        """The header and rows of the output: the user's cells, and then the new ones."""
+        header = list(self.table.header)
+        for name in (*self.added, *names):
+            header.append(_free_name(name, header, self.table.name))
+        pairs = zip(self.slots, cells, strict=True)
+        return header, ([*self.table.rows[slot.source], *slot.added, *new] for slot, new in pairs)
+
     def fill(self, values: Values, combine: Combine) -> tuple[list[object], Iterator[list[object]]]:
         """The header and rows of the output: the user's cells, and then the new ones."""
         header = list(self.table.header)

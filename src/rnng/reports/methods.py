@@ -1,0 +1,193 @@
+"""What a paper must say of a run: a paragraph, the command that repeats it, and BibTeX."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from rnng.choices import DESIGNS
+from rnng.files import PathLike
+from rnng.named import NAMED
+from rnng.saving import write_atomically
+from rnng.scoring.columns import Columns
+from rnng.scoring.surprisal import SurprisalRun
+from rnng.version import __version__
+
+_CITATIONS = {  # by their keys in references.bib
+    "dyer2016": "Dyer et al., 2016",
+    "ide2008": "Ide et al., 2008",
+    "radford2019": "Radford et al., 2019",
+    "oh2024": "Oh and Schuler, 2024",
+    "pimentel2024": "Pimentel and Meister, 2024",
+    "stern2017": "Stern et al., 2017",
+    "hale2018": "Hale et al., 2018",
+    "brennan2016": "Brennan et al., 2016",
+    "speer2022": "Speer, 2022",
+}
+_CITED = re.compile(rf"@({'|'.join(_CITATIONS)})\b")
+_GPT2 = re.compile(r"openai-community/gpt2(-\w+)?")
+
+
+def write_methods(path: PathLike, run: SurprisalRun, command: str, of_table: bool) -> None:
+    """As Markdown, once the run is over."""
+    paragraph = " ".join(
+        [*_model(run), *_search(run.settings()), *_rows(run, of_table), *_measures(run.columns)]
+    )
+    entries = _references(["rnng", *dict.fromkeys(_CITED.findall(paragraph))])
+    paragraph = _CITED.sub(lambda key: _CITATIONS[key[1]], paragraph)
+    parts = [
+        "# Methods",
+        textwrap.fill(paragraph, 100, break_long_words=False, break_on_hyphens=False),
+        *_definitions(run.columns),
+        "## To repeat the run",
+        f"With rnng {__version__}:",
+        f"```\n{command}\n```",
+        "## References",
+        "```bibtex\n" + "\n\n".join(entries) + "\n```",
+    ]
+    write_atomically(Path(path), ("\n\n".join(parts) + "\n").encode(errors="backslashreplace"))
+
+
+def _model(run: SurprisalRun) -> Iterator[str]:
+    model, settings = run.reader.model, run.settings()
+    about = model.describe()
+    opening = f"Word surprisal, in {run.columns.unit}, was computed with rnng {__version__}"
+    if model.bundle is None:
+        yield f"{opening} from {_backbone(about['name'], settings)}."
+    else:
+        name = about["name"] + (f" (version {about['version']})" if about["version"] else "")
+        yield f"{opening} and its model {name}, {_architecture(about)}{_training(about)}."
+        if "backbone" in about:
+            yield f"It stands on {_backbone(about['backbone'], settings)}, which is frozen."
+            yield "That gives each word's probability, and the grammar gives the parses."
+    if (backbone := getattr(model, "backbone", None)) is not None:
+        if backbone.splitter.starts_word.any():
+            yield (
+                "The probabilities of a word's pieces were multiplied, and corrected for the space "
+                "that marks the start of the next word (@oh2024; @pimentel2024)."
+            )
+        else:
+            yield "The probabilities of a word's pieces were multiplied, with no correction."
+    if settings["context"] == "text" and backbone is not None:
+        yield (
+            "The language model read the earlier sentences of each text as context, in windows "
+            f"of up to {backbone.window:,} pieces."
+        )
+    else:
+        yield "Each sentence was read alone, with no earlier sentence as context."
+    if settings["precision"] != "float32":
+        yield f"Products were computed in {settings['precision']}."
+
+
+def _backbone(name: str, settings: dict[str, Any]) -> str:
+    notes = [f"revision {settings['backbone_revision']}"] if settings["backbone_revision"] else []
+    notes += ["@radford2019"] if _GPT2.fullmatch(name) else []
+    return f"the pretrained language model {name}" + (f" ({'; '.join(notes)})" if notes else "")
+
+
+def _architecture(about: dict[str, Any]) -> str:
+    design = DESIGNS[about["arch"]]
+    if about["arch"] == "ngram":
+        return f"a Kneser-Ney {about['order']}-gram model"
+    if design.family == "sequential":
+        return f"{'a Transformer' if design.transformer else 'an LSTM'} language model"
+    variant = f"architecture {about['arch']}, {about['transitions']} transitions"
+    if design.transformer:
+        return f"a Transformer language model of trees ({variant})"
+    return f"a recurrent neural network grammar (@dyer2016; {variant})"
+
+
+def _training(about: dict[str, Any]) -> str:
+    if not about["training_words"]:
+        return ""
+    is_masc = about["name"] in NAMED and about["credit"].startswith("MASC")
+    corpus = " of the MASC treebank (@ide2008)" if is_masc else ""
+    return f" trained on {about['training_words']:,} tokens{corpus}"
+
+
+def _search(settings: dict[str, Any]) -> Iterator[str]:
+    if settings["search"] == "particles":
+        yield (
+            "Prefix probabilities were estimated by a particle filter with "
+            f"{settings['particles']:,} particles."
+        )
+    elif settings["search"] == "beam":
+        limits = [
+            f"an action beam of {settings['beam']:,}",
+            f"a word beam of {settings['word_beam']:,}",
+            f"a fast track of {settings['fast_track']:,}",
+        ]
+        for name in "margin", "threshold":
+            limits += [f"a pruning {name} of {settings[name]:g} nats"] if settings[name] else []
+        yield (
+            "Prefix probabilities were estimated by word-synchronous beam search (@stern2017; "
+            f"@hale2018), with {_listed(limits)}."
+        )
+        if settings.get("go_back"):
+            yield (
+                "Where a word showed that the beam had collapsed, the search went back over the "
+                "words before it with a wider one. No word's surprisal depends on a later word."
+            )
+
+
+def _rows(run: SurprisalRun, of_table: bool) -> Iterator[str]:
+    if run.stability.tokens:
+        yield f"The search was repeated {run.recheck} times as wide, as a check."
+    if of_table:
+        yield "A row's surprisal is the sum over its tokens, punctuation included."
+    if run.eos:
+        yield "The surprisal of ending each sentence was recorded separately."
+    if run.unknown:
+        yield f"Of {run.tokens:,} tokens, {run.unknown:,} were known to the model only by class."
+    if run.failures:
+        yield f"No values were obtained for {run.failures:,} of the sentences."
+
+
+def _measures(columns: Columns) -> Iterator[str]:
+    names = [measure.name for measure in columns.measures[1:]]
+    if names:
+        yield f"Each word was also given its {_listed([f'`{name}`' for name in names])}."
+    if any(measure.source == "tree" for measure in columns.measures):
+        source = "trees supplied with the text" if columns.given_trees else "the best parse"
+        yield f"Node counts (@brennan2016) were taken from {source}."
+    if "frequency" in names:
+        yield (
+            f"Zipf frequencies are those of wordfreq {version('wordfreq')} (@speer2022) for the "
+            f"language `{columns.language}`."
+        )
+    if columns.spillover:
+        rows = "row" if columns.spillover == 1 else f"{columns.spillover} rows"
+        yield f"For spill-over, each measure was also taken from the previous {rows} of its text."
+
+
+def _definitions(columns: Columns) -> Iterator[str]:
+    yield "## Measures"
+    if any("P(i" in one.definition or "π" in one.definition for one in columns.measures):
+        yield (
+            "In an RNNG, P(i) is the sum of p(h) over the derivations h in the word beam after "
+            "word i,\nand π(h) = p(h) / P(i)."
+        )
+    yield "\n".join(f"- `{one.name}`: {one.definition}" for one in columns.measures)
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def _references(keys: Sequence[str]) -> list[str]:
+    text = (files("rnng.reports") / "references.bib").read_text(encoding="utf-8")
+    entries = Template(text).substitute(version=__version__).strip().split("\n\n")
+    by_key = {entry[entry.index("{") + 1 : entry.index(",")]: entry for entry in entries}
+    return [by_key[key] for key in keys]
+
+
+def pinned(given: PathLike | None, run: SurprisalRun) -> str:
+    """The model as a later run must name it, to get the same one."""
+    name, revision = str(given or run.settings()["model"]), run.settings()["backbone_revision"]
+    if run.reader.model.bundle is None and revision:
+        return f"{name.partition('@')[0]}@{revision}"
+    return name
