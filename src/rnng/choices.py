@@ -47,6 +47,7 @@ BEAM = 120
 WORD_BEAM_SHARE = 2 / 3
 MARGIN = 1.0
 THRESHOLD = 7.0  # goes with the default sizes
+GO_BACK = 5  # words; likewise
 PARTICLES = 2000
 SAMPLES = 100
 EXPONENT = 0.8

@@ -21,7 +21,7 @@ _WITH_VALUES = """
     encoder encoding epochs exponent fast-track group heads init input language-model margin
     max-length max-tokens measures out particles precision proposal recheck rows samples search seed
     sentence size softmax states temperature tensorboard threshold transitions vectors vocabulary
-    word-beam
+    word-beam go-back
 """
 _VALUES = {
     "arch": get_args(choices.Architecture),

@@ -133,7 +133,7 @@ def test_json_has_the_settings_that_repeat_it(run, trained, command):
     first = json.loads(run(*arguments, "-m", trained(), "--beam", 9, "--threshold", 3).stdout)
     settings = first["settings"]
     assert (settings["rnng_version"], settings["context"]) == (rnng.__version__, "sentence")
-    names = "search", "beam", "word_beam", "fast_track", "margin", "threshold"
+    names = "search", "beam", "word_beam", "fast_track", "margin", "threshold", "go_back"
     again = [part for n in names for part in (f"--{n.replace('_', '-')}", settings[n])]
     assert json.loads(run(*arguments, "-m", trained(), *again).stdout) == first
 

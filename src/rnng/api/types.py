@@ -22,6 +22,7 @@ class SearchOptions(TypedDict, total=False):
     fast_track: hypotheses that may reach the word without a place in the beam.
     margin: nats of slack in the estimate by which a hypothesis is pruned early.
     threshold: prune hypotheses that are so many nats below the word beam's sum.
+    go_back: words to search again, more widely, at a word that casts doubt on the beam.
     particles: the size of the particle filter.
     proposal: the parser that importance sampling draws trees from.
     samples: trees drawn for each sentence.
@@ -39,6 +40,7 @@ class SearchOptions(TypedDict, total=False):
     fast_track: int | None
     margin: float | None
     threshold: float | None
+    go_back: int | None
     particles: int | None
     proposal: "Model | PathLike | None"
     samples: int | None

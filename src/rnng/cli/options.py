@@ -146,6 +146,12 @@ beam = together(
         f"[default: {choices.THRESHOLD}, or none with any of the four options above]",
     ),
     click.option(
+        "--go-back",
+        type=int,
+        help="Words to search again, more widely, at a garden path.  "
+        f"[default: {choices.GO_BACK}, or 0 with any of the six options above]",
+    ),
+    click.option(
         "--particles", type=int, help=f"Of --search particles.  [default: {choices.PARTICLES}]"
     ),
     click.option("--seed", type=int, help="For anything random.  [default: 1]"),

@@ -146,6 +146,9 @@ class Parser(nn.Module):
     def look_ahead(self, actions: Ints, tokens: Ints) -> Floats:
         return np.zeros(len(actions))  # it has seen the word already
 
+    def unigram_log_probs(self, tokens: Ints) -> Floats:
+        return np.zeros(len(tokens))
+
     def continues(self, tokens: Ints) -> Bools:
         return np.zeros(len(tokens), dtype=bool)
 

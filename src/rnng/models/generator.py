@@ -149,6 +149,9 @@ class Generator(nn.Module):
     def guidance(self, states: States, actions: Ints) -> Floats:
         return np.zeros(len(actions))
 
+    def unigram_log_probs(self, tokens: Ints) -> Floats:
+        return self.vocabulary.log_frequencies[self._symbols(tokens)]
+
     def continues(self, tokens: Ints) -> Bools:
         return self.vocabulary.continues[self._symbols(tokens)]
 

@@ -37,6 +37,9 @@ class Incremental(Protocol):
         It only steers a search, and enters no probability.
         """
 
+    def unigram_log_probs(self, tokens: Ints) -> Floats:
+        """log p(token), with no context. It too only steers a search, and is 0 for a parser."""
+
     def continues(self, tokens: Ints) -> Bools:
         """Whether each token is a piece that leaves its word unfinished."""
 

@@ -25,7 +25,7 @@ DOING: dict[Task, str] = {
     "propose": "be a proposal",
 }
 _OPTIONS_OF: dict[Search, tuple[str, ...]] = {
-    "beam": ("beam", "word_beam", "fast_track", "margin", "threshold"),
+    "beam": ("beam", "word_beam", "fast_track", "margin", "threshold", "go_back"),
     "particles": ("particles",),
     "importance": ("proposal", "samples", "exponent"),
     "greedy": (),
@@ -41,6 +41,7 @@ class Options(Frozen):
     fast_track: int | None = Field(default=None, ge=1)
     margin: float = Field(default=choices.MARGIN, ge=0, allow_inf_nan=True)
     threshold: float = Field(default=math.inf, gt=0, allow_inf_nan=True)
+    go_back: int = Field(default=0, ge=0)
     particles: int = Field(default=choices.PARTICLES, ge=1, le=10_000_000)
     proposal: Any = None  # a folder or a model as it is given, and then the model's name
     samples: int = Field(default=choices.SAMPLES, ge=1, le=100_000)
@@ -54,7 +55,8 @@ class Options(Frozen):
     @property
     def sizes(self) -> Beam:
         words = self.word_beam or max(1, round(self.beam * choices.WORD_BEAM_SHARE))
-        return Beam(self.beam, words, self.fast_track or words, self.margin, self.threshold)
+        fast_track = self.fast_track or words
+        return Beam(self.beam, words, fast_track, self.margin, self.threshold, self.go_back)
 
     @property
     def pruner(self) -> Pruner:
@@ -80,6 +82,7 @@ class Options(Frozen):
             "fast_track": beam.fast_track * factor,
             "margin": beam.margin + math.log(factor),
             "threshold": beam.threshold + math.log(factor),
+            "go_back": 0,
             "particles": self.particles * factor,
         }
         return self.model_copy(update=wider)
@@ -112,8 +115,10 @@ class Options(Frozen):
         implied = {kind: [n for n in names if n in given] for kind, names in _OPTIONS_OF.items()}
         default = searches[0] if searches else None
         search = given.get("search") or next((kind for kind in implied if implied[kind]), default)
-        if not implied["beam"]:  # whoever sets a size should not find the search narrowed otherwise
+        # Whoever sets a size should not find the search narrowed or widened otherwise.
+        if set(implied["beam"]) <= {"go_back"}:
             given["threshold"] = choices.THRESHOLD
+            given.setdefault("go_back", 0 if "search" in given else choices.GO_BACK)
         if own_proposal:
             if "proposal" in given:
                 raise RnngError(f"{model} proposes its own trees. Drop --proposal.")
@@ -130,6 +135,8 @@ class Options(Frozen):
         for other, names in implied.items():
             if names and other != search:
                 raise RnngError(f"--{names[0].replace('_', '-')} is an option of --search {other}.")
+        if options.go_back and options.threshold == math.inf:
+            raise RnngError("--go-back recovers what a threshold pruned. Give --threshold too.")
         if task in ("predict", "sample", "rescore") and options.precision != "float32":
             raise RnngError(
                 f"--precision is for searches of whole sentences, not to {DOING[task]}."

@@ -161,8 +161,8 @@ def _for_nbest(options: Options, given: Mapping[str, Any], parses: int) -> Optio
         if given.get("search"):
             raise RnngError("--search greedy finds one tree. Use --search beam for --nbest.")
         options = options.model_copy(update={"search": "beam"})
-    if given.get("threshold") is None:
-        options = options.model_copy(update={"threshold": math.inf})
+    if given.get("threshold") is None and not given.get("go_back"):
+        options = options.model_copy(update={"threshold": math.inf, "go_back": 0})
     if options.search == "beam" and parses > options.sizes.words:
         if options.word_beam:
             raise RnngError(f"The word beam limits --nbest. Raise --word-beam to {parses}.")

@@ -7,10 +7,12 @@ import numpy as np
 
 from rnng.arrays import Bools, Floats, Ints
 from rnng.models.protocols import Incremental
+from rnng.search.going_back import GoingBack
 from rnng.search.hypotheses import Hypotheses, Moves, best, log_sums
 from rnng.search.synchronous import END, Successors, successors
 
 LEEWAY = 3.0  # nats by which the next word may still make up for unlikely structure
+DEEPER = math.log(10)  # nats more of threshold on going back, for parses a tenth as likely
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Beam:
 
     Once any hypothesis has reached the word, step 4 also drops those whose score and look-ahead
     are `threshold` + LEEWAY below the sum of the previous word beam.
+
+    `go_back` is how many words it searches again, with a higher threshold, when it is in doubt.
     """
 
     actions: int
@@ -42,6 +46,12 @@ class Beam:
     fast_track: int
     margin: float
     threshold: float = math.inf
+    go_back: int = 0
+
+    @property
+    def going_back(self) -> GoingBack | None:
+        wider = replace(self, threshold=self.threshold + DEEPER, go_back=0)
+        return GoingBack(self.go_back, wider, self.threshold, self.words) if self.go_back else None
 
     def unguided(self) -> "Beam":
         size = max(self.actions, 4 * self.words)

@@ -143,5 +143,8 @@ class Guided:
     def look_ahead(self, actions: Ints, tokens: Ints) -> Floats:
         return self._generator.look_ahead(actions, self._symbols(tokens))
 
+    def unigram_log_probs(self, tokens: Ints) -> Floats:
+        return self.generator.unigram_log_probs(self._symbols(tokens))
+
     def continues(self, tokens: Ints) -> Bools:
         return self._generator.continues(self._symbols(tokens))

@@ -1,7 +1,7 @@
 """Partial derivations, of many sentences at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,6 +67,17 @@ class Hypotheses:
             self.states[which], self.owners[which], self.log_probs[which], self.back_pointers[which]
         )
 
+    def __add__(self, other: "Hypotheses") -> "Hypotheses":
+        return Hypotheses(
+            self.states.join([other.states]),
+            np.concatenate([self.owners, other.owners]),
+            np.concatenate([self.log_probs, other.log_probs]),
+            np.concatenate([self.back_pointers, other.back_pointers]),
+        )
+
+    def owned_by(self, owner: int) -> "Hypotheses":
+        return replace(self, owners=np.full(len(self), owner))
+
     def moves(self, which: Ints, actions: Ints, tokens: Ints, log_probs: Floats) -> "Moves":
         after = Hypotheses(
             self.states[which], self.owners[which], log_probs, self.back_pointers[which]
@@ -90,13 +101,7 @@ class Moves:
         return Moves(self.origins[which], self.actions[which], self.tokens[which])
 
     def __add__(self, other: "Moves") -> "Moves":
-        first, second = self.origins, other.origins
-        origins = Hypotheses(
-            first.states.join([second.states]),
-            np.concatenate([first.owners, second.owners]),
-            np.concatenate([first.log_probs, second.log_probs]),
-            np.concatenate([first.back_pointers, second.back_pointers]),
-        )
+        origins = self.origins + other.origins
         actions = np.concatenate([self.actions, other.actions])
         return Moves(origins, actions, np.concatenate([self.tokens, other.tokens]))
 

@@ -21,6 +21,7 @@ class Particles:
     """
 
     count: int
+    going_back = None
 
     def unguided(self) -> "Particles":
         return self

@@ -1,13 +1,14 @@
 """A language model part-way through a sentence. Prefixes never change; `feed` makes a new one."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
 
 from rnng.arrays import Bools, Floats, ints, log_normalise, log_sum
 from rnng.models.protocols import Generative, Sequential
+from rnng.search.going_back import Leg, Trail
 from rnng.search.hypotheses import Hypotheses, word_actions
 from rnng.search.synchronous import ANY, END, Pruner
 from rnng.text.vocabulary import Vocabulary
@@ -74,6 +75,7 @@ class BeamPrefix:
     pruner: Pruner
     hypotheses: Hypotheses  # the word beam, best first
     words: tuple[str, ...] = ()
+    trail: Trail = field(default_factory=Trail)
 
     @staticmethod
     def empty(model: Generative, pruner: Pruner) -> "BeamPrefix":
@@ -81,7 +83,7 @@ class BeamPrefix:
 
     @property
     def log_prob(self) -> float:
-        return log_sum(self.hypotheses.log_probs)
+        return log_sum(self.hypotheses.log_probs) - self.trail.gain
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -89,7 +91,7 @@ class BeamPrefix:
 
     def parses(self, count: int | None) -> list[tuple[str, float]]:
         leaves = [Leaf(NO_TAG, word) for word in self.words]
-        shares = np.exp(self.hypotheses.log_probs - self.log_prob).tolist()
+        shares = np.exp(log_normalise(self.hypotheses.log_probs)).tolist()
         derivations = [word_actions(self.model, p) for p in self.hypotheses.back_pointers[:count]]
         stacks = (self.model.space.stack(actions, leaves) for actions in derivations)
         return list(zip(map(write_partial, stacks), shares, strict=False)) if leaves else []
@@ -97,9 +99,13 @@ class BeamPrefix:
     def feed(self, word: str) -> "BeamPrefix":
         words = (*self.words, word)
         encode, current = self.model.vocabulary.encode, self.hypotheses
+        going_back, trail = self.pruner.going_back, self.trail
         for token in encode(words)[len(encode(self.words)) :]:  # a quote depends on those before
-            current = self.pruner.seek(self.model, current, ints([token])).carry_out(self.model)
-        return replace(self, hypotheses=current, words=words)
+            leg = Leg.by(self.pruner, self.model, current, token)
+            if going_back:
+                trail = going_back.extend(self.model, trail, leg)
+            current = trail.words[-1][-1].after if trail.went_back else leg.after
+        return replace(self, hypotheses=current, words=words, trail=trail)
 
     def next_log_probs(self) -> Floats:
         """Mix the word distributions of the likeliest states that are about to generate one.

@@ -4,14 +4,15 @@ Words cost far more than structure, so hypotheses are compared only between the 
 A `Pruner` decides which of them live.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from rnng.arrays import Bools, Floats, Ints, ints
+from rnng.arrays import Bools, Floats, Ints, ints, log_sum
 from rnng.models.protocols import Incremental, Words
+from rnng.search.going_back import GoingBack, Leg, Trail, Word
 from rnng.search.hypotheses import BackPointer, Hypotheses, Moves, log_sums
 from rnng.transitions.space import table
 from rnng.transitions.system import SHIFT
@@ -21,6 +22,10 @@ ANY = -2  # in place of a token: a SHIFT, whatever its word
 
 
 class Pruner(Protocol):
+    @property
+    def going_back(self) -> GoingBack | None:
+        """How it makes up for what it pruned, if it does."""
+
     def seek(self, model: Incremental, current: Hypotheses, targets: Ints) -> Moves:
         """Moves that take each owner's hypotheses to its target: a token, END or ANY.
 
@@ -64,6 +69,8 @@ class Step(NamedTuple):
     targets: Ints  # each owner's token, or END
     arrived: Moves
     after: Hypotheses  # the result of those moves that do not end a sentence
+    redone: Mapping[int, Word] = {}  # for each owner that went back, what replaces this word
+    gains: Floats | float = 0.0  # each owner's `Trail.gain`
 
 
 def read(model: Incremental, sentences: Sequence[Words], pruner: Pruner) -> Iterator[Step]:
@@ -74,6 +81,7 @@ def read(model: Incremental, sentences: Sequence[Words], pruner: Pruner) -> Iter
     states, tokens = model.start(sentences)
     current = Hypotheses.initial(states)
     owner_of = list(range(len(sentences)))
+    going_back, trails = pruner.going_back, [Trail()] * len(sentences)
     for position in range(max(map(len, tokens)) + 1):
         active = [number for number, some in enumerate(tokens) if len(some) >= position]
         sharing: dict[tuple[int, int], int] = {}
@@ -86,9 +94,32 @@ def read(model: Incremental, sentences: Sequence[Words], pruner: Pruner) -> Iter
                 parents.append(owner_of[number])
                 targets.append(target)
             owner_of[number] = owner
-        arrived = pruner.seek(model, _inherit(current, ints(parents)), ints(targets))
+        before = _inherit(current, ints(parents))
+        arrived = pruner.seek(model, before, ints(targets))
         current = arrived[arrived.tokens != END].carry_out(model)
-        yield Step(ints(active), ints(owner_of)[active], ints(targets), arrived, current)
+        step = Step(ints(active), ints(owner_of)[active], ints(targets), arrived, current)
+        if going_back:
+            trails = [trails[parent] for parent in parents]
+            redone = {}
+            for owner in np.flatnonzero(step.targets != END).tolist():
+                trails[owner] = going_back.extend(model, trails[owner], _leg(step, before, owner))
+                if trails[owner].went_back:
+                    word = redone[owner] = trails[owner].words[-1]
+                    current = current[current.owners != owner] + word[-1].after.owned_by(owner)
+                    current = current[current.owners.argsort(kind="stable")]
+            step = step._replace(redone=redone, gains=np.array([one.gain for one in trails]))
+        yield step
+
+
+def _leg(step: Step, before: Hypotheses, owner: int) -> Leg:
+    """One owner's part of a step."""
+    arrived = step.arrived[step.arrived.origins.owners == owner]
+    return Leg(
+        int(step.targets[owner]),
+        before[before.owners == owner].owned_by(0),
+        replace(arrived, origins=arrived.origins.owned_by(0)),
+        step.after[step.after.owners == owner].owned_by(0),
+    )
 
 
 def _inherit(hypotheses: Hypotheses, parents: Ints) -> Hypotheses:
@@ -99,7 +130,11 @@ def _inherit(hypotheses: Hypotheses, parents: Ints) -> Hypotheses:
 
 
 class Found(NamedTuple):
-    """What the search found for one sentence."""
+    """What the search found for one sentence.
+
+    What going back adds to an earlier word's beam is left out of `log_prefixes`, so that each of
+    their differences is a word's log probability, from one search.
+    """
 
     log_prefixes: Floats  # log Σ p over the word beam: at the start, after each word, at the end
     derivations: list[tuple[BackPointer, float]]  # finished, with log p, best first
@@ -117,6 +152,9 @@ def search(
         watch(step)
         beams = step.arrived.origins
         sums = log_sums(beams.log_probs, beams.owners, len(step.targets))
+        for owner, word in step.redone.items():
+            sums[owner] = log_sum(word[-1].after.log_probs)
+        sums -= step.gains
         unfinished = (step.targets != END) & model.continues(step.targets)
         for number, owner in zip(step.sentences.tolist(), step.owners.tolist(), strict=True):
             if not unfinished[owner]:

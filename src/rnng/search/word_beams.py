@@ -1,16 +1,17 @@
 """The word beam at each word of a search, as measures see it. Information is in nats."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from rnng.arrays import Floats, Ints, entropy, log_normalise
+from rnng.arrays import Floats, Ints, entropy, ints, log_normalise, log_sum
 from rnng.engine.store import States
 from rnng.engine.tensors import to_host
 from rnng.models.protocols import Generative, Words
+from rnng.search.going_back import Word
 from rnng.search.hypotheses import BackPointer, Hypotheses, log_sums, word_actions
 from rnng.search.prefixes import BeamPrefix
 from rnng.search.synchronous import END, Found, Pruner, Step, search
@@ -131,8 +132,7 @@ class WordBeam:
 
     @cached_property
     def _after(self) -> Hypotheses:
-        mine = self._step.after[self._step.after.owners == self._owner]
-        return replace(mine, owners=np.zeros_like(mine.owners))
+        return self._step.after[self._step.after.owners == self._owner].owned_by(0)
 
     def _since_last_word(self, pointer: BackPointer) -> tuple[int, int, int]:
         space, continues = self._model.space, self._model.continues
@@ -144,6 +144,17 @@ class WordBeam:
             if not kinds or action != SHIFT:
                 kinds.append(space.kind(action))
         return kinds.count(space.system.labelled), kinds.count(REDUCE), len(kinds)
+
+
+def _redone(model: Generative, pruner: Pruner, word: Word) -> WordBeam:
+    """The beam of a word that the search went back for."""
+    costs, only = None, ints([0])
+    for leg in word:
+        costs = _WordCosts(
+            model, Step(only, only, ints([leg.token]), leg.arrived, leg.after), costs
+        )
+    assert costs is not None
+    return WordBeam(pruner, costs, 0, log_sum(word[0].before.log_probs))
 
 
 def search_and_observe(
@@ -169,7 +180,12 @@ def search_and_observe(
             if inside[owner] or sums[owner] == -np.inf:
                 continue
             if owner not in by_owner:
-                by_owner[owner] = observe(WordBeam(pruner, recent[-1], owner, before[sentence]))
+                if owner in step.redone:
+                    beam = _redone(model, pruner, step.redone[owner])
+                    sums[owner] = log_sum(beam.log_probs)
+                else:
+                    beam = WordBeam(pruner, recent[-1], owner, before[sentence])
+                by_owner[owner] = observe(beam)
             seen[sentence].append(by_owner[owner])
             before[sentence] = sums[owner]
         del recent[: len(recent) - pieces.max()]

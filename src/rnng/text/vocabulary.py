@@ -8,7 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
-from rnng.arrays import Bools, Floats, Ints
+from rnng.arrays import Bools, Floats, Ints, log_normalise
 from rnng.text.unknown import UNKNOWN, unknown_class
 
 _PLAIN = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\u2060\ufeff")
@@ -61,6 +61,7 @@ class Vocabulary:
         self.symbols = list(counts)
         self._numbers = {symbol: number for number, symbol in enumerate(counts)}
         self.continues: Bools = np.zeros(len(counts), dtype=bool)  # pieces that do not end a word
+        self.log_frequencies: Floats = log_normalise(np.log1p(list(counts.values())))
 
     @classmethod
     def build(cls, words: Iterable[str], min_count: int, keep_rare: bool = False) -> "Vocabulary":
