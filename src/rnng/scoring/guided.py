@@ -60,7 +60,8 @@ class GuidedCombination(Combination):
         model, words = self._guided([reading.states]), fragment.words
         last = len(model.vocabulary.encode(words)) - 1
         step = next(islice(read(model, [words], pruner), last, None))
-        return BeamPrefix(model, pruner, step.after, tuple(words))
+        beam = step.redone[0][-1].after if step.redone else step.after
+        return BeamPrefix(model, pruner, beam, tuple(words))
 
 
 @dataclass(frozen=True)
