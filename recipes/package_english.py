@@ -3,6 +3,11 @@
 python recipes/prepare_masc.py MASC data
 rnng train data/train.mrg --dev data/dev.mrg --config recipes/english.toml --out english
 python recipes/package_english.py english data/dev.mrg
+
+english-gpt2 stands on the model that those commands package:
+
+rnng train data/train.mrg --dev data/dev.mrg --config recipes/english-gpt2.toml --out guided
+python recipes/package_english.py guided data/dev.mrg
 """
 
 import argparse
@@ -10,32 +15,39 @@ import tomllib
 from pathlib import Path
 
 import rnng
+from rnng.models.config import GuideConfig
+from rnng.named import NAMED
 from rnng.storage import folder
-from rnng.storage.hub import PACKAGED
 
 HERE = Path(__file__).parent
+# These are settled after training, and change no weight.
+CARD = "version", "licence", "credit", "notes"
+GUIDE_WEIGHTS = [name for name in GuideConfig.model_fields if name.endswith("_weight")]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("model", type=Path)
-    parser.add_argument("dev", type=Path)
-    arguments = parser.parse_args()
-
-    bundle, history = folder.load(arguments.model), (arguments.model / folder.HISTORY).read_text()
-    # The notes tell of test scores, which are known only after training.
-    recipe = tomllib.loads((HERE / "english.toml").read_text(encoding="utf-8"))
-    bundle.annotate(notes=recipe["notes"])
-    folder.save(bundle, PACKAGED, history, half=True)
+def package(model: Path, dev: Path | None) -> None:
+    bundle, history = folder.load(model), (model / folder.HISTORY).read_text()
+    target = NAMED[bundle.config.about.name].folder
+    recipe = tomllib.loads((HERE / f"{target.name}.toml").read_text(encoding="utf-8"))
+    bundle.annotate(**{name: recipe[name] for name in CARD})
+    if guide := bundle.config.guide:
+        guide = guide.model_copy(update={name: recipe[name] for name in GUIDE_WEIGHTS})
+        bundle.config = bundle.config.model_copy(update={"guide": guide})
+    folder.save(bundle, target, history, half=True)
+    if dev is None:
+        return
     # Scores are those of the rounded weights.
-    found = rnng.load().evaluate(arguments.dev, parameters=HERE / "masc.prm", beam=60)
+    found = rnng.load(target).evaluate(dev, parameters=HERE / "masc.prm", beam=60)
     scores = {f"dev_{name}": round(found[name], 2) for name in ("f1", "perplexity", "tag_accuracy")}
     bundle.annotate(scores=bundle.config.about.scores | scores)
-    folder.save(bundle, PACKAGED, history, half=True)
+    folder.save(bundle, target, history, half=True)
     print(found)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("model", type=Path)
+    parser.add_argument("dev", type=Path, nargs="?", help="without it, no search is scored")
+    package(**vars(parser.parse_args()))

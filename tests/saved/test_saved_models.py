@@ -8,10 +8,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 from toy import SENTENCE, TREE
 
 import rnng
 from rnng.models.flat import flatten
+from rnng.search.guided import Guided
 from rnng.storage.folder import FORMAT_VERSION, load, load_config
 from rnng.training.checkpoint import Checkpoint
 from rnng.trees.brackets import parse_brackets
@@ -63,3 +65,12 @@ def test_a_run_that_was_interrupted_in_format_4_resumes(toy, tmp_path):
     rnng.train(toy / "dev.mrg", out=tmp_path / "whole", **settings)
     resumed, whole = (load(place).state_dict() for place in (stopped, tmp_path / "whole"))
     assert all((resumed[name] - whole[name]).abs().mean() < 1e-5 for name in whole)
+
+
+def test_a_saved_guide_gives_the_score_that_it_gave():
+    """Its backbone is not kept, so a wave stands in for the hidden states."""
+    bundle, ((_, tree),) = load(HERE / "v5/guided"), parse_brackets([(1, TREE)], "toy")
+    words = len(tree.words())
+    states = torch.arange(words * bundle.config.guide.inputs).sin().view(words, 1, -1)
+    score = Guided(bundle.network, bundle.guide, [states]).log_prob([tree])
+    assert score.item() == pytest.approx(-50.7938, abs=1e-3)
