@@ -10,7 +10,7 @@ from rnng import Leaf, RnngError, Tree
 from rnng.arrays import ints, log_sum
 from rnng.scoring.options import Options
 from rnng.search import going_back
-from rnng.search.beam import DEEPER, Beam
+from rnng.search.beam import Beam
 from rnng.search.hypotheses import Hypotheses, unwind
 from rnng.search.prefixes import BeamPrefix
 from rnng.search.synchronous import END, search
@@ -24,7 +24,7 @@ BATCH = [*(RNG.choices(WORDS, k=length) for length in (2, 5, 5)), list("aba"), l
 @pytest.fixture(autouse=True)
 def easily_in_doubt(monkeypatch):
     """A tiny model's words are all cheap."""
-    for name, value in {"COSTLY": 0.5, "UPSET": 0.6, "MISFIT": 0.8}.items():
+    for name, value in {"COSTLY": 0.5, "UPSET": 0.6, "SHAKEN": 0.1, "MISFIT": 0.8}.items():
         monkeypatch.setattr(going_back, name, value)
 
 
@@ -64,11 +64,13 @@ def slow_search(network, words, beam):
         row = surprisal, lexical, _ = read(beam, place)
         size, unigram = len(beams[place]), len(spelling) * math.log(len(WORDS))
         misfit = size <= beam.words / 2 and surprisal > unigram + going_back.MISFIT
+        misfit &= surprisal - lexical > going_back.SHAKEN
         upset = size < beam.words and surprisal - lexical > going_back.UPSET
-        doubt = surprisal > beam.threshold + going_back.COSTLY and (misfit or upset)
+        costly = surprisal > beam.threshold + going_back.COSTLY
+        doubt = place > 0 and costly and (misfit or upset)
         if doubt:
             for earlier in range(max(0, place + 1 - beam.go_back), place + 1):
-                row = read(replace(beam, threshold=beam.threshold + DEEPER), earlier)
+                row = read(replace(beam, threshold=beam.threshold + going_back.DEEPER), earlier)
         rows.append((*row, doubt))
     ended = beam.seek(network, beams[len(words)], ints([END]))
     return np.array(rows), [unwind(last)[0] for last in ended.back_pointers()]

@@ -59,9 +59,8 @@ class GuidedCombination(Combination):
         (reading,) = self.backbone.read([[fragment]], self.bundle.guide.layers, scores=False)
         model, words = self._guided([reading.states]), fragment.words
         last = len(model.vocabulary.encode(words)) - 1
-        step = next(islice(read(model, [words], pruner), last, None))
-        beam = step.redone[0][-1].after if step.redone else step.after
-        return BeamPrefix(model, pruner, beam, tuple(words))
+        beams = (step.after for step in read(model, [words], pruner) if step.settled[0])
+        return BeamPrefix(model, pruner, next(islice(beams, last, None)), tuple(words))
 
 
 @dataclass(frozen=True)

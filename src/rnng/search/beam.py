@@ -12,7 +12,6 @@ from rnng.search.hypotheses import Hypotheses, Moves, best, log_sums
 from rnng.search.synchronous import END, Successors, successors
 
 LEEWAY = 3.0  # nats by which the next word may still make up for unlikely structure
-DEEPER = math.log(10)  # nats more of threshold on going back, for parses a tenth as likely
 
 
 @dataclass(frozen=True)
@@ -50,17 +49,19 @@ class Beam:
 
     @property
     def going_back(self) -> GoingBack | None:
-        wider = replace(self, threshold=self.threshold + DEEPER, go_back=0)
-        return GoingBack(self.go_back, wider, self.threshold, self.words) if self.go_back else None
+        return GoingBack(self.go_back, self.threshold, self.words) if self.go_back else None
 
     def unguided(self) -> "Beam":
         size = max(self.actions, 4 * self.words)
         return replace(self, actions=size, words=size, fast_track=size)
 
-    def seek(self, model: Incremental, current: Hypotheses, targets: Ints) -> Moves:
+    def seek(
+        self, model: Incremental, current: Hypotheses, targets: Ints, deeper: Floats | float = 0.0
+    ) -> Moves:
         count, word_beam = len(targets), current.no_moves()
         cutoffs, best_word_log_probs = np.full((2, count), -np.inf)
-        floors = log_sums(current.log_probs, current.owners, count) - self.threshold - LEEWAY
+        thresholds = np.full(count, self.threshold) + deeper
+        floors = log_sums(current.log_probs, current.owners, count) - thresholds - LEEWAY
         floors[targets == END] = -np.inf
         while len(current):
             found, look_ahead, word_log_probs = self._keep(model, current, targets, cutoffs)
@@ -68,7 +69,7 @@ class Beam:
             shifts = found.reaches_word & (targets[owners] >= 0)
             np.maximum.at(best_word_log_probs, owners[shifts], word_log_probs[shifts])
             moves = current.moves(found.rows, found.actions, targets[owners], scores)
-            word_beam, cutoffs = self._admit(word_beam + moves[found.reaches_word], count)
+            word_beam, cutoffs = self._admit(word_beam + moves[found.reaches_word], thresholds)
 
             best_so_far = np.where(best_word_log_probs > -np.inf, best_word_log_probs, 0)
             estimates = scores + np.minimum(best_so_far[owners] + look_ahead + self.margin, 0)
@@ -117,12 +118,12 @@ class Beam:
         kept[reaches_word] |= best(scores[reaches_word], owners[reaches_word], self.fast_track)
         return kept
 
-    def _admit(self, candidates: Moves, count: int) -> tuple[Moves, Floats]:
+    def _admit(self, candidates: Moves, thresholds: Floats) -> tuple[Moves, Floats]:
         """Step 3: the word beams, and their cut-offs."""
-        word_beam = candidates.ranked(self.words)
+        word_beam, count = candidates.ranked(self.words), len(thresholds)
         scores, owners = word_beam.origins.log_probs, word_beam.origins.owners
         sizes = np.bincount(owners, minlength=count)
-        cutoffs, full = log_sums(scores, owners, count) - self.threshold, sizes == self.words
+        cutoffs, full = log_sums(scores, owners, count) - thresholds, sizes == self.words
         staying = (scores > cutoffs[owners]) | best(scores, owners, 1)
         cutoffs[full] = np.maximum(cutoffs[full], scores[sizes.cumsum()[full] - 1])
         return word_beam[staying], cutoffs

@@ -1,11 +1,12 @@
 """Going back for the parses that a beam's threshold pruned, when a word shows that it needs them.
 
-That is what happens at a garden path. Whether to go back depends only on the words so far, and
-each sentence goes back alone, so a word's value depends on neither later words nor the batch.
+That is what happens at a garden path. Whether to go back depends only on a sentence's own words so
+far, so a word's value depends on neither later words nor the batch.
 """
 
+import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,27 +14,21 @@ from rnng.arrays import ints, log_sum
 from rnng.models.protocols import Incremental
 from rnng.search.hypotheses import Hypotheses, Moves
 
-if TYPE_CHECKING:
-    from rnng.search.synchronous import Pruner
-
 # All in nats. They were chosen on garden paths, and on the development set for their cost.
+DEEPER = math.log(10)  # added to the threshold, to keep parses a tenth as likely
 COSTLY = 2.0  # beyond the threshold. A pruned parse can add little to a likelier word
-UPSET = 4.0  # of structural surprisal
-MISFIT = 1.0  # beyond the word's unigram surprisal
+UPSET = 4.0  # of structural surprisal, which is enough by itself
+SHAKEN = 1.0  # of structural surprisal, with a misfit
+MISFIT = 1.25  # beyond the word's unigram surprisal
 
 
 class Leg(NamedTuple):
-    """The search for one token of one sentence. Every hypothesis has the owner 0."""
+    """The search for one token of one sentence."""
 
     token: int
     before: Hypotheses
     arrived: Moves
     after: Hypotheses
-
-    @staticmethod
-    def by(pruner: "Pruner", model: Incremental, before: Hypotheses, token: int) -> "Leg":
-        arrived = pruner.seek(model, before, ints([token]))
-        return Leg(token, before, arrived, arrived.carry_out(model))
 
 
 Word = tuple[Leg, ...]  # a leg for each piece
@@ -44,56 +39,47 @@ class Trail(NamedTuple):
 
     words: tuple[Word, ...] = ()  # the last few
     unfinished: Word = ()
-    gain: float = 0.0  # what going back has added to log P of words that had their values already
-    went_back: bool = False  # at the latest token
+    again: tuple[int, ...] = ()  # the tokens that it has yet to search again, `DEEPER`
+    log_prob: float = 0.0  # of its words, each as it was first settled
+    gain: float = 0.0  # by how much going back has raised log P of its beam above that
 
 
 @dataclass(frozen=True)
 class GoingBack:
-    """At a word that casts doubt on the beam, search the last `words` again with `wider`.
+    """At a word that casts doubt on the beam, search the last `words` again.
 
-    `threshold` and `capacity`, the size of its word beam, are those of the beam in doubt.
+    `threshold` and `capacity`, the size of the word beam, are those of the beam in doubt.
     """
 
     words: int
-    wider: "Pruner"
     threshold: float
     capacity: int
 
-    def extend(self, model: Incremental, trail: Trail, leg: Leg) -> Trail:
-        """If that `went_back`, the sentence goes on from its last leg, in place of this one."""
-        word = (*trail.unfinished, leg)
+    def extend(self, model: Incremental, trail: Trail, leg: Leg) -> tuple[Trail, Hypotheses]:
+        """The trail after this leg, and the hypotheses to go on from."""
+        word, again = (*trail.unfinished, leg), trail.again[1:]
         if model.continues(ints([leg.token]))[0]:
-            return Trail(trail.words, word, trail.gain)
+            return trail._replace(unfinished=word, again=again), leg.after
         words = (*trail.words, word)[-self.words :]
-        if not self._doubts(model, word):
-            return Trail(words, (), trail.gain)
-        words = self._search_again(model, words)
-        gain = log_sum(words[-1][0].before.log_probs) - log_sum(word[0].before.log_probs)
-        return Trail(words, (), trail.gain + gain, went_back=True)
+        if again:
+            return trail._replace(words=words, unfinished=(), again=again), leg.after
+        if not trail.again and self._doubts(model, word):
+            again = tuple(leg.token for word in words for leg in word)
+            return trail._replace(words=(), unfinished=(), again=again), words[0][0].before
+        gain = log_sum(word[0].before.log_probs) - trail.log_prob if trail.again else trail.gain
+        return Trail(words, (), (), log_sum(leg.after.log_probs) - gain, gain), leg.after
 
     def _doubts(self, model: Incremental, word: Word) -> bool:
-        """A costly word does so if it fits no parse in a thin beam, or only the least likely."""
+        """A costly word does so if it fits only the least likely parses, or none of a thin beam."""
         before, after = word[0].before, word[-1].after
-        if len(before) >= self.capacity or not len(after):  # then the threshold is not to blame
-            return False
+        if not len(after) or len(before) >= self.capacity or before.back_pointers[0] is None:
+            return False  # the threshold is not to blame, if the beam was full or has just begun
         surprisal = log_sum(before.log_probs) - log_sum(after.log_probs)
         if surprisal <= self.threshold + COSTLY:
             return False
         unigram = -model.unigram_log_probs(ints([leg.token for leg in word])).sum()
-        if 2 * len(before) <= self.capacity and surprisal > unigram + MISFIT:
-            return True
-        return surprisal - _lexical_surprisal(model, word) > UPSET
-
-    def _search_again(self, model: Incremental, words: tuple[Word, ...]) -> tuple[Word, ...]:
-        current, again = words[0][0].before, []
-        for word in words:
-            legs = []
-            for leg in word:
-                legs.append(Leg.by(self.wider, model, current, leg.token))
-                current = legs[-1].after
-            again.append(tuple(legs))
-        return tuple(again)
+        is_misfit = 2 * len(before) <= self.capacity and surprisal > unigram + MISFIT
+        return surprisal - _lexical_surprisal(model, word) > (SHAKEN if is_misfit else UPSET)
 
 
 def _lexical_surprisal(model: Incremental, word: Word) -> float:

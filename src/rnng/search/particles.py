@@ -26,7 +26,9 @@ class Particles:
     def unguided(self) -> "Particles":
         return self
 
-    def seek(self, model: Incremental, current: Hypotheses, targets: Ints) -> Moves:
+    def seek(
+        self, model: Incremental, current: Hypotheses, targets: Ints, deeper: Floats | float = 0.0
+    ) -> Moves:
         arrived, no_cutoffs = current.no_moves(), np.full(len(targets), -np.inf)
         particles = self._allot(current)
         while len(current):

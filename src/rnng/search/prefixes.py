@@ -8,7 +8,7 @@ import numpy as np
 
 from rnng.arrays import Bools, Floats, ints, log_normalise, log_sum
 from rnng.models.protocols import Generative, Sequential
-from rnng.search.going_back import Leg, Trail
+from rnng.search.going_back import DEEPER, Leg, Trail
 from rnng.search.hypotheses import Hypotheses, word_actions
 from rnng.search.synchronous import ANY, END, Pruner
 from rnng.text.vocabulary import Vocabulary
@@ -99,13 +99,19 @@ class BeamPrefix:
     def feed(self, word: str) -> "BeamPrefix":
         words = (*self.words, word)
         encode, current = self.model.vocabulary.encode, self.hypotheses
-        going_back, trail = self.pruner.going_back, self.trail
+        trail = self.trail
         for token in encode(words)[len(encode(self.words)) :]:  # a quote depends on those before
-            leg = Leg.by(self.pruner, self.model, current, token)
-            if going_back:
-                trail = going_back.extend(self.model, trail, leg)
-            current = trail.words[-1][-1].after if trail.went_back else leg.after
+            current, trail = self._search(current, trail, token)
+            while trail.again:
+                current, trail = self._search(current, trail, trail.again[0])
         return replace(self, hypotheses=current, words=words, trail=trail)
+
+    def _search(self, before: Hypotheses, trail: Trail, token: int) -> tuple[Hypotheses, Trail]:
+        arrived = self.pruner.seek(self.model, before, ints([token]), DEEPER if trail.again else 0)
+        after = arrived.carry_out(self.model)
+        if going_back := self.pruner.going_back:
+            trail, after = going_back.extend(self.model, trail, Leg(token, before, arrived, after))
+        return after, trail
 
     def next_log_probs(self) -> Floats:
         """Mix the word distributions of the likeliest states that are about to generate one.

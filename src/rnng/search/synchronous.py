@@ -4,15 +4,16 @@ Words cost far more than structure, so hypotheses are compared only between the 
 A `Pruner` decides which of them live.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from rnng.arrays import Bools, Floats, Ints, ints, log_sum
+from rnng.arrays import Bools, Floats, Ints, ints
 from rnng.models.protocols import Incremental, Words
-from rnng.search.going_back import GoingBack, Leg, Trail, Word
+from rnng.search.going_back import DEEPER, GoingBack, Leg, Trail
 from rnng.search.hypotheses import BackPointer, Hypotheses, Moves, log_sums
 from rnng.transitions.space import table
 from rnng.transitions.system import SHIFT
@@ -26,10 +27,13 @@ class Pruner(Protocol):
     def going_back(self) -> GoingBack | None:
         """How it makes up for what it pruned, if it does."""
 
-    def seek(self, model: Incremental, current: Hypotheses, targets: Ints) -> Moves:
+    def seek(
+        self, model: Incremental, current: Hypotheses, targets: Ints, deeper: Floats | float = 0.0
+    ) -> Moves:
         """Moves that take each owner's hypotheses to its target: a token, END or ANY.
 
-        They are in order of owner, and then from best to worst.
+        They are in order of owner, and then from best to worst. `deeper` is added to each
+        owner's threshold, if there is one.
         """
 
     def unguided(self) -> "Pruner":
@@ -62,64 +66,63 @@ def successors(
 
 
 class Step(NamedTuple):
-    """The word beams at one position. Sentences that are alike so far share one."""
+    """The word beams after one more token of each sentence. Those alike so far share one."""
 
-    sentences: Ints  # those that have a token, or their end, at this position
+    sentences: Ints  # those that have a token, or their end, left to search
     owners: Ints  # the owner of each one's hypotheses
     targets: Ints  # each owner's token, or END
     arrived: Moves
     after: Hypotheses  # the result of those moves that do not end a sentence
-    redone: Mapping[int, Word] = {}  # for each owner that went back, what replaces this word
-    gains: Floats | float = 0.0  # each owner's `Trail.gain`
+    settled: Bools  # for each owner; false where it is going back, and its beam is no result
+    gains: Floats  # each owner's `Trail.gain`
 
 
 def read(model: Incremental, sentences: Sequence[Words], pruner: Pruner) -> Iterator[Step]:
     """Search token by token, with a last step in which ending plays the part of the word.
 
-    All hypotheses spell a word with the same pieces, so they stay in step with its end.
+    All hypotheses spell a word with the same pieces, so they stay in step with its end. A sentence
+    that goes back stays in the batch, and falls behind the others.
     """
     states, tokens = model.start(sentences)
-    current = Hypotheses.initial(states)
-    owner_of = list(range(len(sentences)))
-    going_back, trails = pruner.going_back, [Trail()] * len(sentences)
-    for position in range(max(map(len, tokens)) + 1):
-        active = [number for number, some in enumerate(tokens) if len(some) >= position]
+    current, trails = Hypotheses.initial(states), [Trail()] * len(sentences)
+    to_come = [deque([*some, END]) for some in tokens]
+    owner_of, is_first = list(range(len(sentences))), True
+    while active := [number for number, some in enumerate(to_come) if some]:
         sharing: dict[tuple[int, int], int] = {}
         parents: list[int] = []
         targets: list[int] = []
         for number in active:
-            target = tokens[number][position] if position < len(tokens[number]) else END
-            owner = sharing.setdefault((owner_of[number] if position else 0, target), len(sharing))
+            again = trails[owner_of[number]].again
+            target = again[0] if again else to_come[number].popleft()
+            owner = sharing.setdefault((0 if is_first else owner_of[number], target), len(sharing))
             if owner == len(parents):
                 parents.append(owner_of[number])
                 targets.append(target)
             owner_of[number] = owner
-        before = _inherit(current, ints(parents))
-        arrived = pruner.seek(model, before, ints(targets))
-        current = arrived[arrived.tokens != END].carry_out(model)
-        step = Step(ints(active), ints(owner_of)[active], ints(targets), arrived, current)
-        if going_back:
-            trails = [trails[parent] for parent in parents]
-            redone = {}
-            for owner in np.flatnonzero(step.targets != END).tolist():
-                trails[owner] = going_back.extend(model, trails[owner], _leg(step, before, owner))
-                if trails[owner].went_back:
-                    word = redone[owner] = trails[owner].words[-1]
-                    current = current[current.owners != owner] + word[-1].after.owned_by(owner)
+        before, trails = _inherit(current, ints(parents)), [trails[one] for one in parents]
+        deeper = np.array([DEEPER if trail.again else 0 for trail in trails])
+        arrived = pruner.seek(model, before, ints(targets), deeper)
+        current = after = arrived[arrived.tokens != END].carry_out(model)
+        if going_back := pruner.going_back:
+            for owner, leg in _legs(targets, before, arrived, after):
+                trails[owner], beam = going_back.extend(model, trails[owner], leg)
+                if beam is not leg.after:
+                    current = current[current.owners != owner] + beam.owned_by(owner)
                     current = current[current.owners.argsort(kind="stable")]
-            step = step._replace(redone=redone, gains=np.array([one.gain for one in trails]))
-        yield step
+        settled = np.array([not trail.again for trail in trails])
+        gains, is_first = np.array([trail.gain for trail in trails]), False
+        owners = ints(owner_of)[active]
+        yield Step(ints(active), owners, ints(targets), arrived, after, settled, gains)
 
 
-def _leg(step: Step, before: Hypotheses, owner: int) -> Leg:
-    """One owner's part of a step."""
-    arrived = step.arrived[step.arrived.origins.owners == owner]
-    return Leg(
-        int(step.targets[owner]),
-        before[before.owners == owner].owned_by(0),
-        replace(arrived, origins=arrived.origins.owned_by(0)),
-        step.after[step.after.owners == owner].owned_by(0),
-    )
+def _legs(
+    targets: list[int], before: Hypotheses, arrived: Moves, after: Hypotheses
+) -> Iterator[tuple[int, Leg]]:
+    """Each owner's part of a step, unless it has ended."""
+    for owner, token in enumerate(targets):
+        if token != END:
+            mine = arrived[arrived.origins.owners == owner], after[after.owners == owner]
+            yield owner, Leg(token, before[before.owners == owner], *mine)
 
 
 def _inherit(hypotheses: Hypotheses, parents: Ints) -> Hypotheses:
@@ -151,13 +154,10 @@ def search(
     for step in read(model, sentences, pruner):
         watch(step)
         beams = step.arrived.origins
-        sums = log_sums(beams.log_probs, beams.owners, len(step.targets))
-        for owner, word in step.redone.items():
-            sums[owner] = log_sum(word[-1].after.log_probs)
-        sums -= step.gains
+        sums = log_sums(beams.log_probs, beams.owners, len(step.targets)) - step.gains
         unfinished = (step.targets != END) & model.continues(step.targets)
         for number, owner in zip(step.sentences.tolist(), step.owners.tolist(), strict=True):
-            if not unfinished[owner]:
+            if step.settled[owner] and not unfinished[owner]:
                 log_prefixes[number].append(sums[owner])
             if step.targets[owner] == END:
                 ended = step.arrived[beams.owners == owner]

@@ -7,11 +7,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from rnng.arrays import Floats, Ints, entropy, ints, log_normalise, log_sum
+from rnng.arrays import Floats, Ints, entropy, log_normalise
 from rnng.engine.store import States
 from rnng.engine.tensors import to_host
 from rnng.models.protocols import Generative, Words
-from rnng.search.going_back import Word
 from rnng.search.hypotheses import BackPointer, Hypotheses, log_sums, word_actions
 from rnng.search.prefixes import BeamPrefix
 from rnng.search.synchronous import END, Found, Pruner, Step, search
@@ -146,17 +145,6 @@ class WordBeam:
         return kinds.count(space.system.labelled), kinds.count(REDUCE), len(kinds)
 
 
-def _redone(model: Generative, pruner: Pruner, word: Word) -> WordBeam:
-    """The beam of a word that the search went back for."""
-    costs, only = None, ints([0])
-    for leg in word:
-        costs = _WordCosts(
-            model, Step(only, only, ints([leg.token]), leg.arrived, leg.after), costs
-        )
-    assert costs is not None
-    return WordBeam(pruner, costs, 0, log_sum(word[0].before.log_probs))
-
-
 def search_and_observe(
     model: Generative,
     sentences: Sequence[Words],
@@ -167,25 +155,21 @@ def search_and_observe(
     seen: list[list[Seen]] = [[] for _ in sentences]
     recent: list[_WordCosts] = []  # back to the first piece of the longest word in hand
     pieces = np.zeros(len(sentences), np.int64)  # of each sentence's unfinished word
-    before = np.zeros(len(sentences))  # log Σ p over each one's beam at its last word
+    before = np.zeros(len(sentences))  # each one's `log_prefixes` at its last word
 
     def watch(step: Step) -> None:
         recent.append(_WordCosts(model, step, recent[-1] if recent else None))
         inside = (step.targets != END) & model.continues(step.targets)
         beams = step.arrived.origins
-        sums = log_sums(beams.log_probs, beams.owners, len(step.targets))
+        sums = log_sums(beams.log_probs, beams.owners, len(step.targets)) - step.gains
         by_owner: dict[int, Seen] = {}
         for sentence, owner in zip(step.sentences.tolist(), step.owners.tolist(), strict=True):
             pieces[sentence] = pieces[sentence] + 1 if inside[owner] else 0
-            if inside[owner] or sums[owner] == -np.inf:
+            if inside[owner] or not step.settled[owner] or sums[owner] == -np.inf:
                 continue
             if owner not in by_owner:
-                if owner in step.redone:
-                    beam = _redone(model, pruner, step.redone[owner])
-                    sums[owner] = log_sum(beam.log_probs)
-                else:
-                    beam = WordBeam(pruner, recent[-1], owner, before[sentence])
-                by_owner[owner] = observe(beam)
+                log_prob_before = before[sentence] + step.gains[owner]
+                by_owner[owner] = observe(WordBeam(pruner, recent[-1], owner, log_prob_before))
             seen[sentence].append(by_owner[owner])
             before[sentence] = sums[owner]
         del recent[: len(recent) - pieces.max()]
