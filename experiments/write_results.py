@@ -136,6 +136,21 @@ def natural_stories() -> str:
     return table(["Alignment", *models], ([name, *r.values()] for name, r in by_baseline.items()))
 
 
+def reanalysis() -> str:
+    def line(name: str, row: dict[str, Any]) -> Row:
+        measure, construction = name.split(", ")
+        return [
+            f"`{measure}`",
+            {"MVRR": "MV/RR", "NPS": "NP/S", "NPZ": "NP/Z"}[construction],
+            *(f"{row[kind]:.2f}" for kind in ("ambiguous", "unambiguous")),
+            "{difference:+.2f} ± {standard_error:.2f}".format(**row).replace("-", "−"),
+            *pick(row, "higher", "lower"),
+        ]
+
+    header = ["Measure", "Construction", "Garden path", "Control", "Difference", "Higher", "Lower"]
+    return table(header, (line(*named) for named in read("reanalysis-masc")["rows"].items()))
+
+
 def transition_systems() -> str:
     """The top-down model is the one of the sections above."""
     rows = read("kuncoro2018-masc")["rows"] | {
@@ -319,6 +334,7 @@ def page() -> str:
         ),
         suites=suites(),
         natural_stories=natural_stories(),
+        reanalysis=reanalysis(),
         transition_systems=transition_systems(),
         keyaki=keyaki(),
         agreement=agreement(),

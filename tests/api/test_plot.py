@@ -1,9 +1,13 @@
+import io
 import sys
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 
+import rnng
 from rnng.errors import RnngError
+from rnng.reports.conditions import means, recorded_sentences
 from rnng.reports.plot import MAX_SENTENCES, MAX_WORDS, check_plot, plot_surprisal
 
 pytest.importorskip("matplotlib")
@@ -43,3 +47,44 @@ def test_what_cannot_be_written_is_refused_early(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(RnngError, match="`plot` extra"):
         check_plot(tmp_path / "a.png")
+
+
+def items(subjects):
+    """The verb's surprisal is 10 × the item in the long condition, whose subject is two words."""
+    sentences = {"long": [("Big", "np"), ("cat{}", "np"), ("ran.", "verb")]}
+    sentences["short"] = [("Then", "adverb"), *sentences["long"][1:]]
+    return [
+        {"subject": subject, "kind": kind, "word": word.format(item), "region": region}
+        | {"surprisal": 10.0 * item if (kind, region) == ("long", "verb") else 1.0}
+        for subject in range(subjects)
+        for item in range(1, 6)
+        for kind, words in sentences.items()
+        for word, region in words
+    ]
+
+
+def test_means_sum_a_region_and_count_each_sentence_once():
+    once, thrice = (means(recorded_sentences(items(n), None, [], ["kind"], None)) for n in (1, 3))
+    regions, conditions = once
+    assert once == thrice
+    assert regions == ["adverb", "np", "verb"]
+    adverb, subject, verb = conditions["long"]
+    assert (adverb, subject) == (None, ("Big cat1", 2, 2, 2))
+    assert verb.mean == 30
+    assert verb.high - verb.low == pytest.approx(2 * 1.96 * (200 / 5) ** 0.5, rel=0.1)
+
+
+def test_the_command_and_python_draw_the_same_means(run, trained, tmp_path):
+    table = pd.DataFrame(items(2)).drop(columns="surprisal").to_csv(index=False)
+    options = "--column", "word", "--condition", "kind", "--plot", tmp_path / "a.svg"
+    result = run("surprisal", "-m", trained("ngram"), "--input", "table", *options, stdin=table)
+    scored = pd.read_csv(io.StringIO(result.stdout), sep="\t")
+    rnng.plot_surprisal(scored, tmp_path / "b.svg", condition="kind")
+    first, second = (
+        [t.text for t in ElementTree.parse(tmp_path / name).findall(".//{*}text")]
+        for name in ("a.svg", "b.svg")
+    )
+    assert first == second
+    assert {"long", "short", "np", "Big cat1"} <= set(first)
+    with pytest.raises(RnngError, match=r"not 10 of up to 3.*condition=NAME"):
+        rnng.plot_surprisal(scored, tmp_path / "c.svg")

@@ -38,6 +38,7 @@ _TASKS: tuple[Task, ...] = "parse", "evaluate", "surprisal", "predict"
 class Combination(Grammar):
     offers = Grammar.offers | {"a backbone"}
     reads_context = True
+    preparing = 0.3
 
     def __init__(self, bundle: Bundle, network: Incremental, fetch: Callable[[], Backbone]) -> None:
         super().__init__(bundle, network)

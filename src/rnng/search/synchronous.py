@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from rnng import progress
 from rnng.arrays import Bools, Floats, Ints, ints
 from rnng.models.protocols import Incremental, Words
 from rnng.search.going_back import DEEPER, GoingBack, Leg, Trail
@@ -88,6 +89,7 @@ def read(model: Incremental, sentences: Sequence[Words], pruner: Pruner) -> Iter
     to_come = [deque([*some, END]) for some in tokens]
     owner_of, is_first = list(range(len(sentences))), True
     while active := [number for number, some in enumerate(to_come) if some]:
+        progress.advance(sum(1 / (len(tokens[number]) + 1) for number in active))
         sharing: dict[tuple[int, int], int] = {}
         parents: list[int] = []
         targets: list[int] = []

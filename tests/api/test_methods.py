@@ -1,0 +1,41 @@
+import re
+import shlex
+
+from tiny import model_of, tiny_bundle
+
+import rnng
+
+
+def read(path):
+    """The paragraph, the command, and the keys of the BibTeX."""
+    text = path.read_text("utf-8")
+    command = re.search(r"```\n(.*?)\n```", text, re.DOTALL)[1]
+    return " ".join(text.split("\n\n")[1].split()), command, re.findall(r"@\w+\{(\w+),", text)
+
+
+def test_the_command_in_the_file_repeats_the_run(run, trained, tmp_path):
+    options = "--measures", "length", "--spillover", 1, "--eos", "--methods", tmp_path / "m.md"
+    first = run("surprisal", "-m", trained("ngram"), "-t", "It's $5", "-t", "- a", *options)
+    paragraph, command, keys = read(tmp_path / "m.md")
+    assert run(*shlex.split(command)[1:]).stdout == first.stdout
+    assert "Kneser-Ney" in paragraph and "beam" not in paragraph
+    assert keys == ["rnng"]
+
+
+def test_the_paragraph_states_the_search_that_ran(tmp_path):
+    model, path = model_of(tiny_bundle()), tmp_path / "m.md"
+    model.surprisal("a b", beam=9, unit="nats", measures="top_down", methods=path)
+    paragraph, _, keys = read(path)
+    assert "in nats" in paragraph and "an action beam of 9, a word beam of 6" in paragraph
+    assert keys == ["rnng", "dyer2016", "stern2017", "hale2018", "brennan2016"]
+    model.surprisal("a b", particles=30, methods=path)
+    assert "30 particles" in read(path)[0] and "stern2017" not in read(path)[2]
+
+
+def test_a_backbone_is_described_and_the_call_repeats_the_run(saved_backbone, tmp_path):
+    text, path = "It was late. The cat fell.", tmp_path / "m.md"
+    rows = rnng.load(saved_backbone()).surprisal(text, context="text", methods=path)
+    paragraph, call, keys = read(path)
+    assert "earlier sentences of each text" in paragraph and "Oh and Schuler, 2024" in paragraph
+    assert keys == ["rnng", "oh2024", "pimentel2024"]
+    assert eval(call, {"rnng": rnng, "text": text}) == rows
