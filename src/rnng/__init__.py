@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rnng.api.model import Model, load
     from rnng.api.settings import TrainingSettings
     from rnng.api.state import NextWord, PartialParse, State
+    from rnng.api.tables import TableOptions, read_words
     from rnng.api.train import train
     from rnng.api.types import BracketScores, Evaluation, SearchOptions, SuiteScores
     from rnng.scoring.generation import Sample
@@ -39,6 +40,7 @@ __all__ = [
     "SearchOptions",
     "State",
     "SuiteScores",
+    "TableOptions",
     "Token",
     "TrainingSettings",
     "Tree",
@@ -47,6 +49,7 @@ __all__ = [
     "node_counts",
     "plot_surprisal",
     "read_trees",
+    "read_words",
     "to_conllu",
     "train",
 ]
@@ -58,6 +61,7 @@ _HOMES = {
     "api.model": ["Model", "load"],
     "api.settings": ["TrainingSettings"],
     "api.state": ["NextWord", "PartialParse", "State"],
+    "api.tables": ["TableOptions", "read_words"],
     "api.train": ["train"],
     "api.types": ["BracketScores", "Evaluation", "SearchOptions", "SuiteScores"],
     "scoring.generation": ["Sample"],

@@ -30,9 +30,14 @@ Input = Literal["lines", "tokens", "prose", "trees"]
 Context = Literal["sentence", "text"]  # what a word is conditioned on
 Rows = Literal["auto", "words", "sentences"]  # what a row of a user's table holds
 Quoting = Literal["auto", "quoted", "none"]
+PairLayout = Literal["columns", "labelled", "good-first", "bad-first"]  # of minimal pairs
 Combining = Literal["sum", "last", "any"]  # how the tokens of one row are put together
 PictureFormat = Literal["png", "svg", "pdf"]
-TABLE_LAYOUT = "column", "group", "sentence", "rows"
+TableInput = Literal["table", "ibex", "textgrid", "whisper"]  # rows, which come back with measures
+TABLE_LAYOUT = (
+    *("column", "group", "sentence", "position", "context_column", "rows"),
+    *("pause", "skip", "separator", "lowercase"),
+)
 TrainingInput = Literal["trees", "lines", "tokens"]
 Unit = Literal["bits", "nats"]
 Family = Literal["generative", "discriminative", "sequential"]

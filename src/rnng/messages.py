@@ -14,6 +14,7 @@ _interface: ContextVar[str | None] = ContextVar("interface", default=None)
 
 _SWITCHES = """
     drop-traces eos freeze-encoder offsets overwrite resume strip-lemmas supervised tags unlabelled
+    lowercase
 """
 _WITH_VALUES = """
     condition language methods region spillover trees
@@ -21,14 +22,15 @@ _WITH_VALUES = """
     encoder encoding epochs exponent fast-track group heads init input language-model margin
     max-length max-tokens measures out particles precision proposal recheck rows samples search seed
     sentence size softmax states temperature tensorboard threshold transitions vectors vocabulary
-    word-beam go-back
+    word-beam go-back bad context-column good layout pause position separator skip tier
 """
 _VALUES = {
     "arch": get_args(choices.Architecture),
     "context": ("sentence", "text"),
     "device": ("cpu",),
     "heads": ("attention",),
-    "input": get_args(choices.Input),
+    "input": (*get_args(choices.Input), *get_args(choices.TableInput)),
+    "layout": get_args(choices.PairLayout),
     "measures": ("unknown",),
     "rows": get_args(choices.Rows),
     "search": get_args(choices.Search),

@@ -1,6 +1,6 @@
 """A trained model, as users hold it. Each method only calls the code that the command calls."""
 
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, cast, overload
 
@@ -8,8 +8,9 @@ from rnng.analysis.phrases import Phrase, compose, composer
 from rnng.api.public import public
 from rnng.api.repeating import python_call
 from rnng.api.state import State, state_after
+from rnng.api.tables import TableOptions, part_options
 from rnng.api.types import Evaluation, SearchOptions, SuiteScores, Words
-from rnng.choices import MAX_LENGTH, PictureFormat, Rows, Unit
+from rnng.choices import MAX_LENGTH, PairLayout, PictureFormat, Unit
 from rnng.errors import RnngError
 from rnng.files import PathLike
 from rnng.progress import tracked
@@ -26,6 +27,8 @@ from rnng.scoring.sources import TextInput
 from rnng.scoring.suite import run_suites
 from rnng.scoring.surprisal import SurprisalRun
 from rnng.search.hypotheses import Parse
+from rnng.suites.reading import Pairs
+from rnng.tables import ibex
 from rnng.tables.frames import fill_frame, from_frame, is_frame
 from rnng.text.languages import tokenise
 from rnng.text.tokens import Token
@@ -127,11 +130,7 @@ class Model:
         self,
         text: "DataFrame",
         *,
-        column: str,
-        group: str | Sequence[str] | None = None,
-        sentence: str | None = None,
-        rows: Rows | None = None,
-        input: TextInput = "lines",
+        input: Literal["lines", "tokens", "ibex"] = "lines",
         measures: Names | None = None,
         unit: Unit = "bits",
         eos: bool = False,
@@ -141,7 +140,7 @@ class Model:
         language: str | None = None,
         trees: Trees | None = None,
         methods: PathLike | None = None,
-        **options: Unpack[SearchOptions],
+        **options: Unpack[TableOptions],
     ) -> "DataFrame": ...
 
     @overload
@@ -168,7 +167,7 @@ class Model:
         self,
         text: "str | Iterable[Words] | DataFrame",
         *,
-        input: TextInput = "lines",
+        input: TextInput | Literal["ibex"] = "lines",
         measures: Names | None = None,
         unit: Unit = "bits",
         eos: bool = False,
@@ -179,11 +178,7 @@ class Model:
         language: str | None = None,
         trees: Trees | None = None,
         methods: PathLike | None = None,
-        column: str | None = None,
-        group: str | Sequence[str] | None = None,
-        sentence: str | None = None,
-        rows: Rows | None = None,
-        **options: Unpack[SearchOptions],
+        **options: Unpack[TableOptions],
     ) -> "list[dict[str, Any]] | DataFrame":
         """A record for each token: `sentence_id`, `token_id`, `token`, `surprisal`, `measures`.
 
@@ -196,21 +191,16 @@ class Model:
         trees: take node counts from these trees or files, and not from the best parse.
         methods: a file for a paragraph of methods, the call that repeats this one, and BibTeX.
 
-        A DataFrame comes back as a copy with the new columns.
-
-        column: its column of words or sentences.
-        group: the column, or columns, that separate texts.
-        sentence: a column that says where sentences end.
-        rows: "words" or "sentences", if it is unclear what a row holds.
+        A DataFrame comes back as a copy with the new columns. With `input="ibex"`, its words are
+        scored with Ibex's escapes undone.
 
         `measures` is "all", or some of these. P(i) is the sum of p(h) over the derivations h in
         the word beam after word i, and π(h) = p(h) / P(i).
 
         {measures}
         """
-        layout = {"column": column, "group": group, "sentence": sentence, "rows": rows}
-        layout = {name: value for name, value in layout.items() if value is not None}
-        reader = Reader.of(self._model, "surprisal", _opened(options), parses=0)
+        layout, search = part_options(options)
+        reader = Reader.of(self._model, "surprisal", _opened(search), parses=0)
         asked: dict[str, Any] = {"measures": names_in(measures or ()), "unit": unit, "eos": eos}
         asked |= {"spillover": spillover, "language": language, "recheck": recheck}
         if methods is not None:
@@ -218,18 +208,19 @@ class Model:
         treebank = None if trees is None else Treebank(trees)
         run = SurprisalRun(reader, trees=treebank, states=states, **asked)
         result: list[dict[str, Any]] | DataFrame
-        splitter = reader.splitter(input)
+        splitter = reader.splitter("lines" if input == "ibex" and is_frame(text) else input)
         if not is_frame(text) and not layout:
             total = _count(text, reader, input)
             header, found = run.of_texts(splitter.values(text), offsets, total)
             result = [dict(zip(header, row, strict=True)) for row in found]
-        elif not is_frame(text) or column is None or offsets:
+        elif not is_frame(text) or "column" not in layout or offsets:
             raise RnngError("A DataFrame goes with `column`, and without `offsets`.")
         else:
-            result = fill_frame(text, *run.of_table(from_frame(text), splitter.tokeniser, **layout))
+            table = ibex.restore(from_frame(text)) if input == "ibex" else from_frame(text)
+            result = fill_frame(text, *run.of_table(table, splitter.tokeniser, **layout))
         if methods is not None:
             given = {"input": input, **layout, **asked, "offsets": offsets, "trees": trees}
-            call = python_call(pinned(self._name, run), self._backbone, given | dict(options))
+            call = python_call(pinned(self._name, run), self._backbone, given | search)
             write_methods(methods, run, call, is_frame(text))
         return result
 
@@ -328,6 +319,9 @@ class Model:
         *,
         limit: int | None = None,
         items: bool = False,
+        good: str | None = None,
+        bad: str | None = None,
+        layout: PairLayout | None = None,
         encoding: str = "utf-8",
         **options: Unpack[SearchOptions],
     ) -> SuiteScores:
@@ -335,9 +329,12 @@ class Model:
 
         limit: use only so many items of each suite.
         items: add a record for each item, and one for each region.
+        good, bad: the columns, keys or labels of the grammatical sentences and of the others.
+        layout: "labelled" (CLAMS), "good-first" or "bad-first" (Zorro), for a pair on two lines.
         """
+        pairs = Pairs(good, bad, layout)
         scores = run_suites(
-            self._model, paths, options, limit=limit, items=items, encoding=encoding
+            self._model, paths, options, limit=limit, items=items, encoding=encoding, pairs=pairs
         )
         return cast(SuiteScores, scores)
 

@@ -191,7 +191,9 @@ def text(*more_inputs: str) -> Callable[[Command], Command]:
             type=click.Choice([*get_args(choices.Input), *more_inputs]),
             default="lines",
             help="lines: one raw sentence a line. tokens: the same, split at spaces only. "
-            "prose: running text. trees: a treebank's words.",
+            "prose: running text. trees: a treebank's words."
+            + " table: your rows. ibex: Ibex's or PCIbex's results. textgrid, whisper: timed words."
+            * bool(more_inputs),
             show_default=True,
         ),
         treebank,

@@ -5,11 +5,12 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from rnng import progress
+from rnng.choices import TableInput
 from rnng.errors import RnngError
 from rnng.files import STANDARD_INPUT, read_lines
 from rnng.messages import get_logger
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
 logger = get_logger(__name__)
 
 _INPUT_OF_SUFFIX = {
-    **dict.fromkeys([".csv", ".tsv", ".xlsx"], "table"),
+    **dict.fromkeys([".csv", ".tsv", ".xls", ".xlsx"], "table"),
+    ".textgrid": "textgrid",
+    ".json": "whisper",
     **dict.fromkeys([".mrg", ".psd", ".penn", ".ptb"], "trees"),
 }
 
@@ -42,7 +45,7 @@ class Source:
         """Take the options that describe the text out of those given."""
         names = "file", "text", "input", "encoding", "drop_traces", "strip_lemmas"
         source = Source(*(options.pop(name) for name in names))
-        if source.text and (source.file or source.input in ("trees", "table")):
+        if source.text and (source.file or source.input == "trees" or source.is_table):
             raise click.UsageError(
                 "--text takes the place of FILE, and is not for trees or tables."
             )
@@ -58,7 +61,7 @@ class Source:
     @property
     def is_table(self) -> bool:
         """Whether the input is rows, which come back with new columns."""
-        return self.input == "table"
+        return self.input in get_args(TableInput)
 
     def treebank(self, path: str) -> Treebank:
         """Trees that go with the text. They are not UTF-16 just because a table is."""

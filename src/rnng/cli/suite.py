@@ -7,6 +7,7 @@ from typing import Any
 import click
 from wcwidth import wcswidth
 
+from rnng.choices import PairLayout
 from rnng.cli import options
 from rnng.cli.output import check_destinations, write_json, write_lines
 from rnng.tables.writing import check_table_name, write_table
@@ -17,6 +18,14 @@ Record = Mapping[str, Any]
 @click.command()
 @click.argument("files", type=options.PATH, nargs=-1, required=True, metavar="FILE...")
 @click.option("--limit", type=options.POSITIVE, metavar="N", help="Use each suite's first N items.")
+@click.option("--good", metavar="NAME", help="The column, key or label of grammatical sentences.")
+@click.option("--bad", metavar="NAME", help="That of the ungrammatical ones.")
+@click.option(
+    "--layout",
+    type=options.one_of(PairLayout),
+    help="Of pairs. labelled: lines of True or False and a sentence, as in CLAMS. good-first, "
+    "bad-first: bare lines that take turns; Zorro is bad-first.  [default: columns]",
+)
 @options.path("--items", help="Write a table with each item's result.")
 @options.path("--regions", help="Write a table with each region's surprisal.")
 @options.encoding
@@ -41,9 +50,13 @@ def suite(
     for path in tables.values():
         check_table_name(path)
     from rnng.scoring.suite import run_suites
+    from rnng.suites.reading import Pairs
 
+    pairs = Pairs(rest.pop("good"), rest.pop("bad"), rest.pop("layout"))
     model, limit, encoding = options.open_model(rest), rest.pop("limit"), rest.pop("encoding")
-    report = run_suites(model, files, rest, limit=limit, items=bool(tables), encoding=encoding)
+    report = run_suites(
+        model, files, rest, limit=limit, items=bool(tables), encoding=encoding, pairs=pairs
+    )
     rows = {name: report.pop(name, []) for name in ("items", "regions")}
     write_json(output, report) if as_json else write_lines(output, _describe(report))
     for name, path in tables.items():

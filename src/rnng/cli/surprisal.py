@@ -3,33 +3,25 @@
 from collections.abc import Iterable, Sequence
 from itertools import tee
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from rnng import choices
-from rnng.cli import options
+from rnng.cli import options, tables
 from rnng.cli.output import check_destinations, is_live, write_json
 from rnng.cli.repeating import command_line
 from rnng.cli.source import Source
 from rnng.errors import RnngError
-from rnng.files import STANDARD_INPUT
 from rnng.runtime.parallel import joined, launched
 from rnng.scoring.measures import MEASURES
 
-_READING = "delimiter", "quoting", "sheet"
 _OF_RUN = "unit", "measures", "eos", "spillover", "language", "recheck", "states"
 
 
 @click.command()
-@options.text("table")
-@click.option("--column", metavar="NAME", help="The table's column of words or sentences.")
-@click.option("--group", metavar="NAME", multiple=True, help="A column that separates texts.")
-@click.option("--sentence", metavar="NAME", help="A column that says where sentences end.")
-@click.option("--rows", type=options.one_of(choices.Rows), help="What a row holds, if unclear.")
-@click.option("--delimiter", help="What parts the table's cells, if unclear.")
-@click.option("--quoting", type=options.one_of(choices.Quoting), help="The table's, if unclear.")
-@click.option("--sheet", metavar="NAME", help="Of a workbook.")
+@options.text(*get_args(choices.TableInput))
+@tables.options
 @click.option("--measures", default="", metavar="A,B", help=f"all, or {', '.join(MEASURES)}.")
 @click.option("--unit", type=options.one_of(choices.Unit), default="bits", show_default=True)
 @click.option("--spillover", type=int, default=0, metavar="N", help="Add N earlier rows' measures.")
@@ -79,15 +71,12 @@ def surprisal(
     from rnng.reports.plot import check_plot, curves_of, plot_surprisal, plot_table
     from rnng.scoring.reader import Reader
     from rnng.scoring.surprisal import SurprisalRun
-    from rnng.tables.reading import read_table
     from rnng.tables.writing import write_table
 
     source = Source.take(rest)
-    layout = {name: value for name in _READING + choices.TABLE_LAYOUT if (value := rest.pop(name))}
-    if source.input == "table" and (offsets or "column" not in layout):
-        raise click.UsageError("--input table needs --column, and has no --offsets.")
-    if source.input != "table" and layout:
-        raise click.UsageError(f"--{next(iter(layout))} is for --input table.")
+    given = tables.TableSource.take(source, rest)
+    if source.is_table and offsets:
+        raise click.UsageError(f"--input {source.input} has no --offsets.")
     if (condition or region) and not (source.is_table and (plot or not launched().is_rank_zero)):
         raise click.UsageError("--condition and --region are for the --plot of a table.")
     check_destinations([output, rest["states"], plot, methods], [source.file, trees])
@@ -103,12 +92,10 @@ def surprisal(
         reader = Reader.of(model, "surprisal", rest, parses=0, team=team)
         run = SurprisalRun(reader, trees=source.treebank(trees) if trees else None, **asked)
         header: Sequence[object]
-        if source.input == "table":
-            reading = {name: layout.pop(name) for name in _READING if name in layout}
-            path = source.file or STANDARD_INPUT
-            table = read_table(path, layout["column"], encoding=source.encoding, **reading)
+        if source.is_table:
+            table = given.read()
             labelled = labels(table, condition, region)
-            alignment, header, rows = run.of_table(table, model.tokeniser, **layout)
+            alignment, header, rows = run.of_table(table, model.tokeniser, **given.layout)
         else:
             header, rows = run.of_texts(source.texts(reader), offsets, source.count(reader))
         if plot:

@@ -24,6 +24,7 @@ from rnng.scoring.measures import Measure
 from rnng.scoring.measuring import Measuring
 from rnng.scoring.options import Options
 from rnng.scoring.sources import Splitter
+from rnng.text.doubts import watching
 from rnng.text.sentences import Sentence
 from rnng.trees.tree import MAX_NESTING
 
@@ -94,7 +95,8 @@ class Reader:
 
     def windows(self, texts: Iterable[Text]) -> Iterator[list[Prepared]]:
         """As many sentences at a time as keep every worker busy."""
-        sentences = self._prepared(texts)
+        known = self.model.bundle.vocabulary if self.model.bundle else None
+        sentences = watching(self._prepared(texts), lambda one: one.sentence, known)
         if self.options.batch_size == 1:  # someone may be waiting for each answer
             return windows(sentences, self.team.size, self.team.size)
         size = self._batch_size() * self._workers() * self.team.size

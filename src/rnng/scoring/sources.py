@@ -10,6 +10,7 @@ from rnng.errors import RnngError
 from rnng.files import PathLike, locate
 from rnng.messages import get_logger
 from rnng.tables.frames import is_frame
+from rnng.text.doubts import warn_if_endless
 from rnng.text.prose import from_passage, from_prose
 from rnng.text.sentences import Sentence, from_line, from_words
 from rnng.trees.treebank import Entry
@@ -40,7 +41,7 @@ class Splitter:
     def lines(self, lines: Iterable[tuple[int, str]], path: PathLike) -> Texts:
         """Numbered lines. Prose is one text, and otherwise each line is."""
         if self.input == "prose":
-            yield from_prose(lines, path, self.tokeniser, self.max_tokens)
+            yield _watched(from_prose(lines, path, self.tokeniser, self.max_tokens))
         else:
             yield from (self._text(line, locate(path, number)) for number, line in lines)
 
@@ -78,3 +79,10 @@ class Splitter:
                 "strings here is the tokens of one sentence."
             )
         return sentence
+
+
+def _watched(prose: Iterable[Sentence]) -> Iterator[Sentence]:
+    remedy, warned = "Mark their ends with stops or blank lines, or use --input lines.", False
+    for sentence in prose:
+        warned = warned or warn_if_endless(sentence.words, sentence.place, remedy)
+        yield sentence

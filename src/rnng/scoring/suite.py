@@ -12,7 +12,7 @@ from rnng.scoring.columns import nats_per
 from rnng.scoring.language_model import LanguageModel
 from rnng.scoring.reader import Reader
 from rnng.suites import summary
-from rnng.suites.reading import read_suites
+from rnng.suites.reading import Pairs, read_suites
 from rnng.suites.scoring import Scores, score_suites
 from rnng.text.sentences import Sentence
 
@@ -25,12 +25,14 @@ def run_suites(
     limit: int | None = None,
     items: bool = False,
     encoding: str = "utf-8",
+    pairs: Pairs | None = None,
 ) -> dict[str, Any]:
     """Accuracy on the first `limit` items of each suite. `items` adds `items` and `regions`."""
     reader = replace(Reader.of(model, "surprisal", options, parses=0), keep_order=True)
     if limit is not None and limit < 1:
         raise RnngError("The limit must be 1 or more.")
-    suites = [replace(suite, items=suite.items[:limit]) for suite in read_suites(paths, encoding)]
+    whole = read_suites(paths, encoding, pairs)
+    suites = [replace(suite, items=suite.items[:limit]) for suite in whole]
     splitting = model.tokeniser, reader.options.max_tokens, reader.options.context
     results = score_suites(suites, partial(_score, reader), *splitting)
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from rnng.files import PathLike, locate
 from rnng.suites.formula import Formula
@@ -32,6 +32,17 @@ def read_blimp(path: PathLike, encoding: str) -> list[Suite]:
         Suite(paradigm, "blimp", items, circuit=phenomenon, with_end=True)
         for (paradigm, phenomenon), items in paradigms.items()
     ]
+
+
+def read_named_pairs(path: PathLike, encoding: str, good: str, bad: str) -> list[Suite]:
+    """JSON lines with the two sentences under these keys, as in JBLiMP."""
+    keys = {"good": (str, Field(alias=good)), "bad": (str, Field(alias=bad))}
+    schema = create_model("Pair", **keys)  # type: ignore[call-overload]
+    items = [
+        whole_sentence_item(str(line), locate(path, line), good=pair.good, bad=pair.bad)
+        for line, pair in json_lines(schema, path, encoding)
+    ]
+    return [Suite(plain_name(path).stem, "table", items, with_end=True)]
 
 
 class _MarvinLinzenItem(BaseModel):

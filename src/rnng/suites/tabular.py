@@ -1,5 +1,7 @@
 """Suites that come as tables, which are told apart by their columns."""
 
+from collections.abc import Mapping
+
 from rnng.errors import RnngError
 from rnng.files import STANDARD_INPUT, PathLike, display_name
 from rnng.suites.agreement import gulordava_suite
@@ -9,21 +11,29 @@ from rnng.tables.reading import read_table
 from rnng.tables.table import MissingColumn, Table
 
 _GULORDAVA_COLUMN = "n_attr"
-_GOOD_AND_BAD = {
+GOOD_AND_BAD = {
     "good": "bad",
     "sentence_good": "sentence_bad",
+    "good_sentence": "bad_sentence",  # JBLiMP
+    "sen": "wrong_sen",  # MultiBLiMP
     "grammatical": "ungrammatical",
     "acceptable": "unacceptable",
 }
 
 
-def read_tabular(path: PathLike, encoding: str) -> list[Suite]:
+def read_tabular(
+    path: PathLike, encoding: str, names: Mapping[str, str] | None = None
+) -> list[Suite]:
     """Gulordava et al.'s agreement set, or a user's own good and bad sentences."""
-    column, table = _find_table(path, encoding)
+    if names:
+        [column] = names
+        table = read_table(path, column, encoding=encoding)
+    else:
+        column, table = _find_table(path, encoding)
     name = plain_name(display_name(path)).stem
-    if column == _GULORDAVA_COLUMN:
+    if column == _GULORDAVA_COLUMN and not names:
         return [gulordava_suite(name, table)]
-    pairs = zip(table.texts(column), table.texts(_GOOD_AND_BAD[column]), strict=True)
+    pairs = zip(table.texts(column), table.texts((names or GOOD_AND_BAD)[column]), strict=True)
     items = [
         whole_sentence_item(str(table.labels[row]), table.place(row), good=good, bad=bad)
         for row, (good, bad) in enumerate(pairs)
@@ -34,7 +44,7 @@ def read_tabular(path: PathLike, encoding: str) -> list[Suite]:
 
 def _find_table(path: PathLike, encoding: str) -> tuple[str, Table]:
     """The first of the known columns that the table has. Standard input can be read only once."""
-    columns = ["good"] if path == STANDARD_INPUT else [*_GOOD_AND_BAD, _GULORDAVA_COLUMN]
+    columns = ["good"] if path == STANDARD_INPUT else [*GOOD_AND_BAD, _GULORDAVA_COLUMN]
     for column in columns:
         try:
             return column, read_table(path, column, encoding=encoding)
@@ -42,5 +52,6 @@ def _find_table(path: PathLike, encoding: str) -> tuple[str, Table]:
             found = error.found
     raise RnngError(
         f"{display_name(path)}: a table of pairs needs a header with the columns `good` and `bad`. "
-        f"This one has {found}."
+        f"This one has {found}. Name the two with --good and --bad or, if a pair is on two lines, "
+        "use --layout labelled, good-first or bad-first."
     )

@@ -5,18 +5,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
-from typing import Any, NamedTuple, TypeVar, get_args
+from itertools import chain, count
+from typing import Any, NamedTuple, TypeVar
 
-from rnng.choices import Combining, Context, Rows, Tokeniser
-from rnng.errors import RnngError
+from rnng.choices import Combining, Context, Tokeniser
 from rnng.messages import get_logger
+from rnng.tables.doubts import warn_of_order, warn_of_spellings
+from rnng.tables.order import cut_at_pauses, reading_order
+from rnng.tables.plan import Plan
+from rnng.tables.slots import UNSPACED, Slot, row_per_word, split_cell
 from rnng.tables.table import Row, Table, fold
 from rnng.tables.texts import Text, check_reading_order, find_texts, guess_rows, number_texts
-from rnng.text.languages import tokenise
-from rnng.text.prose import Word, split_sentences, to_sentence
+from rnng.text.doubts import warn_if_endless
+from rnng.text.prose import Word, ends_in_stop, split_sentences, to_sentence
 from rnng.text.sentences import Sentence
-from rnng.text.tokens import with_plain_spaces
 
 logger = get_logger(__name__)
 
@@ -24,22 +26,14 @@ Combine = Mapping[str, Combining]
 Values = Iterable[Sequence[Mapping[str, Any]]]  # for each token of each sentence, its measures
 Value = TypeVar("Value")
 
-_UNSPACED = ("chinese", "japanese")
-_WORD_COLUMNS = ("word_number", "word")
+Passage = list[list[Word]]
+"""A text's sentences. A word's `line` is its output row, or `~row` if it is that row's context."""
+
 _RULES: dict[str, Callable[[list[Any]], object]] = {
     "sum": sum,
     "last": lambda values: values[-1],
     "any": any,
 }
-
-
-class Slot(NamedTuple):
-    """A row of the output: the table's row that it repeats, and the cells that it adds."""
-
-    source: int
-    word: str  # or words; blank if there is nothing to score
-    added: Row = ()
-    region: str | None = None  # the column that the word came from, if there are several
 
 
 class Occurrence(NamedTuple):
@@ -65,7 +59,8 @@ class Alignment:
     slots: list[Slot]
     occurrences: list[Occurrence]  # in the order of their first rows
     readings: list[Text]  # each text's output rows that hold a word
-    added: Sequence[str] = ()
+    added: Sequence[str]
+    copies: Mapping[int, int]  # rows that are in no reading, each with the row that it is like
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -76,6 +71,9 @@ class Alignment:
 
         A row is yielded as soon as no later sentence can add to it.
         """
+        return self._with_copies(self._gather(values))
+
+    def _gather(self, values: Iterable[Sequence[Value]]) -> Iterator[list[Value]]:
         supply = enumerate(values)
         last_use = {occurrence.sentence: occurrence for occurrence in self.occurrences}
         known: dict[int, Sequence[Value]] = {}
@@ -106,72 +104,120 @@ class Alignment:
         return header, ([*self.table.rows[slot.source], *slot.added, *new] for slot, new in pairs)
 
     def fill(self, values: Values, combine: Combine) -> tuple[list[object], Iterator[list[object]]]:
-        """The header and rows of the output: the user's cells, and then the new ones."""
+        return self.with_columns(combine, (list(_combine(t, combine)) for t in self.gather(values)))
+
+    def with_columns(
+        self, names: Iterable[str], cells: Iterable[Row]
+    ) -> tuple[list[object], Iterator[list[object]]]:
+        """The header and rows of the output: the user's cells, and then these new ones."""
         header = list(self.table.header)
-        for name in (*self.added, *combine):
+        for name in (*self.added, *names):
             header.append(_free_name(name, header, self.table.name))
         rows = (
-            [*self.table.rows[slot.source], *slot.added, *_combine(tokens, combine)]
-            for slot, tokens in zip(self.slots, self.gather(values), strict=True)
+            [*self.table.rows[slot.source], *slot.added, *new]
+            for slot, new in zip(self.slots, self._with_copies(cells), strict=True)
         )
         return header, rows
+
+    def _with_copies(self, rows: Iterable[Value]) -> Iterator[Value]:
+        originals, kept = set(self.copies.values()), {}
+        for number, row in enumerate(rows):
+            if number in originals:
+                kept[number] = row
+            yield kept[self.copies[number]] if number in self.copies else row
 
 
 def align(
     table: Table,
     *,
-    column: str,
-    group: str | Sequence[str] | None = None,
-    sentence: str | None = None,
-    rows: Rows = "auto",
     tokeniser: Tokeniser,
     max_tokens: int,
     context: Context = "sentence",
+    **layout: Any,
 ) -> Alignment:
-    """Find the sentences in `column`: within each `group`, at stops or by the `sentence` column."""
-    if rows not in get_args(Rows):
-        raise RnngError(f"Unknown kind of rows {rows!r}. Choose auto, words or sentences.")
-    cells = [with_plain_spaces(text).strip() for text in table.texts(column)]
-    keys = [group] if isinstance(group, str) else list(group or ())
-    spaced, numbered = tokeniser not in _UNSPACED, sentence is not None
-    texts = find_texts(table, cells, keys if sentence is None else [*keys, sentence])
-    if not texts:
-        logger.warning(f"{table.name}: the column {column!r} has no words.")
-    if rows == "auto":
-        rows = guess_rows(table, cells, texts, spaced=spaced, numbered=numbered)
-    text_of_row = number_texts(table, cells, keys, rows)
-    if rows == "sentences":
-        slots, cells, texts = _row_per_word(cells, tokeniser)
-    else:
-        check_reading_order(table, cells, texts)
-        slots = [Slot(row, cell) for row, cell in enumerate(cells)]
+    """Find the sentences of a table. `layout` has the fields of a `Plan`."""
+    plan = Plan.of(**{**table.defaults, **layout})
+    regions = [plan.words(table, column) for column in plan.column]
+    cells = [" ".join(filter(None, parts)) for parts in zip(*regions, strict=True)]
+    contexts = plan.words(table, plan.context_column) if plan.context_column else None
+    warn_of_spellings(table, [*regions, contexts or []])
+    order = reading_order(table, cells, plan)
+    if not order.rows:
+        logger.warning(f"{table.name}: the column {plan.column[0]!r} has no words.")
 
-    paragraphs = [list(_words(text, cells)) for text in texts]
-    found = paragraphs if numbered else [s for p in paragraphs for s in split_sentences(p)]
-    found.sort(key=lambda words: words[0].line)
-    passages: defaultdict[int, list[list[Word]]] = defaultdict(list)
-    readings: defaultdict[int, Text] = defaultdict(list)
-    for number, words in enumerate(found):
-        text = text_of_row[slots[words[0].line].source]
-        passages[text if context == "text" else number].append(words)
-        readings[text] += _rows(words)
+    of_sentences, stretches, text_of_row = _stretches(table, cells, order.rows, plan, tokeniser)
+    slots, added = (
+        row_per_word(table, plan.column, regions, tokeniser)
+        if of_sentences
+        else ([Slot(row, cell) for row, cell in enumerate(cells)], [])
+    )
+    slots_of: defaultdict[int, list[int]] = defaultdict(list)
+    for number, slot in enumerate(slots):
+        slots_of[slot.source].append(number)
 
-    splitter: Tokeniser = tokeniser if spaced else "spaces"  # the rows are the segmentation
+    passages: defaultdict[int, Passage] = defaultdict(list)
+    for stretch in stretches:
+        parts = [(n, slots[n].word) for row in stretch for n in slots_of[row]]
+        if contexts:
+            parts[:0] = [(~parts[0][0], w) for w in split_cell(contexts[stretch[0]], tokeniser)]
+        words, whole = list(_words(parts)), plan.sentence is not None and not contexts
+        passages[text_of_row[stretch[0]]] += [words] if whole else split_sentences(words)
+
+    def place(words: Sequence[Word]) -> str:
+        return table.place(slots[_first_row(words)].source)
+
+    sentences = sorted(chain.from_iterable(passages.values()), key=_first_row)
+    if plan.sentence is None:
+        remedy = "Mark their ends with stops or with --sentence or, in a transcript, use --pause."
+        any(warn_if_endless([w.text for w in one], place(one), remedy) for one in sentences)
     distinct, occurrences = _distinct_texts(
-        passages.values(), lambda row: table.place(slots[row].source), splitter, max_tokens
+        passages.values() if context == "text" else ([one] for one in sentences if _rows(one)),
+        place,
+        "spaces" if tokeniser in UNSPACED else tokeniser,  # the rows are the segmentation
+        max_tokens,
+        may_go_on=bool(contexts) and not of_sentences,
     )
     _warn_of_rereading(distinct)
-    added = _WORD_COLUMNS if rows == "sentences" else ()
-    return Alignment(
-        table, distinct, slots, occurrences, [[*dict.fromkeys(r)] for r in readings.values()], added
+    readings = [_rows(chain.from_iterable(passage)) for passage in passages.values()]
+    copies = {
+        copy: original
+        for row, first in order.copies.items()
+        for copy, original in zip(slots_of[row], slots_of[first], strict=True)
+    }
+    return Alignment(table, distinct, slots, occurrences, readings, added, copies)
+
+
+def _stretches(
+    table: Table, cells: Sequence[str], order: Sequence[int], plan: Plan, tokeniser: Tokeniser
+) -> tuple[bool, list[Text], dict[int, int]]:
+    """Whether rows are sentences, the runs of rows that no sentence leaves, and each row's text."""
+    alone = [[row] for row in order]
+    rows = "sentences" if len(plan.column) > 1 else plan.rows
+    if plan.context_column:
+        whole = all(" " in cells[row] and ends_in_stop(cells[row]) for row in order)
+        return rows == "sentences" or (rows == "auto" and whole), alone, {n: n for n in order}
+    stretches = find_texts(table, cells, order, plan.keys)
+    if rows == "auto":
+        spaced, numbered = tokeniser not in UNSPACED, plan.sentence is not None
+        rows = guess_rows(table, cells, stretches, spaced=spaced, numbered=numbered)
+    text_of_row = number_texts(table, cells, order, plan.group, rows)
+    if rows == "sentences":
+        return True, alone, text_of_row
+    check_reading_order(table, cells, stretches)
+    warn_of_order(table, stretches, plan)
+    return (
+        False,
+        list(cut_at_pauses(table, stretches, plan.pause) if plan.pause else stretches),
+        text_of_row,
     )
 
 
 def _distinct_texts(
-    passages: Iterable[list[list[Word]]],
-    place: Callable[[int], str],
+    passages: Iterable[Passage],
+    place: Callable[[Sequence[Word]], str],
     tokeniser: Tokeniser,
     max_tokens: int,
+    may_go_on: bool,
 ) -> tuple[list[list[Sentence]], list[Occurrence]]:
     """Tokenise each different text once, and note everywhere that its sentences are read."""
     texts: list[list[Sentence]] = []
@@ -181,13 +227,17 @@ def _distinct_texts(
     for passage in passages:
         spelling = tuple(" ".join(word.text for word in words) for words in passage)
         if spelling not in seen:
-            text = [to_sentence(one, place(one[0].line), tokeniser, max_tokens) for one in passage]
+            text = [to_sentence(one, place(one), tokeniser, max_tokens) for one in passage]
             owned = map(_word_of_each_token, text, passage)
             seen[spelling] = [(next(numbers), owners) for owners in owned]
             texts.append(text)
         for words, (number, owners) in zip(passage, seen[spelling], strict=True):
-            rows = _rows(words)
-            occurrences.append(Occurrence(number, [words[n].line for n in owners], rows, rows[-1]))
+            if rows := _rows(words):
+                token_rows = [words[n].line if words[n].line >= 0 else None for n in owners]
+                unfinished = may_go_on and not ends_in_stop(words[-1].text)
+                occurrences.append(
+                    Occurrence(number, token_rows, rows, None if unfinished else rows[-1])
+                )
     return texts, sorted(occurrences, key=lambda occurrence: occurrence.first_row)
 
 
@@ -202,35 +252,20 @@ def _warn_of_rereading(texts: Iterable[list[Sentence]]) -> None:
             return
 
 
-def _row_per_word(
-    sentences: Sequence[str], tokeniser: Tokeniser
-) -> tuple[list[Slot], list[str], list[Text]]:
-    """The output rows of a table of sentences, their words, and the text that each row became."""
-    slots: list[Slot] = []
-    cells: list[str] = []
-    texts: list[Text] = []
-    for row, sentence in enumerate(sentences):
-        words = sentence.split()
-        if tokeniser in _UNSPACED and len(words) == 1:
-            words = [token.text for token in tokenise(sentence, tokeniser)]
-        if words:
-            texts.append(list(range(len(slots), len(slots) + len(words))))
-        numbered = [Slot(row, word, (number, word)) for number, word in enumerate(words, 1)]
-        slots += numbered or [Slot(row, "", (None, None))]
-        cells += words or [""]
-    return slots, cells, texts
-
-
-def _words(text: Text, cells: Sequence[str]) -> Iterator[Word]:
+def _words(parts: Iterable[tuple[int, str]]) -> Iterator[Word]:
     start = 0
-    for row in text:
-        for word in cells[row].split():
+    for row, cell in parts:
+        for word in cell.split():
             yield Word(word, start, row)
             start += len(word) + 1
 
 
 def _rows(words: Iterable[Word]) -> list[int]:
-    return list(dict.fromkeys(word.line for word in words))
+    return list(dict.fromkeys(word.line for word in words if word.line >= 0))
+
+
+def _first_row(words: Sequence[Word]) -> int:
+    return max(words[0].line, ~words[0].line)
 
 
 def _word_of_each_token(sentence: Sentence, words: Sequence[Word]) -> list[int]:

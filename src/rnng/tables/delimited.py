@@ -3,33 +3,98 @@
 import csv
 import re
 from collections.abc import Sequence
+from statistics import mode
 
 from rnng.choices import Quoting
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, locate, read_lines
+from rnng.files import PathLike, display_name, is_count, locate
+from rnng.messages import get_logger
 from rnng.tables import layout
 from rnng.tables.quoting import Lines, Record, split_cells
-from rnng.tables.table import Row, Table, missing_column
+from rnng.tables.table import Row, Table, column_number, fold, missing_column
+
+logger = get_logger(__name__)
 
 _DELIMITERS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
 _SPELLINGS = _DELIMITERS | {"\\t": "\t", "space": " "}
 _DECLARATION = re.compile(r'(?i)"?sep=([^"])"?[\t,;]*')  # a first line that Excel obeys
+_QUOTED_WITH_SPACES = re.compile(r'"[^"]*"(?: "[^"]*")+')  # the header that R writes by default
 
 
 def read_delimited(
-    path: PathLike, column: str, encoding: str, delimiter: str | None, quoting: Quoting
+    path: PathLike,
+    lines: Lines,
+    column: str,
+    delimiter: str | None,
+    quoting: Quoting,
+    no_header: bool = False,
 ) -> Table:
     """The delimiter is the one given, or declared, or under which the header has the column."""
-    name, lines = display_name(path), list(read_lines(path, encoding))
+    name = display_name(path)
     if lines and (declared := _DECLARATION.fullmatch(lines[0][1])):
         delimiter, lines = delimiter or declared[1], lines[1:]
-    delimiters = [_character(delimiter)] if delimiter else _DELIMITERS.values()
+    delimiters = [_character(delimiter)] if delimiter else _likely_delimiters(lines, column)
     tops = {each: _top_rows(lines, each) for each in delimiters}
-    delimiter, start = _choose(tops, column, name)
-    records = split_cells(lines[start:], delimiter, quoting, path)
+    delimiter, start = _choose(tops, column, name, no_header)
+    if no_header and quoting == "auto":  # the first row must not settle it, as a header does
+        blank = lines[start][0] - 1, delimiter * (len(tops[delimiter][start]) - 1)
+        records = split_cells([blank, *lines[start:]], delimiter, quoting, path)[1:]
+    else:
+        records = split_cells(_as_csv(lines[start:], delimiter), delimiter, quoting, path)
+    if not no_header and _has_row_names(records, lines[start : start + 2]):
+        if not lines[start][1].startswith('"'):
+            logger.warning(f"{name}: the header is a cell short, so column 1 is read as row names.")
+        records[0].cells.insert(0, "")
     _check_widths(records, delimiter, path)
     layout.report_title(name, tops[delimiter][:start])
-    return layout.to_table(name, [r.cells for r in records], [r.line for r in records], "line")
+    rows, labels = [r.cells for r in records], [r.line for r in records]
+    table = layout.to_table(name, rows, labels, "line", no_header)
+    layout.warn_if_header_is_data(table, column)
+    return table
+
+
+def _likely_delimiters(lines: Lines, column: str) -> list[str]:
+    """A column's name shows which is right. A number does not, so only even splits are kept."""
+    if lines and _QUOTED_WITH_SPACES.fullmatch(lines[0][1]):
+        return [" "]
+    texts = [text for _, text in lines[: layout.TOP] if text.strip()]
+    even = [each for each in _DELIMITERS.values() if _splits_evenly(lines, each)]
+    if not column_number(column):
+        named = any(fold(column) == fold(text) for text in texts)
+        is_spaced = texts and fold(column) in fold(texts[0]).split() and not even and not named
+        return [" "] if is_spaced and _splits_evenly(lines, " ") else list(_DELIMITERS.values())
+    if column_number(column) == 1:  # which may be the only one, with commas in its sentences
+        even = [each for each in even if any(re.search(rf"[{each}](?! )", t) for t in texts)]
+    if "\t" in even or (not even and column_number(column) == 1):
+        return ["\t"]
+    return even or list(_DELIMITERS.values())
+
+
+def _splits_evenly(lines: Lines, delimiter: str) -> bool:
+    """Whether most lines have the same number of cells, and more than one."""
+    widths = [len(row) for row in _top_rows(lines, delimiter) if layout.extent(row)]
+    return (
+        bool(widths) and widths.count(mode(widths)) >= 0.6 * len(widths) and mode(widths[::-1]) > 1
+    )
+
+
+def _as_csv(lines: Lines, delimiter: str) -> Lines:
+    """R's `write.table` puts a backslash before a quotation mark, where others double it."""
+    header, *rows = _top_rows(lines[:2], delimiter)
+    is_from_r = delimiter == " " or (rows and len(rows[0]) > len(header))
+    if not (is_from_r and lines[0][1].startswith('"')):
+        return lines
+    return [(number, text.replace('\\"', '""')) for number, text in lines]
+
+
+def _has_row_names(records: Sequence[Record], first_lines: Lines) -> bool:
+    """Whether each row starts with a name of its own, for which the header has no cell."""
+    header, *rows = (record.cells for record in records if layout.extent(record.cells))
+    names = {row[0] for row in rows if len(row) == len(header) + 1}
+    quoted = all(text.startswith('"') for _, text in first_lines)
+    # Rows may also be too wide because a word ends in a comma: `1,England,,5`.
+    numbered = all(map(is_count, names)) and any(map(all, rows))
+    return len(names) == len(rows) > 0 and (quoted or numbered)
 
 
 def _character(delimiter: str) -> str:
@@ -45,12 +110,14 @@ def _top_rows(lines: Lines, delimiter: str) -> list[list[str]]:
     return [next(csv.reader([text], delimiter=delimiter)) for text in texts]
 
 
-def _choose(tops: dict[str, list[list[str]]], column: str, name: str) -> tuple[str, int]:
+def _choose(
+    tops: dict[str, list[list[str]]], column: str, name: str, no_header: bool
+) -> tuple[str, int]:
     """The delimiter, and how many lines come before the header. One column is read as TSV."""
     headers: dict[tuple[str, int], Row] = {
         (delimiter, start): rows[start]
         for delimiter, rows in tops.items()
-        if (start := layout.find_header(rows, column)) is not None
+        if (start := layout.find_header(rows, column, no_header)) is not None
     }
     if not headers:
         raise missing_column(

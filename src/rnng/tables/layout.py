@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from rnng.errors import RnngError
 from rnng.messages import get_logger
-from rnng.tables.table import Row, Table, fold, text_of
+from rnng.tables.table import Row, Table, column_number, fold, text_of, to_number
+from rnng.text.prose import ends_in_stop
 
 logger = get_logger(__name__)
 
@@ -16,8 +17,17 @@ def extent(row: Row) -> int:
     return next((n for n in range(len(row), 0, -1) if text_of(row[n - 1]).strip()), 0)
 
 
-def find_header(rows: Sequence[Row], column: str) -> int | None:
-    """The first row that names the column and has at most a title above it."""
+def find_header(rows: Sequence[Row], column: str, no_header: bool = False) -> int | None:
+    """The first row that names the column, or has so many, and has at most a title above it."""
+    named = None if no_header else _find_name(rows, column)
+    width = max(map(extent, rows[:TOP]), default=0)
+    if named is not None or not 0 < column_number(column) <= width:
+        return named
+    starts = (n for n, row in enumerate(rows[:TOP]) if extent(row))
+    return next((n for n in starts if no_header or width == 1 or not _is_remark(rows[n])), None)
+
+
+def _find_name(rows: Sequence[Row], column: str) -> int | None:
     found = [
         n
         for n, row in enumerate(rows[:TOP])
@@ -32,8 +42,13 @@ def likely_header(rows: Sequence[Row]) -> Row:
     return max(rows[:TOP], key=extent, default=[])
 
 
-def to_table(name: str, rows: Sequence[Row], labels: Sequence[int], unit: str) -> Table:
+def to_table(
+    name: str, rows: Sequence[Row], labels: Sequence[int], unit: str, no_header: bool = False
+) -> Table:
     """A header and the rows below it, with short rows filled out and empty last rows left off."""
+    if no_header:
+        names = [f"column_{n + 1}" for n in range(max(map(extent, rows)))]
+        rows, labels = [names, *rows], [0, *labels]
     end = next(n for n in range(len(rows), 0, -1) if extent(rows[n - 1]))
     width = max(len(rows[0]), *map(extent, rows))
     header, *body = ([*row[:width], *[None] * (width - len(row))] for row in rows[:end])
@@ -41,6 +56,17 @@ def to_table(name: str, rows: Sequence[Row], labels: Sequence[int], unit: str) -
     if extent(header) > 1 and header in body:
         raise RnngError(f"{table.place(body.index(header))}: repeats the header. Delete this row.")
     return table
+
+
+def warn_if_header_is_data(table: Table, column: str) -> None:
+    """Where a column is given by its number, nothing else shows that there is a header."""
+    if not column_number(column) or fold(column) in map(fold, table.header):
+        return
+    counts = any(to_number(text_of(cell)) is not None for cell in table.header)
+    if counts or ends_in_stop(text_of(table.header[table.index(column)])):
+        logger.warning(
+            f"{table.name}: the first row is taken for a header. If it is data, use --no-header."
+        )
 
 
 def report_title(name: str, title: Sequence[Row]) -> None:

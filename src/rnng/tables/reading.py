@@ -3,11 +3,64 @@
 from pathlib import Path
 from typing import get_args
 
-from rnng.choices import Quoting
+from rnng.choices import Quoting, TableInput
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name
+from rnng.files import PathLike, display_name, read_lines
+from rnng.tables import ibex
 from rnng.tables.delimited import read_delimited
-from rnng.tables.table import Table
+from rnng.tables.table import MissingColumn, Table
+
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"  # how a true .xls starts; eye trackers give text that name
+
+
+def read_rows(
+    path: PathLike,
+    input: TableInput,
+    column: str | None = None,
+    *,
+    encoding: str = "utf-8",
+    tier: str | None = None,
+    delimiter: str | None = None,
+    quoting: Quoting = "auto",
+    sheet: str | None = None,
+    no_header: bool = False,
+) -> Table:
+    """Read any input that comes back as rows. A program's own file needs no `column`."""
+    if tier is not None and input != "textgrid":
+        raise RnngError("--tier is for --input textgrid.")
+    lines = None
+    if input == "ibex" and not _is_workbook(path):
+        lines = list(read_lines(path, encoding))
+    if input in ("textgrid", "whisper") or (lines and ibex.has_comments(lines)):
+        if delimiter or quoting != "auto" or sheet or no_header:
+            raise RnngError(
+                "--delimiter, --quoting, --sheet and --no-header are for --input table."
+            )
+        if lines:
+            return ibex.read_results(path, lines)
+        from rnng.tables.transcripts import read_textgrid, read_whisper
+
+        if input == "whisper":
+            return read_whisper(path, encoding)
+        return read_textgrid(path, encoding, tier)
+    if column is None:
+        raise RnngError(
+            f"{display_name(path)}: no comments name its columns, as those of Ibex's results do. "
+            "If it is a table with a header, name its column of words with --column."
+        )
+    if lines is not None and sheet is None:
+        table = read_delimited(path, lines, column, delimiter, quoting, no_header)
+    else:
+        table = read_table(
+            path,
+            column,
+            encoding=encoding,
+            delimiter=delimiter,
+            quoting=quoting,
+            sheet=sheet,
+            no_header=no_header,
+        )
+    return ibex.restore(table) if input == "ibex" else table
 
 
 def read_table(
@@ -18,19 +71,40 @@ def read_table(
     delimiter: str | None = None,
     quoting: Quoting = "auto",
     sheet: str | None = None,
+    no_header: bool = False,
 ) -> Table:
     """Read xlsx, or else delimited text. The header is the row that names `column`."""
     name, suffix = display_name(path), Path(path).suffix.lower()
     if quoting not in get_args(Quoting):
         raise RnngError(f"Unknown quoting {quoting!r}. Choose auto, quoted or none.")
-    if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
-        raise RnngError(f"{name}: {suffix} files cannot be read. Save it as xlsx or CSV.")
-    if suffix in (".xlsx", ".xlsm"):
+    if no_header and not column.isdecimal():
+        raise RnngError("With --no-header columns have no names. Give --column a number, from 1.")
+    if suffix in (".xlsb", ".ods", ".numbers") or (suffix == ".xls" and _is_binary(Path(path))):
+        raise RnngError(f"{name}: {suffix} workbooks cannot be read. Save it as xlsx or CSV.")
+    if _is_workbook(path):
         from rnng.tables.workbooks import read_workbook
 
         if delimiter or quoting != "auto":
             raise RnngError(f"{name} is a workbook. Leave out --delimiter and --quoting.")
-        return read_workbook(Path(path), column, sheet)
+        return read_workbook(Path(path), column, sheet, no_header)
     if sheet is not None:
         raise RnngError(f"{name} is not an xlsx file, so it has no sheets. Leave out --sheet.")
-    return read_delimited(path, column, encoding, delimiter, quoting)
+    lines = list(read_lines(path, encoding))
+    try:
+        return read_delimited(path, lines, column, delimiter, quoting, no_header)
+    except MissingColumn:
+        if any("Columns below this comment" in text for _, text in lines):
+            raise RnngError(f"{name} holds Ibex's results. Use --input ibex.") from None
+        raise
+
+
+def _is_workbook(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in (".xlsx", ".xlsm")
+
+
+def _is_binary(path: Path) -> bool:
+    try:
+        with path.open("rb") as stream:
+            return stream.read(4).startswith((_OLD_WORKBOOK, b"PK\x03\x04"))
+    except OSError as error:
+        raise RnngError(f"{path}: {error.strerror}. Check the path.") from None

@@ -1,10 +1,12 @@
 """A user's table, whatever it was read from."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, time
 
 from rnng.errors import RnngError
+from rnng.files import is_count
 
 Row = Sequence[object]
 
@@ -38,19 +40,26 @@ class Table:
     rows: Sequence[Row]
     labels: Sequence[object]  # what the user calls each row: its line, or its index
     unit: str = "line"
+    defaults: Mapping[str, object] = field(default_factory=dict)  # options that its format implies
 
     def place(self, row: int) -> str:
         return f"{self.name}, {self.unit} {self.labels[row]}"
 
     def texts(self, column: str) -> list[str]:
-        """A column's cells as text. Case and stray spaces in its name matter only in a tie."""
+        index = self.index(column)
+        return [text_of(row[index]) for row in self.rows]
+
+    def index(self, column: str) -> int:
+        """By name, whose case and stray spaces matter only in a tie, or else by number from 1."""
         found = [n for n, cell in enumerate(self.header) if text_of(cell) == column]
         found = found or [n for n, cell in enumerate(self.header) if fold(cell) == fold(column)]
+        if not found and 0 < column_number(column) <= len(self.header):
+            return column_number(column) - 1
         if not found:
             raise missing_column(self.name, column, self.header)
         if len(found) > 1:
             raise RnngError(f"{self.name}: {len(found)} columns are called {column!r}. Rename one.")
-        return [text_of(row[found[0]]) for row in self.rows]
+        return found[0]
 
 
 def text_of(cell: object) -> str:
@@ -60,6 +69,20 @@ def text_of(cell: object) -> str:
 def fold(name: object) -> str:
     """A column's name, less what users do not think of as part of it."""
     return " ".join(text_of(name).split()).casefold()
+
+
+def column_number(column: str) -> int:
+    """The number by which a column is given, or 0 if it is given by name."""
+    return int(column) if is_count(column) else 0
+
+
+def to_number(cell: str) -> float | None:
+    """A comma is a decimal point."""
+    try:
+        number = float(cell.replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 def json_value(cell: object) -> object:
@@ -77,6 +100,9 @@ def missing_column(source: str, column: str, header: Iterable[object]) -> RnngEr
     if not names:
         return RnngError(f"{source}: the table is empty. It needs a header that names {column!r}.")
     found = ", ".join(names[:_NAMES_SHOWN]) + ", ..." * (len(names) > _NAMES_SHOWN)
-    error = MissingColumn(f"{source}: no column is called {column!r}. Choose from {found}.")
+    fault = (
+        f"there is no column {column}" if is_count(column) else f"no column is called {column!r}"
+    )
+    error = MissingColumn(f"{source}: {fault}. Choose from {found}.")
     error.found = found
     return error

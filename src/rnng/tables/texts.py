@@ -10,28 +10,36 @@ from rnng.tables.table import Table
 from rnng.text.prose import ends_in_stop
 
 Text = list[int]  # rows, in reading order
+Key = tuple[str, ...]
 
 _SHORTEST_READING = 3  # rows; fewer may be repeated for effect, as in "very very"
 _LONGEST_UNSPACED_WORD = 5  # characters, with a stop
 
 
+def key_values(table: Table, keys: Sequence[str], rows: Sequence[int]) -> dict[int, Key]:
+    """Each row's cells in the key columns, none of which may be blank."""
+    columns = {name: [text.strip() for text in table.texts(name)] for name in keys}
+    for name, values in columns.items():
+        if blank := [row for row in rows if not values[row]]:
+            raise RnngError(f"{table.place(blank[0])}: has a word but no {name!r}. Fill it in.")
+    return {row: tuple(values[row] for values in columns.values()) for row in rows}
+
+
 def find_texts(
-    table: Table, cells: Sequence[str], keys: Sequence[str], shortest: int = _SHORTEST_READING
+    table: Table,
+    cells: Sequence[str],
+    order: Sequence[int],
+    keys: Sequence[str],
+    shortest: int = _SHORTEST_READING,
 ) -> list[Text]:
-    """The rows with a word, gathered by their values in the key columns.
+    """The rows of `order`, gathered by their values in the key columns.
 
     Rows of a group may be interleaved with others. A group that starts again, as it does for each
     subject of an experiment, is a new text.
     """
-    columns = {name: [text.strip() for text in table.texts(name)] for name in keys}
-    filled = [row for row, cell in enumerate(cells) if cell]
-    for name, values in columns.items():
-        if blank := [row for row in filled if not values[row]]:
-            raise RnngError(f"{table.place(blank[0])}: has a word but no {name!r}. Fill it in.")
-
     texts: list[Text] = []
-    latest: dict[tuple[str, ...], Text] = {}
-    for key, rows in groupby(filled, lambda row: tuple(v[row] for v in columns.values())):
+    latest: dict[Key, Text] = {}
+    for key, rows in groupby(order, key_values(table, keys, order).__getitem__):
         run = list(rows)
         opening = [cells[row] for row in latest.get(key, [])[:2]]
         if key not in latest or (len(run) > 1 and opening == [cells[row] for row in run[:2]]):
@@ -42,7 +50,7 @@ def find_texts(
 
 
 def number_texts(
-    table: Table, cells: Sequence[str], keys: Sequence[str], rows: Rows
+    table: Table, cells: Sequence[str], order: Sequence[int], keys: Sequence[str], rows: Rows
 ) -> dict[int, int]:
     """For each row with a word, the text whose earlier rows are its context.
 
@@ -50,7 +58,7 @@ def number_texts(
     """
     if rows == "sentences" and not keys:
         return {row: row for row in range(len(cells))}
-    texts = find_texts(table, cells, keys, 1 if rows == "sentences" else _SHORTEST_READING)
+    texts = find_texts(table, cells, order, keys, 1 if rows == "sentences" else _SHORTEST_READING)
     return {row: number for number, text in enumerate(texts) for row in text}
 
 
@@ -69,7 +77,7 @@ def check_reading_order(table: Table, cells: Sequence[str], texts: Sequence[Text
     if 2 * len(echoes) >= sum(map(len, texts)) and len({cells[row] for row in echoes}) > 1:
         raise RnngError(
             f"{table.place(echoes[0])}: this word repeats the one before, as most do. "
-            "Put the rows in reading order, or add the subjects' column to --group."
+            "Name the column of positions with --position, or add the subjects' to --group."
         )
 
 

@@ -27,14 +27,14 @@ _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 Grid = list[list[Any]]  # of openpyxl's cells
 
 
-def read_workbook(path: Path, column: str, sheet: str | None) -> Table:
+def read_workbook(path: Path, column: str, sheet: str | None, no_header: bool = False) -> Table:
     """The sheet named, or the only one that has the column. A formula gives its saved result."""
     grids = _load(path, sheet, results=True)
     sheets = {title: [[*map(_content, row)] for row in grid] for title, grid in grids.items()}
     starts = {
         title: start
         for title, rows in sheets.items()
-        if (start := layout.find_header(rows, column)) is not None
+        if (start := layout.find_header(rows, column, no_header)) is not None
     }
     if not starts:
         raise missing_column(str(path), column, chain(*map(layout.likely_header, sheets.values())))
@@ -48,7 +48,9 @@ def read_workbook(path: Path, column: str, sheet: str | None) -> Table:
     _check_results(name, grids[title][start:], _load(path, title, results=False)[title][start:])
     layout.report_title(name, rows[:start])
     rows[start] = rows[start][: layout.extent(rows[start])]  # formatting alone makes no column
-    return layout.to_table(name, rows[start:], range(start + 1, len(rows) + 1), "row")
+    table = layout.to_table(name, rows[start:], range(start + 1, len(rows) + 1), "row", no_header)
+    layout.warn_if_header_is_data(table, column)
+    return table
 
 
 def _load(path: Path, sheet: str | None, results: bool) -> dict[str, Grid]:

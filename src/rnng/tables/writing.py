@@ -38,6 +38,8 @@ def write_table(
 
         write_workbook(target, header, rows)
     else:
+        if target.name.endswith("_events.tsv"):  # BIDS allows no empty cell
+            rows = (["n/a" if cell in (None, "") else cell for cell in row] for row in rows)
         with text_file(target, live) as stream:
             _write_text(stream, "," if suffix == ".csv" else "\t", header, rows)
 

@@ -1,0 +1,66 @@
+"""Minimal pairs with a sentence on each line, as CLAMS and Zorro have them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rnng.errors import RnngError
+from rnng.files import PathLike, display_name, locate, read_lines
+from rnng.suites.records import plain_name
+from rnng.suites.suite import Suite, whole_sentence_item
+
+
+class _Line(NamedTuple):
+    number: int
+    sentence: str
+
+
+def read_alternating(path: PathLike, encoding: str, good_first: bool) -> list[Suite]:
+    """Good and bad sentences take turns. Blank lines count for nothing."""
+    lines = _lines(path, encoding)
+    if tabbed := next((line for line in lines if "\t" in line.sentence), None):
+        raise RnngError(
+            f"{locate(path, tabbed.number)}: has a tab, so it is no bare sentence. "
+            "Use --layout labelled or columns."
+        )
+    if len(lines) % 2:
+        raise RnngError(
+            f"{display_name(path)}: its {len(lines):,} sentences leave one unpaired. "
+            "Add the missing line, or delete any heading."
+        )
+    first, second = lines[::2], lines[1::2]
+    return _suite(path, *((first, second) if good_first else (second, first)))
+
+
+def read_labelled(path: PathLike, encoding: str, labels: tuple[str, str] | None) -> list[Suite]:
+    """Each line starts with a label. Two lines in a row, in either order, are a pair."""
+    names = labels or ("True", "False")
+    good: list[_Line] = []
+    bad: list[_Line] = []
+    sides = dict(zip(map(str.casefold, names), (good, bad), strict=True))
+    for number, text in _lines(path, encoding):
+        label, *sentence = text.split(maxsplit=1)
+        if label.casefold() not in sides:
+            raise RnngError(
+                f"{locate(path, number)}: starts with {label[:40]!r}, not {' or '.join(names)}. "
+                "Name other labels with --good and --bad, and delete any heading."
+            )
+        sides[label.casefold()].append(_Line(number, "".join(sentence)))
+        if abs(len(good) - len(bad)) > 1:
+            break
+    if len(good) != len(bad):
+        odd = max(good, bad, key=len)[min(len(good), len(bad))]
+        raise RnngError(f"{locate(path, odd.number)}: no line next to it is its pair. Add one.")
+    return _suite(path, good, bad)
+
+
+def _lines(path: PathLike, encoding: str) -> list[_Line]:
+    return [_Line(n, text.strip()) for n, text in read_lines(path, encoding) if text.strip()]
+
+
+def _suite(path: PathLike, good: Sequence[_Line], bad: Sequence[_Line]) -> list[Suite]:
+    items = []
+    for right, wrong in zip(good, bad, strict=True):
+        line = min(right.number, wrong.number)
+        sentences = {"good": right.sentence, "bad": wrong.sentence}
+        items.append(whole_sentence_item(str(line), locate(path, line), **sentences))
+    return [Suite(plain_name(display_name(path)).stem, "table", items, with_end=True)]

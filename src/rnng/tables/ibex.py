@@ -1,0 +1,155 @@
+"""Results of Ibex and PCIbex: lines of several kinds, whose columns the comments between name."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from urllib.parse import unquote
+
+from rnng.errors import RnngError
+from rnng.files import PathLike, display_name, locate
+from rnng.messages import get_logger
+from rnng.tables.doubts import ESCAPE
+from rnng.tables.quoting import Lines
+from rnng.tables.table import SheetCell, Table
+
+logger = get_logger(__name__)
+
+_COLUMN = re.compile(r"#\s+(?:Col\. (\d{1,3}):|(\d{1,3})\.) (.*?)\.?")
+_NEW_LAYOUT = re.compile(r"# (?:Columns below this comment|The lines below this comment)")
+_NEXT_IN_GROUP = re.compile(r"# Line (\d+):")
+_ONE_LINE_LAYOUT = "# ...First 7... "
+_FIRST_SEVEN = [
+    "Time results were received",
+    "MD5 hash of participant's IP address",
+    "Controller name",
+    "Item number",
+    "Element number",
+    "Type",
+    "Group",
+]
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9]\d{0,14}")
+_WORD, _WORD_NUMBER = "Word", "Word number"
+# PennController logs a controller's first two columns under names of its own.
+_IN_PENN_CONTROLLER = {_WORD_NUMBER: "Parameter", _WORD: "Value"}
+_SPACING = {"separator": ["_"], "skip": ["/", "|"]}
+
+Record = dict[str, str]
+
+
+def has_comments(lines: Lines) -> bool:
+    """Whether this is a results file as the server wrote it."""
+    return any(_COLUMN.match(text) or text.startswith(_ONE_LINE_LAYOUT) for _, text in lines)
+
+
+def read_results(path: PathLike, lines: Lines) -> Table:
+    """A row for each word that was read and timed, with its participant and trial numbered."""
+    read = [(line, record) for line, record in _records(path, lines) if _is_timed_word(record)]
+    if not read:
+        raise RnngError(
+            f"{display_name(path)}: no line has a word and its 'Reading time', as DashedSentence "
+            "and Maze write them. In PCIbex, call .log() on the controller."
+        )
+    names = list(dict.fromkeys(name for _, record in read for name in record))
+    ours = _distinct([*names, "Participant", "Trial", *_IN_PENN_CONTROLLER])[len(names) :]
+    if not any("Value" in record and "PennElementType" in record for _, record in read):
+        ours = ours[:2]
+    rows = [
+        [*numbers[: len(ours)], *(record.get(name) for name in names)]
+        for numbers, (_, record) in zip(_numbered([r for _, r in read]), read, strict=True)
+    ]
+    word = ours[3] if ours[2:] else _WORD
+    defaults = {"column": [word], "group": ours[:2], "rows": "words", **_SPACING}
+    logger.info(f"{display_name(path)}: {len(rows):,} words read. Its other lines are left out.")
+    labels = [line for line, _ in read]
+    typed = [[*map(_typed, row)] for row in rows]
+    return Table(display_name(path), [*ours, *names], typed, labels, defaults=defaults)
+
+
+def restore(table: Table) -> Table:
+    """A table that someone has made from results, with its escapes undone."""
+    rows = [[_unescape(c) if isinstance(c, str) else c for c in row] for row in table.rows]
+    return replace(table, rows=rows, defaults=_SPACING)
+
+
+def _records(path: PathLike, lines: Lines) -> Iterator[tuple[int, Record]]:
+    """Ibex names all the columns, of one line or of lines that take turns. PCIbex names changes."""
+    layouts: list[list[str]] = [[]]
+    known: dict[int, list[str]] = {}  # the latest names for a line of so many cells
+    turn = 0
+    for line, text in lines:
+        if text.lstrip('"').startswith("#"):
+            layouts = _after_comment(layouts, text.rstrip(", ").strip('"'))
+            turn = 0 if _NEW_LAYOUT.match(text.lstrip('"')) else turn
+        elif text.strip(", "):
+            cells, names = text.split(","), layouts[turn % len(layouts)]
+            known[len(names)] = names
+            names = known.get(len(cells), names)
+            turn += 1
+            if _is_timed(names) and (len(cells) < len(names) or any(cells[len(names) :])):
+                raise RnngError(
+                    f"{locate(path, line)}: {len(cells)} cells, where the comments name "
+                    f"{len(names)}. Write any comma inside a cell as %2C, or fetch the file again."
+                )
+            if not names:
+                raise RnngError(
+                    f"{locate(path, line)}: no comment above names this line's columns. "
+                    "Give the results file as it was downloaded."
+                )
+            yield line, dict(zip(_distinct(names), map(_unescape, cells), strict=False))
+
+
+def _after_comment(layouts: list[list[str]], comment: str) -> list[list[str]]:
+    if _NEW_LAYOUT.match(comment):
+        return [[]]
+    if found := _NEXT_IN_GROUP.match(comment):
+        return [*layouts[: int(found[1]) - 1], []]
+    if comment.startswith(_ONE_LINE_LAYOUT):
+        return [[*_FIRST_SEVEN, *re.split(r"(?: -- | )\[\d+\] ", comment)[1:]]]
+    if found := _COLUMN.fullmatch(comment):
+        before = int(found[1] or found[2]) - 1
+        return [*layouts[:-1], [*(layouts[-1] + [""] * before)[:before], found[3]]]
+    return layouts
+
+
+def _is_timed(names: Sequence[str] | Record) -> bool:
+    return any(name.startswith("Reading time") for name in names)
+
+
+def _is_timed_word(record: Record) -> bool:
+    if "PennElementType" in record:
+        return _is_timed(record) and record.get("Parameter", "").isdecimal()
+    return _is_timed(record) and _WORD in record and record.get(_WORD_NUMBER, "").isdecimal()
+
+
+def _numbered(records: Sequence[Record]) -> Iterator[tuple[str, str, str, str]]:
+    """Participant, trial, word number and word. A trial is one run of a controller."""
+    participants: dict[tuple[str, ...], int] = {}
+    trials: Counter[int] = Counter()
+    before: tuple[list[str], int] = [], 0
+    for record in records:
+        penn = "PennElementType" in record
+        number, word = (record[_IN_PENN_CONTROLLER[n] if penn else n] for n in _IN_PENN_CONTROLLER)
+        element = list(record.values())[:5]  # time, address, controller, item and element
+        participant = participants.setdefault(tuple(element[:2]), len(participants) + 1)
+        trials[participant] += element != before[0] or int(number) <= before[1]
+        before = element, int(number)
+        yield str(participant), str(trials[participant]), number, word
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """An experiment may log a column under a name that is taken."""
+    if len(set(names)) == len(names):
+        return list(names)
+    return [
+        f"{name}_{names[:n].count(name) + 1}" if name in names[:n] else name
+        for n, name in enumerate(names)
+    ]
+
+
+def _unescape(cell: str) -> str:
+    return ESCAPE.sub(lambda found: unquote(found[0]), cell) if "%" in cell else cell
+
+
+def _typed(cell: str | None) -> object:
+    return SheetCell(int(cell)) if cell and _WHOLE_NUMBER.fullmatch(cell) else cell
