@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rnng.errors import RnngError
+from rnng.scoring.table_rows import _combined
 from rnng.tables.alignment import align
 from rnng.tables.frames import fill_frame, from_frame
 from rnng.tables.reading import read_table
@@ -32,8 +33,13 @@ def sentences(alignment):
     return [" ".join(sentence.words) for sentence in alignment.sentences]
 
 
+def fill(alignment, values, combine):
+    cells = (list(_combined(tokens, combine).values()) for tokens in alignment.gather(values))
+    return alignment.with_columns(combine, cells)
+
+
 def filled(alignment, combine=SUM):
-    return list(alignment.fill(score(alignment), combine)[1])
+    return list(fill(alignment, score(alignment), combine)[1])
 
 
 def test_the_tokens_of_a_row_are_combined():
@@ -92,7 +98,7 @@ def test_a_column_may_give_the_sentences():
 
 def test_a_sentence_a_row_gives_a_row_a_word():
     alignment = aligned("I didn't.||Go!", {"id": "abc"})
-    header, rows = alignment.fill(score(alignment), SUM)
+    header, rows = fill(alignment, score(alignment), SUM)
     assert header == ["word", "id", "word_number", "word_2", "size"]
     assert [row[1:] for row in rows] == [
         ["a", 1, "I", 1],
@@ -117,13 +123,13 @@ def test_rows_are_the_segmentation_of_chinese():
 
 def test_a_failed_sentence_empties_only_its_rows():
     values = [[{"size": None}] * 2, [{"size": 1}] * 2]
-    assert list(aligned("Go.|Stay.").fill(values, SUM)[1]) == [["Go.", None], ["Stay.", 2]]
+    assert list(fill(aligned("Go.|Stay."), values, SUM)[1]) == [["Go.", None], ["Stay.", 2]]
 
 
 def test_rows_come_before_later_sentences_are_scored():
     alignment = aligned("Go.|Stay.")
     values = score(alignment)
-    next(alignment.fill(values, SUM)[1])
+    next(fill(alignment, values, SUM)[1])
     assert len(list(values)) == 1
 
 
@@ -132,7 +138,7 @@ def test_a_frame_keeps_its_index_and_types():
     frame = pd.DataFrame(columns, index=[7, 7, 3])
     alignment = align(from_frame(frame), **ENGLISH)
     result = fill_frame(
-        frame, alignment, *alignment.fill(score(alignment), {"size": "sum", "comma": "any"})
+        frame, alignment, *fill(alignment, score(alignment), {"size": "sum", "comma": "any"})
     )
     pd.testing.assert_frame_equal(result[list(columns)], frame)
     assert result["size_2"].fillna(-1).tolist() == [3, -1, 3]

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, count
 from typing import Any, NamedTuple, TypeVar
 
-from rnng.choices import Combining, Context, Tokeniser
+from rnng.choices import Context, Tokeniser
 from rnng.messages import get_logger
 from rnng.tables.doubts import warn_of_order, warn_of_spellings
 from rnng.tables.order import cut_at_pauses, reading_order
@@ -22,18 +22,10 @@ from rnng.text.sentences import Sentence
 
 logger = get_logger(__name__)
 
-Combine = Mapping[str, Combining]
-Values = Iterable[Sequence[Mapping[str, Any]]]  # for each token of each sentence, its measures
 Value = TypeVar("Value")
 
 Passage = list[list[Word]]
 """A text's sentences. A word's `line` is its output row, or `~row` if it is that row's context."""
-
-_RULES: dict[str, Callable[[list[Any]], object]] = {
-    "sum": sum,
-    "last": lambda values: values[-1],
-    "any": any,
-}
 
 
 class Occurrence(NamedTuple):
@@ -92,19 +84,6 @@ class Alignment:
         yield from (waiting.pop(row, []) for row in range(done, len(self.slots)))
         if next(supply, None) is not None:  # which also lets the supplier finish
             raise ValueError("values were given for more sentences than there are")
-
-    def with_columns(
-        self, names: Sequence[str], cells: Iterable[Row]
-    ) -> tuple[list[object], Iterator[list[object]]]:
-        """The header and rows of the output: the user's cells, and then the new ones."""
-        header = list(self.table.header)
-        for name in (*self.added, *names):
-            header.append(_free_name(name, header, self.table.name))
-        pairs = zip(self.slots, cells, strict=True)
-        return header, ([*self.table.rows[slot.source], *slot.added, *new] for slot, new in pairs)
-
-    def fill(self, values: Values, combine: Combine) -> tuple[list[object], Iterator[list[object]]]:
-        return self.with_columns(combine, (list(_combine(t, combine)) for t in self.gather(values)))
 
     def with_columns(
         self, names: Iterable[str], cells: Iterable[Row]
@@ -277,13 +256,6 @@ def _next_sentence(supply: Iterator[Value]) -> Value:
     if (values := next(supply, None)) is None:
         raise ValueError("values were given for fewer sentences than there are")
     return values
-
-
-def _combine(tokens: Sequence[Mapping[str, Any]], combine: Combine) -> Iterator[object]:
-    """A row's measures. One that any of its tokens lacks is empty, and not a partial sum."""
-    for name, rule in combine.items():
-        values = [token[name] for token in tokens]
-        yield None if not values or None in values else _RULES[rule](values)
 
 
 def _free_name(name: str, header: Row, source: str) -> str:

@@ -60,10 +60,9 @@ def to_table(
 
 def warn_if_header_is_data(table: Table, column: str) -> None:
     """Where a column is given by its number, nothing else shows that there is a header."""
-    if not column_number(column) or fold(column) in map(fold, table.header):
-        return
-    counts = any(to_number(text_of(cell)) is not None for cell in table.header)
-    if counts or ends_in_stop(text_of(table.header[table.index(column)])):
+    headings = [text_of(cell) for cell in table.header]
+    counts = fold(column) not in map(fold, headings) and any(map(to_number, headings))
+    if column_number(column) and (counts or any(map(ends_in_stop, headings))):
         logger.warning(
             f"{table.name}: the first row is taken for a header. If it is data, use --no-header."
         )

@@ -1,0 +1,56 @@
+import pytest
+from tiny import model_of, tiny_bundle
+
+from rnng.errors import RnngError
+from rnng.suites.reading import Pairs, read_suites
+
+PAIRS = [("Bees hum.", "Bees hums."), ("It is.", "It are.")]
+
+
+def each(form):
+    return "".join(form.replace("GOOD", good).replace("BAD", bad) for good, bad in PAIRS)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options"),
+    [
+        ("a.jsonl", each('{"ID": 0, "good_sentence": "GOOD", "bad_sentence": "BAD"}\n'), {}),
+        ("a.jsonl", each('{"yes": "GOOD", "no": "BAD"}\n'), {"good": "yes", "bad": "no"}),
+        ("a.tsv", "sen\tverb\twrong_sen\n" + each("GOOD\tx\tBAD\n"), {}),
+        ("a.csv", "no,yes\n" + each("BAD,GOOD\n"), {"good": "yes", "bad": "1"}),
+        ("a.txt", each("True\tGOOD\nFalse\tBAD\n"), {"layout": "labelled"}),
+        ("a.txt", each("0 BAD\n1 GOOD\n\n"), {"layout": "labelled", "good": "1", "bad": "0"}),
+        ("a.txt", each("BAD\nGOOD\n"), {"layout": "bad-first"}),
+        ("a.txt", each("GOOD\nBAD\n\n"), {"layout": "good-first"}),
+    ],
+)
+def test_every_layout_gives_the_same_pairs(tmp_path, name, text, options):
+    (tmp_path / name).write_text(text)
+    (suite,) = read_suites(tmp_path, pairs=Pairs(**options))
+    assert [(i.conditions["good"][1], i.conditions["bad"][1]) for i in suite.items] == PAIRS
+    assert (suite.name, suite.with_end) == ("a", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options", "message"),
+    [
+        ("a.jsonl", '{"yes": "a", "no": "b"}', {}, "--good and --bad, from 'yes', 'no'"),
+        ("a.txt", "True\ta\nFalse\tb\n", {}, "--layout labelled"),
+        ("a.txt", "True\ta\nFalse\tb\n", {"layout": "bad-first"}, "line 1: has a tab"),
+        ("a.txt", "True\ta\nTrue\tb\nFalse\tc\n", {"layout": "labelled"}, "line 1: no line next"),
+        ("a.txt", "yes\ta\n", {"layout": "labelled"}, "line 1: starts with 'yes'"),
+        ("a.txt", "a\nb\nc\n", {"layout": "bad-first"}, "unpaired"),
+        ("a.csv", "a,b\n", {"good": "a"}, "go together"),
+    ],
+)
+def test_refusals(tmp_path, name, text, options, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(RnngError, match=message):
+        read_suites(tmp_path / name, pairs=Pairs(**options))
+
+
+def test_the_layout_decides_which_sentence_should_win(tmp_path):
+    (tmp_path / "a.txt").write_text("a\na b a b\n")
+    model = model_of(tiny_bundle("ngram"))
+    scores = [model.suite(tmp_path, layout=one)["score"] for one in ("good-first", "bad-first")]
+    assert scores == [100, 0]
