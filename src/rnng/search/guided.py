@@ -144,7 +144,7 @@ class Guided:
         return self._generator.look_ahead(actions, self._symbols(tokens))
 
     def unigram_log_probs(self, tokens: Ints) -> Floats:
-        return self.generator.unigram_log_probs(self._symbols(tokens))
+        return self._generator.unigram_log_probs(self._symbols(tokens))
 
     def continues(self, tokens: Ints) -> Bools:
         return self._generator.continues(self._symbols(tokens))
