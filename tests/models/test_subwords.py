@@ -1,5 +1,5 @@
 import math
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 import pytest
@@ -47,6 +47,8 @@ class Letters(Vocabulary):
 def with_pieces(arch, **settings):
     network = tiny_network(arch, **settings)
     network.vocabulary = Letters()
+    if arch != "lstm":
+        network.word_vectors.vocabulary = network.vocabulary
     return network
 
 
@@ -65,7 +67,7 @@ def test_probabilities_sum_to_one_over_piece_sequences(arch):
     total = network.log_prob(trees).exp().sum().item()
 
     for letters in product("ab-", repeat=3):
-        steps = list(read(network, [["".join(letters)]], unpruned))
+        steps = list(islice(read(network, [["".join(letters)]], unpruned), 3))
         total += np.exp(steps[2].arrived.origins.log_probs).sum()
     assert total == pytest.approx(1, abs=1e-10)
     (found,) = search(network, [["--a", "-b"]], unpruned)
