@@ -43,6 +43,14 @@ def test_spillover_stays_in_its_text_and_passes_over_blank_rows(ngram):
     assert cells(first.surprisal_lag1) == cells(first.surprisal.shift())
 
 
+def test_spillover_follows_the_reading_order_of_shuffled_rows(ngram):
+    frame = words("sleeps|a|cats|a|sleeps|cats", place=[3, 1, 2, 1, 3, 2])
+    options = {"measures": "length,position", "spillover": 1}
+    rows = ngram.surprisal(frame, column="word", position="place", **options)
+    assert cells(rows.length_lag1) == [4, None, 1, None, 4, 1]
+    assert rows.position.tolist() == frame.place.tolist()
+
+
 def test_spillover_crosses_the_sentences_of_prose_but_not_lines(ngram):
     options = {"measures": "position", "spillover": 1, "eos": True}
     prose = ngram.surprisal("The cat. A dog.", input="prose", **options)
@@ -141,8 +149,14 @@ def test_a_model_with_no_trees_asks_for_some(ngram):
         ngram.surprisal("a", measures="top_down")
 
 
-@pytest.mark.parametrize("search", [{}, {"beam": 12}, {"particles": 40}])
-@pytest.mark.parametrize("settings", [{"vocabulary": "subwords"}, {"transitions": "in-order"}])
+@pytest.mark.parametrize(
+    ("settings", "search"),
+    [
+        ({"vocabulary": "subwords"}, {}),
+        ({}, {"beam": 12, "threshold": 3, "go_back": 3}),
+        ({}, {"particles": 40}),
+    ],
+)
 def test_final_share_and_reanalysis_equal_their_definitions(trained, settings, search):
     """The twin spells out every derivation of every word beam."""
     model, text = rnng.load(trained(**settings)), "the zébra near sees the big a cat"

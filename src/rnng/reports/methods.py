@@ -122,15 +122,16 @@ def _search(settings: dict[str, Any]) -> Iterator[str]:
             f"a fast track of {settings['fast_track']:,}",
         ]
         for name in "margin", "threshold":
-            limits += [f"a pruning {name} of {settings[name]:g} nats"] if settings[name] else []
+            if (nats := settings[name]) is not None:
+                limits.append(f"a pruning {name} of {nats:g} nat{'s' * (nats != 1)}")
         yield (
             "Prefix probabilities were estimated by word-synchronous beam search (@stern2017; "
             f"@hale2018), with {_listed(limits)}."
         )
-        if settings.get("go_back"):
+        if settings["go_back"]:
             yield (
-                "Where a word showed that the beam had collapsed, the search went back over the "
-                "words before it with a wider one. No word's surprisal depends on a later word."
+                f"Where a word cast doubt on the beam, up to {settings['go_back']} words were "
+                "searched again with less pruning. No word's surprisal depends on a later word."
             )
 
 
@@ -150,7 +151,7 @@ def _rows(run: SurprisalRun, of_table: bool) -> Iterator[str]:
 def _measures(columns: Columns) -> Iterator[str]:
     names = [measure.name for measure in columns.measures[1:]]
     if names:
-        yield f"Each word was also given its {_listed([f'`{name}`' for name in names])}."
+        yield f"Besides surprisal, the output has {_listed([f'`{name}`' for name in names])}."
     if any(measure.source == "tree" for measure in columns.measures):
         source = "trees supplied with the text" if columns.given_trees else "the best parse"
         yield f"Node counts (@brennan2016) were taken from {source}."

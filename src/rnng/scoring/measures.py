@@ -260,7 +260,7 @@ def final_share(sentence: Evidence) -> list[float]:
 def reanalysis(sentence: Evidence) -> list[int]:
     """How many actions of the best derivation before this word the best one after it takes back:
     all those since they parted, with one for each word."""
-    leaders = [[], *sentence.values["leaders"]]
+    leaders: list[list[int]] = [[], *sentence.values["leaders"]]
     return [len(old) - arrays.shared_start(old, new) for old, new in pairwise(leaders)]
 
 

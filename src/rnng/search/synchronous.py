@@ -89,7 +89,6 @@ def read(model: Incremental, sentences: Sequence[Words], pruner: Pruner) -> Iter
     to_come = [deque([*some, END]) for some in tokens]
     owner_of, is_first = list(range(len(sentences))), True
     while active := [number for number, some in enumerate(to_come) if some]:
-        progress.advance(sum(1 / (len(tokens[number]) + 1) for number in active))
         sharing: dict[tuple[int, int], int] = {}
         parents: list[int] = []
         targets: list[int] = []
@@ -114,6 +113,7 @@ def read(model: Incremental, sentences: Sequence[Words], pruner: Pruner) -> Iter
         settled = np.array([not trail.again for trail in trails])
         gains, is_first = np.array([trail.gain for trail in trails]), False
         owners = ints(owner_of)[active]
+        progress.advance(sum(1 / (len(tokens[n]) + 1) for n in active if settled[owner_of[n]]))
         yield Step(ints(active), owners, ints(targets), arrived, after, settled, gains)
 
 

@@ -22,7 +22,7 @@ def check_language(language: str | None) -> None:
         fault = f"has no language {language!r}" if language else "needs the text's language"
         raise RnngError(f"`frequency` {fault}. Give --language as one of {', '.join(known)}.")
     try:
-        wordfreq.tokenize("a", language)
+        wordfreq.zipf_frequency("a", language)  # which loads any segmenter
     except ImportError:
         raise RnngError(
             f"`frequency` in {language!r} needs a segmenter. Install `wordfreq[cjk]`."
