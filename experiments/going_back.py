@@ -1,0 +1,117 @@
+"""What going back gains at the critical words of garden paths, and costs on ordinary text."""
+
+import argparse
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from study import Study, add_running_options
+
+import rnng
+from rnng.scoring.options import Options
+
+# From Bever (1970), Frazier and Rayner (1982), Ferreira and Clifton (1986) and those who followed.
+# A star marks the word at which the likelier reading fails.
+CLASSICS = [
+    "The horse raced past the barn *fell.",
+    "The boat floated down the river *sank.",
+    "The old man *the boat.",
+    "The complex houses married and single soldiers *and their families.",
+    "The cotton clothing is made of *grows in Mississippi.",
+    "The prime number *few.",
+    "Fat people eat *accumulates.",
+    "The man who hunts ducks *out on weekends.",
+    "The raft floated down the river *sank.",
+    "The florist sent the flowers *was very pleased.",
+    "The defendant examined *by the lawyer turned out to be unreliable.",
+    "While Mary was mending the sock *fell off her lap.",
+    "Since Jay always jogs a mile *seems like a short distance to him.",
+    "While Anna dressed the baby *played in the crib.",
+    "While the man hunted the deer *ran into the woods.",
+    "The student forgot the solution *was in the back of the book.",
+    "I convinced her children *are noisy.",
+    "The man who whistles tunes *pianos.",
+    "The dog that I had really *loved bones.",
+    "We painted the wall with *cracks.",
+    "The government plans to raise taxes *were defeated.",
+    "Mary gave the child the dog *bit a bandage.",
+]
+SEARCHES: dict[str, dict[str, Any]] = {"default": {}, "without going back": {"go_back": 0}}
+TOLERANCE = 0.5  # bits
+
+
+def sap_fragments(folder: Path) -> list[str]:
+    """Each sentence as far as its critical word, since later words change nothing."""
+    items = pd.read_csv(folder / "garden_paths.csv").itertuples()
+    return [" ".join(item.sentence.split()[: item.critical_word]) for item in items]
+
+
+def classic_fragments() -> list[str]:
+    halves = (sentence.split("*") for sentence in CLASSICS)
+    return [before + after.split()[0].rstrip(".") for before, after in halves]
+
+
+def last_surprisals(model: rnng.Model, fragments: list[str], **search: Any) -> np.ndarray:
+    """The RNNG's own, in bits. On a backbone, `surprisal` is one that no search changes."""
+    rows = pd.DataFrame(model.surprisal(fragments, measures=["structural", "lexical"], **search))
+    last = rows.groupby("sentence_id").last()
+    return (last["structural"] + last["lexical"]).to_numpy()
+
+
+def errors(model: rnng.Model, fragments: list[str]) -> dict[str, Any]:
+    """Against the beam of `--recheck 10`."""
+    default = Options.resolve({}, "surprisal", ("beam",), "an RNNG")
+    wide = last_surprisals(model, fragments, **default.widened(10).settings())
+    figures: dict[str, Any] = {"words": len(fragments)}
+    for name, search in SEARCHES.items():
+        bits = abs(last_surprisals(model, fragments, **search) - wide)
+        figures[name] = {
+            "mean": round(float(bits.mean()), 3),
+            "largest": round(float(bits.max()), 3),
+            "largest_at": fragments[bits.argmax()],
+            "beyond_tolerance": int((bits > TOLERANCE).sum()),
+        }
+    return figures
+
+
+def cost(model: rnng.Model, sentences: list[list[str]], rounds: int) -> dict[str, Any]:
+    """The searches take turns, as a machine's speed drifts."""
+    seconds = dict.fromkeys(SEARCHES, 0.0)
+    for turn in range(rounds):
+        for name, search in SEARCHES.items():
+            started = time.process_time()
+            model.surprisal(sentences[turn::rounds], **search)
+            seconds[name] += time.process_time() - started
+    ratio = seconds["default"] / seconds["without going back"]
+    return {"words": sum(map(len, sentences)), **seconds, "ratio": ratio}
+
+
+def main() -> None:
+    parts = "sap", "classics", "cost"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", help="such as english-masc")
+    parser.add_argument("data", type=Path, help="holds masc and sap")
+    parser.add_argument("--every", type=int, default=10, help="time one dev sentence in so many")
+    parser.add_argument("--rounds", type=int, default=3, help="of timing, each on its own share")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    add_running_options(parser)
+    parser.set_defaults(name="english")
+    arguments = parser.parse_args()
+    study, data = Study("going-back", arguments), arguments.data
+    model = rnng.load(arguments.model)
+
+    for part in arguments.only:
+        if part == "cost":
+            trees = rnng.read_trees(data / "masc" / "dev.mrg")[:: arguments.every]
+            figures = cost(model, [tree.words() for tree in trees], arguments.rounds)
+        else:
+            fragments = sap_fragments(data / "sap") if part == "sap" else classic_fragments()
+            figures = errors(model, fragments)
+        study.record(f"{arguments.model}, {part}", figures)
+        study.save()
+
+
+if __name__ == "__main__":
+    main()
