@@ -35,7 +35,7 @@ _GPT2 = re.compile(r"openai-community/gpt2(-\w+)?")
 def write_methods(path: PathLike, run: SurprisalRun, command: str, of_table: bool) -> None:
     """As Markdown, once the run is over."""
     paragraph = " ".join(
-        [*_model(run), *_search(run.settings()), *_rows(run, of_table), *_measures(run.columns)]
+        [*_model(run), *_search(run), *_rows(run, of_table), *_measures(run.columns)]
     )
     entries = _references(["rnng", *dict.fromkeys(_CITED.findall(paragraph))])
     paragraph = _CITED.sub(lambda key: _CITATIONS[key[1]], paragraph)
@@ -109,12 +109,14 @@ def _training(about: dict[str, Any]) -> str:
     return f" trained on {about['training_words']:,} tokens{corpus}"
 
 
-def _search(settings: dict[str, Any]) -> Iterator[str]:
+def _search(run: SurprisalRun) -> Iterator[str]:
+    settings, opening = run.settings(), "Prefix probabilities were estimated"
+    if "backbone" in run.reader.model.describe():  # whose surprisal owes nothing to the search
+        opening = "Parses were found"
+        if {one.needs for one in run.columns.of_model} <= {"nothing", "a backbone"}:
+            return
     if settings["search"] == "particles":
-        yield (
-            "Prefix probabilities were estimated by a particle filter with "
-            f"{settings['particles']:,} particles."
-        )
+        yield (f"{opening} by a particle filter with {settings['particles']:,} particles.")
     elif settings["search"] == "beam":
         limits = [
             f"an action beam of {settings['beam']:,}",
@@ -125,7 +127,7 @@ def _search(settings: dict[str, Any]) -> Iterator[str]:
             if (nats := settings[name]) is not None:
                 limits.append(f"a pruning {name} of {nats:g} nat{'s' * (nats != 1)}")
         yield (
-            "Prefix probabilities were estimated by word-synchronous beam search (@stern2017; "
+            f"{opening} by word-synchronous beam search (@stern2017; "
             f"@hale2018), with {_listed(limits)}."
         )
         if settings["go_back"]:
