@@ -10,7 +10,7 @@ import torch
 
 from rnng.backbone.download import CONFIG, as_hub_id, check_folder, download, find_in_cache
 from rnng.backbone.network import Network
-from rnng.backbone.pieces import Splitter
+from rnng.backbone.pieces import PieceSplitter
 from rnng.backbone.reading import Backbone
 from rnng.errors import RnngError, is_out_of_memory, need_extra
 from rnng.files import PathLike
@@ -101,7 +101,7 @@ def _without_unsafe(settings: dict[str, Any]) -> Any:
     return {key: value for key, value in settings.items() if key[:1] != "_" and key not in _UNSAFE}
 
 
-def _read_tokeniser(folder: Path, config: Any) -> Splitter:
+def _read_tokeniser(folder: Path, config: Any) -> PieceSplitter:
     from transformers import AutoTokenizer
 
     tokeniser = AutoTokenizer.from_pretrained(
@@ -110,7 +110,7 @@ def _read_tokeniser(folder: Path, config: Any) -> Splitter:
     if not tokeniser.is_fast:
         raise RnngError("its tokeniser gives no offsets. Give a model with a tokenizer.json.")
     specials = tokeniser.bos_token_id, tokeniser.eos_token_id, tokeniser.unk_token_id
-    return Splitter(tokeniser.backend_tokenizer, *specials)
+    return PieceSplitter(tokeniser.backend_tokenizer, *specials)
 
 
 def _read_weights(folder: Path, config: Any) -> Any:

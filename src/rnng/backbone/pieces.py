@@ -21,7 +21,7 @@ class Split(NamedTuple):
     unknown: list[bool]  # for each token, whether the tokeniser has no piece for some of it
 
 
-class Splitter:
+class PieceSplitter:
     """A `tokenizers.Tokenizer`, set to read all that it is given as plain text."""
 
     def __init__(self, tokeniser: Any, bos: int | None, eos: int | None, unk: int | None) -> None:
@@ -44,7 +44,7 @@ class Splitter:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process sets up its own, as a pickled tokeniser forgets some settings."""
-        return Splitter, (self._tokeniser, *self._specials)
+        return PieceSplitter, (self._tokeniser, *self._specials)
 
     @property
     def highest_piece(self) -> int:

@@ -10,8 +10,8 @@ import torch
 
 from rnng.backbone.network import Network
 from rnng.backbone.packing import Pieces, into_batches, into_rows
-from rnng.backbone.pieces import Split, Splitter
-from rnng.backbone.scores import PieceScores, Reading, Request, score_pieces, score_tokens
+from rnng.backbone.pieces import PieceSplitter, Split
+from rnng.backbone.scores import PieceScores, Reading, Wanted, score_pieces, score_tokens
 from rnng.backbone.windows import Window, gathered, windows_of
 from rnng.choices import Precision
 from rnng.errors import RnngError
@@ -32,7 +32,7 @@ class Backbone:
     name: str  # its Hub id, or its folder
     revision: str | None  # the Hub's commit
     network: Network
-    splitter: Splitter
+    splitter: PieceSplitter
 
     @property
     def width(self) -> int:
@@ -82,7 +82,7 @@ class Backbone:
             raise RnngError(f"{self.name} has layers 0 to {self.depth}. Choose among those.")
         if self.network.inner_width != self.width and set(layers) - {self.depth}:
             raise RnngError(f"{self.name} has layers of unequal width. Choose another model.")
-        request = Request(layers, scores, entropy)
+        request = Wanted(layers, scores, entropy)
         windows = (one for text in texts for one in windows_of(text, self.splitter, self.window))
         ahead = 0 if eager else self._positions * _BATCHES_AHEAD * team.size
         waiting: deque[Split] = deque()
@@ -102,7 +102,7 @@ class Backbone:
         return _POSITIONS_ON_CPU if self.network.device.type == "cpu" else _POSITIONS_ON_GPU
 
     def _score(
-        self, windows: list[Window], request: Request, precision: Precision, team: Team
+        self, windows: list[Window], request: Wanted, precision: Precision, team: Team
     ) -> dict[Pieces, PieceScores]:
         by_size = sorted(windows, key=lambda window: window.new)  # of equal ones, the last counts
         wanted = {window.pieces: window.new for window in by_size if window.new}

@@ -21,7 +21,7 @@ _FIGURES = np.dtype([("log_prob", float), ("boundary", float, 2), ("entropy", fl
 _BEFORE, _AFTER = 0, 1
 
 
-class Request(NamedTuple):
+class Wanted(NamedTuple):
     layers: Sequence[int]
     scores: bool
     entropy: bool
@@ -56,7 +56,7 @@ class Reading(NamedTuple):
 
 
 def score_pieces(
-    network: Network, rows: list[Row], wanted: dict[Pieces, int], request: Request
+    network: Network, rows: list[Row], wanted: dict[Pieces, int], request: Wanted
 ) -> dict[Pieces, PieceScores]:
     """Run one batch, for so many last pieces of each of its sequences."""
     top = [network.depth] if request.scores else []

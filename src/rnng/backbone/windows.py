@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rnng.backbone.packing import Pieces
-from rnng.backbone.pieces import Split, Splitter
+from rnng.backbone.pieces import PieceSplitter, Split
 from rnng.errors import RnngError
 from rnng.text.sentences import Sentence
 
@@ -18,7 +18,7 @@ class Window(NamedTuple):
     begun: list[Split]  # the sentences met since the window before; the last may run past this one
 
 
-def windows_of(text: Iterable[Sentence], splitter: Splitter, size: int) -> Iterator[Window]:
+def windows_of(text: Iterable[Sentence], splitter: PieceSplitter, size: int) -> Iterator[Window]:
     """Each window after the first starts with the last half of the one before."""
     room, overlap = size - 1, size // 2
     held: list[int] = []

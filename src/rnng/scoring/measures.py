@@ -199,7 +199,7 @@ def expected_closed(beam: "WordBeam") -> float:
 @at_each_word(needs="the beam", kind="mean", combine="last")
 def expected_depth(beam: "WordBeam") -> float:
     """`depth`, averaged likewise."""
-    return 1.0 if beam.ended else beam.mean(beam.depths)
+    return beam.mean(beam.depths)
 
 
 @of_sentence(needs="nothing", kind="flag", combine="any")

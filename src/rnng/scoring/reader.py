@@ -161,13 +161,15 @@ def _for_nbest(options: Options, given: Mapping[str, Any], parses: int) -> Optio
     """Widen whatever the user has left at its default, until it can hold so many trees."""
     if options.search == "greedy":
         if given.get("search"):
-            raise RnngError("--search greedy finds one tree. Use --search beam for --nbest.")
+            raise RnngError("--search greedy finds one tree. Use --search beam for several.")
         options = options.model_copy(update={"search": "beam"})
     if given.get("threshold") is None and not given.get("go_back"):
         options = options.model_copy(update={"threshold": math.inf, "go_back": 0})
     if options.search == "beam" and parses > options.sizes.words:
         if options.word_beam:
-            raise RnngError(f"The word beam limits --nbest. Raise --word-beam to {parses}.")
+            raise RnngError(
+                f"The word beam limits the number of trees. Raise --word-beam to {parses}."
+            )
         options = options.model_copy(update={"word_beam": parses})
     return options
 
