@@ -44,10 +44,14 @@ FILES = {
     **dict.fromkeys(["train.txt", "dev.txt"], TEXT * 4),
     "words.csv": TABLE,
     "all_stories.tok": TABLE.replace(",", "\t"),
+    "items.csv": "R1,R2,R3\nThe dog,sleeps,here.\n",
+    "cloze.csv": "context,response\nThe dog,sleeps\n",
+    "zorro/a.txt": "it are .\nit is .\n",
     "pairs.csv": "good,bad\nIt is.,It are.\n",
     "syntaxgym/number.json": json.dumps(SUITE),
     "blimp/a.jsonl": json.dumps({"sentence_good": "It is.", "sentence_bad": "It are."}),
 }
+PICTURES = shutil.ignore_patterns("*.png")
 
 
 def blocks(page, language):
@@ -66,6 +70,7 @@ def workplace(trained, run, tmp_path, monkeypatch):
     for name, text in FILES.items():
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(text)
+    shutil.copytree(ROOT / "docs" / "examples", ".", dirs_exist_ok=True, ignore=PICTURES)
     pytest.importorskip("pandas").read_csv("words.csv").to_excel("words.xlsx", index=False)
     run("trees", "gold.mrg", "--format", "conllu", "--output", "gold.conllu")
     write_checkpoint("rnng.pt")
@@ -85,7 +90,9 @@ def test_the_examples_run(page, workplace, run, saved_backbone):
             command += ["--encoder", save_encoder("bert", Path("encoder"))]
         result = run(*command, *["--size", "tiny", "--epochs", 2] * (command[0] == "train"))
         written = [
-            command[n + 1] for n, word in enumerate(command) if word in ("--out", "--output")
+            command[n + 1]
+            for n, word in enumerate(command)
+            if word in ("--out", "--output", "--plot")
         ]
         assert all(Path(name).exists() for name in written) and (written or result.stdout)
     for program in blocks(page, "python"):

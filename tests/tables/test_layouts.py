@@ -98,6 +98,11 @@ def test_each_cloze_word_follows_its_own_context():
     assert [one.words for one in in_context.texts[0]] == [["It", "rained", "."], ["Bees", "hum"]]
 
 
+def test_cloze_rows_with_positions_follow_one_another():
+    alignment = aligned("c,word,n;A bee,hums,3;A,bee,2", context_column="c", position="n")
+    assert (prefixes(alignment), alignment.readings) == (["A bee hums", "A bee"], [[1, 0]])
+
+
 def test_regions_are_joined_in_the_order_given():
     alignment = aligned("b,a,c;hum,Wild bees,here.;,Go,on.;,,", ["a", "1", "c"])
     header, rows = alignment.with_columns(["read"], [[one] for one in prefixes(alignment)])
@@ -111,6 +116,12 @@ def test_regions_are_joined_in_the_order_given():
         ["c", 2, "on.", "Go on ."],
         [None] * 4,
     ]
+
+
+@pytest.mark.parametrize("words", ["go on now go on now", "no no go go"])
+def test_words_that_are_said_again_are_no_new_reading(words):
+    rows = [f"{word},{onset}" for onset, word in enumerate(words.split())]
+    assert prefixes(aligned(";".join(["word,onset", *rows])))[-1] == words
 
 
 def test_markers_are_passed_over_and_are_silence():
@@ -145,7 +156,8 @@ def test_spellings_are_mended(words, options, expected, caplog):
         ("word,zone;do,2;hum.,3;Bees,1", {}, "line 4: 'zone' does not rise.*--position"),
         ("word,x;a,1;c,3;b,2;d,4;e,5", {}, "line 4: 'x' does not rise"),
         ("word,n;a,1;b,2;c,3;e,5", {"position": "n"}, "line 5: 'n' jumps from 3 to 5"),
-        ("context,word;A,bee;A bee,hums", {}, "--context-column"),
+        ("item,word;A,bee;A bee,hums", {}, "'item'.*--context-column"),
+        ("word,Word_Number;bee,2;hums,3;on,4", {}, "never 1"),
         ("word;Well%2C;go", {}, "line 2: 'Well%2C'.*--input ibex"),
         ("word;wild_bees;hum", {}, "'wild_bees'.*--separator"),
         ("word;Wild bees / hum.", {}, "holds '/'.*--separator"),
@@ -165,6 +177,7 @@ def test_warnings(text, options, warning, caplog):
     [
         "word,position,rt;Bees,1,300;hum.,2,250;So,1,410;do,2,200;I.,3,333",
         "word,length;and/or,6;50%,3;[1],3;e.g.,4;Spain,5",
+        "so_far,word;,A;A,bee;A bee,hums.",
         "word,context;Bees,A neutral one;hum.,A neutral one",
     ],
 )

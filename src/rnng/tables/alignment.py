@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from rnng.choices import Context, Tokeniser
 from rnng.messages import get_logger
 from rnng.tables.doubts import warn_of_order, warn_of_spellings
-from rnng.tables.order import cut_at_pauses, reading_order
+from rnng.tables.order import cut_at_pauses, is_heard_once, reading_order
 from rnng.tables.plan import Plan
 from rnng.tables.slots import UNSPACED, Slot, row_per_word, split_cell
 from rnng.tables.table import Row, Table, fold
@@ -158,6 +158,9 @@ def align(
     )
     _warn_of_rereading(distinct)
     readings = [_rows(chain.from_iterable(passage)) for passage in passages.values()]
+    if contexts and plan.position:  # each row has its own context, but follows another
+        texts = find_texts(table, cells, order.rows, plan.group, once=True)
+        readings = [[n for row in text for n in slots_of[row]] for text in texts]
     copies = {
         copy: original
         for row, first in order.copies.items()
@@ -175,15 +178,17 @@ def _stretches(
     if plan.context_column:
         whole = all(" " in cells[row] and ends_in_stop(cells[row]) for row in order)
         return rows == "sentences" or (rows == "auto" and whole), alone, {n: n for n in order}
-    stretches = find_texts(table, cells, order, plan.keys)
+    once = is_heard_once(table, order)
+    stretches = find_texts(table, cells, order, plan.keys, once=once)
     if rows == "auto":
         spaced, numbered = tokeniser not in UNSPACED, plan.sentence is not None
         rows = guess_rows(table, cells, stretches, spaced=spaced, numbered=numbered)
-    text_of_row = number_texts(table, cells, order, plan.group, rows)
+    text_of_row = number_texts(table, cells, order, plan.group, rows, once)
     if rows == "sentences":
         return True, alone, text_of_row
-    check_reading_order(table, cells, stretches)
-    warn_of_order(table, stretches, plan)
+    if not once:
+        check_reading_order(table, cells, stretches)
+    warn_of_order(table, cells, stretches, plan)
     return (
         False,
         list(cut_at_pauses(table, stretches, plan.pause) if plan.pause else stretches),

@@ -22,7 +22,7 @@ _POSITIONS = regex.compile(
     r"(?:word|token|tok|region|ia|w)(?:n|nr|no|num|number|id|idx|index|pos|position|order)"
     r"(?:in(?:sent|sentence|text|trial|item))?|position|pos|zone|onset"
 )
-_CONTEXTS = "context", "prefix", "preamble", "sentence_context", "left_context"
+_ROWS_JUDGED = 2000
 _MARKERS_SHOWN = 6
 _SHORTEST_NUMBERING = 5  # rows; fewer may be consecutive numbers by chance
 
@@ -64,36 +64,60 @@ def warn_of_spellings(table: Table, columns: Iterable[Sequence[str]]) -> None:
         warn(_REGION_MARK, advice, unmarked)
 
 
-def warn_of_order(table: Table, texts: Sequence[Text], plan: Plan) -> None:
+def warn_of_order(table: Table, cells: Sequence[str], texts: Sequence[Text], plan: Plan) -> None:
     """Columns that say that the rows are not the running text that they are taken for."""
     for number, heading in enumerate(table.header):
         name = text_of(heading).strip() or str(number + 1)
-        cells = [text_of(row[number]) for row in table.rows]
-        if fold(name) in _CONTEXTS and _holds_contexts(cells, texts):
+        column = [text_of(row[number]) for row in table.rows]
+        is_given = plan.position is not None and table.index(plan.position) == number
+        if _holds_other_contexts(column, cells, texts):
             logger.warning(
                 f"{table.name}: the rows are read as running text. If {name!r} has the words that "
                 "come before each row's, name it with --context-column."
             )
-            return
-        if plan.position is None and (row := _out_of_order(name, cells, texts)) is not None:
+        elif plan.position is None and (row := _out_of_order(name, column, texts)) is not None:
             logger.warning(
                 f"{table.place(row)}: {name!r} does not rise here, and rows are read as they lie. "
                 "If it gives their order, name it with --position. If a new text starts, "
                 "use --group."
             )
-            return
+        elif (is_given or _names_positions(name)) and _starts_late(name, column):
+            logger.warning(
+                f"{table.name}: {name!r} is never 1, so each text seems to lack its first word, "
+                "and the rest are scored without it. Add its row, or use --context-column."
+            )
+        else:
+            continue
+        return
 
 
-def _holds_contexts(cells: Sequence[str], texts: Sequence[Text]) -> bool:
-    """Whether some cell is another with more words, as those of a cloze table are."""
-    contexts = {" ".join(cells[row].split()) for text in texts if len(text) > 1 for row in text}
-    return any(context.rpartition(" ")[0] in contexts - {""} for context in sorted(contexts)[:500])
+def _holds_other_contexts(
+    column: Sequence[str], cells: Sequence[str], texts: Sequence[Text]
+) -> bool:
+    """Whether, as in a cloze table, a cell and its row's word make another, but not in the next."""
+    rows = [row for text in texts for row in text][:_ROWS_JUDGED]
+    contexts = {column[row].strip() for row in rows}
+    if 3 * sum(f"{column[row].strip()} {cells[row]}" in contexts for row in rows) < len(rows):
+        return False
+    return any(column[text[0]].strip() for text in texts) or any(
+        column[b].strip() and not column[b].rstrip().endswith(cells[a])
+        for text in texts
+        for a, b in pairwise(text)
+    )
+
+
+def _names_positions(name: str) -> bool:
+    return _POSITIONS.fullmatch(regex.sub(r"[\W_]", "", fold(name))) is not None
+
+
+def _starts_late(name: str, column: Sequence[str]) -> bool:
+    numbers = sorted({number for cell in set(column) if (number := to_number(cell)) is not None})
+    return numbers[:3] == [2, 3, 4] and fold(name) != "onset"
 
 
 def _out_of_order(name: str, cells: Sequence[str], texts: Sequence[Text]) -> int | None:
     """The first row at which a column of positions falls, other than to start again."""
-    named = _POSITIONS.fullmatch(regex.sub(r"[\W_]", "", fold(name)))
-    fall = None
+    named, fall = _names_positions(name), None
     for text in texts:
         numbers = [number for row in text if (number := to_number(cells[row])) is not None]
         if len(numbers) < len(text):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, locate
+from rnng.files import PathLike, display_name, is_count, locate
 from rnng.messages import get_logger
 from rnng.tables.doubts import ESCAPE
 from rnng.tables.quoting import Lines
@@ -30,8 +30,6 @@ _FIRST_SEVEN = [
 ]
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9]\d{0,14}")
 _WORD, _WORD_NUMBER = "Word", "Word number"
-# PennController logs a controller's first two columns under names of its own.
-_IN_PENN_CONTROLLER = {_WORD_NUMBER: "Parameter", _WORD: "Value"}
 _SPACING = {"separator": ["_"], "skip": ["/", "|"]}
 
 Record = dict[str, str]
@@ -51,8 +49,8 @@ def read_results(path: PathLike, lines: Lines) -> Table:
             "and Maze write them. In PCIbex, call .log() on the controller."
         )
     names = list(dict.fromkeys(name for _, record in read for name in record))
-    ours = _distinct([*names, "Participant", "Trial", *_IN_PENN_CONTROLLER])[len(names) :]
-    if not any("Value" in record and "PennElementType" in record for _, record in read):
+    ours = _distinct([*names, "Participant", "Trial", _WORD_NUMBER, _WORD])[len(names) :]
+    if "PennElementType" not in names:
         ours = ours[:2]
     rows = [
         [*numbers[: len(ours)], *(record.get(name) for name in names)]
@@ -84,9 +82,11 @@ def _records(path: PathLike, lines: Lines) -> Iterator[tuple[int, Record]]:
         elif text.strip(", "):
             cells, names = text.split(","), layouts[turn % len(layouts)]
             known[len(names)] = names
-            names = known.get(len(cells), names)
             turn += 1
-            if _is_timed(names) and (len(cells) < len(names) or any(cells[len(names) :])):
+            if len(cells) < len(names) or not _is_timed_word(_record(names, cells)):
+                names = known.get(len(cells), names)
+            record = _record(names, cells + [""] * len(names))
+            if _is_timed_word(record) and (len(cells) < len(names) or any(cells[len(names) :])):
                 raise RnngError(
                     f"{locate(path, line)}: {len(cells)} cells, where the comments name "
                     f"{len(names)}. Write any comma inside a cell as %2C, or fetch the file again."
@@ -96,7 +96,11 @@ def _records(path: PathLike, lines: Lines) -> Iterator[tuple[int, Record]]:
                     f"{locate(path, line)}: no comment above names this line's columns. "
                     "Give the results file as it was downloaded."
                 )
-            yield line, dict(zip(_distinct(names), map(_unescape, cells), strict=False))
+            yield line, record
+
+
+def _record(names: Sequence[str], cells: Sequence[str]) -> Record:
+    return dict(zip(_distinct(names), map(_unescape, cells), strict=False))
 
 
 def _after_comment(layouts: list[list[str]], comment: str) -> list[list[str]]:
@@ -112,14 +116,15 @@ def _after_comment(layouts: list[list[str]], comment: str) -> list[list[str]]:
     return layouts
 
 
-def _is_timed(names: Sequence[str] | Record) -> bool:
-    return any(name.startswith("Reading time") for name in names)
+def _word_columns(record: Record) -> tuple[str, str]:
+    """PennController logs a controller's first two columns under names of its own."""
+    return ("Parameter", "Value") if "PennElementType" in record else (_WORD_NUMBER, _WORD)
 
 
 def _is_timed_word(record: Record) -> bool:
-    if "PennElementType" in record:
-        return _is_timed(record) and record.get("Parameter", "").isdecimal()
-    return _is_timed(record) and _WORD in record and record.get(_WORD_NUMBER, "").isdecimal()
+    number, word = _word_columns(record)
+    timed = any(name.startswith("Reading time") for name in record)
+    return timed and word in record and is_count(record.get(number, ""))
 
 
 def _numbered(records: Sequence[Record]) -> Iterator[tuple[str, str, str, str]]:
@@ -128,8 +133,7 @@ def _numbered(records: Sequence[Record]) -> Iterator[tuple[str, str, str, str]]:
     trials: Counter[int] = Counter()
     before: tuple[list[str], int] = [], 0
     for record in records:
-        penn = "PennElementType" in record
-        number, word = (record[_IN_PENN_CONTROLLER[n] if penn else n] for n in _IN_PENN_CONTROLLER)
+        number, word = (record[name] for name in _word_columns(record))
         element = list(record.values())[:5]  # time, address, controller, item and element
         participant = participants.setdefault(tuple(element[:2]), len(participants) + 1)
         trials[participant] += element != before[0] or int(number) <= before[1]

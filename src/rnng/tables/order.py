@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rnng.errors import RnngError
 from rnng.messages import get_logger
 from rnng.tables.plan import Plan
-from rnng.tables.table import Table, to_number
+from rnng.tables.table import Table, fold, to_number
 from rnng.tables.texts import Text, key_values
 
 logger = get_logger(__name__)
@@ -50,6 +50,15 @@ def reading_order(table: Table, cells: Sequence[str], plan: Plan) -> Order:
     return Order([row for key in order for _, row in sorted(parts[key].items())], copies)
 
 
+def is_heard_once(table: Table, rows: Sequence[int]) -> bool:
+    """Whether time runs on through the rows, so that words which come again were said again."""
+    if list(map(fold, table.header)).count("onset") != 1:
+        return False
+    cells = table.texts("onset")
+    onsets = [onset for row in rows if (onset := to_number(cells[row])) is not None]
+    return onsets == sorted(onsets) and 2 * len(set(onsets)) > len(rows)
+
+
 def cut_at_pauses(table: Table, texts: Sequence[Text], pause: float) -> Iterator[Text]:
     """A silence runs from the end of one word to the start of the next, over any skipped rows."""
     rows = [row for text in texts for row in text]
@@ -86,6 +95,7 @@ def _warn_of_gaps(
         before, after, row = gaps[0]
         logger.warning(
             f"{table.place(row)}: {column!r} jumps from {before:g} to {after:g}, so a word seems "
-            "to be missing, and those after it are scored without it. Score the table before "
-            "rows are dropped, or leave the subjects' column out of --group."
+            "to be missing, which shifts the next word's spill-over and any context that is read "
+            "from the rows. Score the table before rows are dropped, or leave the subjects' "
+            "column out of --group."
         )

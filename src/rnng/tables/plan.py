@@ -48,8 +48,8 @@ class Plan:
             raise RnngError(f"Unknown kind of rows {self.rows!r}. Choose auto, words or sentences.")
         if len(self.column) > 1 and self.rows == "words":
             raise RnngError("Several columns give a row for each word. Leave out --rows.")
-        if self.context_column is not None and (self.position or self.pause):
-            raise RnngError("With --context-column rows stand alone. Drop --position and --pause.")
+        if self.context_column is not None and self.pause:
+            raise RnngError("With --context-column rows stand alone. Leave out --pause.")
         if self.pause is not None and not (
             isinstance(self.pause, int | float) and 0 < self.pause < math.inf
         ):

@@ -30,27 +30,36 @@ def find_texts(
     cells: Sequence[str],
     order: Sequence[int],
     keys: Sequence[str],
+    once: bool = False,
     shortest: int = _SHORTEST_READING,
 ) -> list[Text]:
     """The rows of `order`, gathered by their values in the key columns.
 
     Rows of a group may be interleaved with others. A group that starts again, as it does for each
-    subject of an experiment, is a new text.
+    subject of an experiment, is a new text, unless the rows are known to be read only `once`.
     """
     texts: list[Text] = []
     latest: dict[Key, Text] = {}
     for key, rows in groupby(order, key_values(table, keys, order).__getitem__):
         run = list(rows)
         opening = [cells[row] for row in latest.get(key, [])[:2]]
-        if key not in latest or (len(run) > 1 and opening == [cells[row] for row in run[:2]]):
+        starts_again = len(run) > 1 and opening == [cells[row] for row in run[:2]]
+        if key not in latest or (starts_again and not once):
             latest[key] = []
             texts.append(latest[key])
         latest[key] += run
+    if once:
+        return texts
     return [reading for text in texts for reading in _readings(text, cells, shortest)]
 
 
 def number_texts(
-    table: Table, cells: Sequence[str], order: Sequence[int], keys: Sequence[str], rows: Rows
+    table: Table,
+    cells: Sequence[str],
+    order: Sequence[int],
+    keys: Sequence[str],
+    rows: Rows,
+    once: bool,
 ) -> dict[int, int]:
     """For each row with a word, the text whose earlier rows are its context.
 
@@ -58,7 +67,9 @@ def number_texts(
     """
     if rows == "sentences" and not keys:
         return {row: row for row in range(len(cells))}
-    texts = find_texts(table, cells, order, keys, 1 if rows == "sentences" else _SHORTEST_READING)
+    texts = find_texts(
+        table, cells, order, keys, once, 1 if rows == "sentences" else _SHORTEST_READING
+    )
     return {row: number for number, text in enumerate(texts) for row in text}
 
 

@@ -17,7 +17,7 @@ logger = get_logger(__name__)
 Item = TypeVar("Item")
 
 _SAMPLE = 300  # the tokens by which a text is judged
-_FEWEST_CAPITALS = 4  # words; fewer may be initials or a shout
+_FEWEST_CAPITALS = 3  # words; fewer may be initials or a shout
 _SHARE_OF_SCRIPT = 0.05  # of a model's letters, for it to know the script
 _LONG_WITH_NO_STOP, _LONG = 50, 200  # words
 _SCRIPT_NAMES = {"Cjk": "Han", "Ideographic": "Han", "Hiragana": "kana", "Katakana": "kana"}
