@@ -24,6 +24,7 @@ PAGES = {
 }
 TEXT = "The dog sees a cat.\nA horse sleeps.\n"
 TABLE = "word,zone,item\nThe,1,1\ndog,2,1\nsleeps.,3,1\nIt,1,2\nworks.,2,2\n"
+RESULTS = (ROOT / "docs" / "examples" / "results.csv").read_text("utf-8")
 CONDITIONS = [
     {"condition_name": verb, "regions": [{"region_number": 1, "content": f"It {verb}"}]}
     for verb in ("is", "are")
@@ -46,6 +47,7 @@ FILES = {
     "all_stories.tok": TABLE.replace(",", "\t"),
     "items.csv": "R1,R2,R3\nThe dog,sleeps,here.\n",
     "cloze.csv": "context,response\nThe dog,sleeps\n",
+    "results_prod.csv": "".join(RESULTS.splitlines(keepends=True)[:34]),  # one trial
     "zorro/a.txt": "it are .\nit is .\n",
     "pairs.csv": "good,bad\nIt is.,It are.\n",
     "syntaxgym/number.json": json.dumps(SUITE),
