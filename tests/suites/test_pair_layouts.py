@@ -38,6 +38,7 @@ def test_every_layout_gives_the_same_pairs(tmp_path, name, text, options):
         ("a.txt", "True\ta\nFalse\tb\n", {}, "--layout labelled"),
         ("a.txt", "True\ta\nFalse\tb\n", {"layout": "bad-first"}, "line 1: has a tab"),
         ("a.txt", "True\ta\nTrue\tb\nFalse\tc\n", {"layout": "labelled"}, "line 1: no line next"),
+        ("a.txt", "True\ta\tnote\n", {"layout": "labelled"}, "over two columns"),
         ("a.txt", "yes\ta\n", {"layout": "labelled"}, "line 1: starts with 'yes'"),
         ("a.txt", "a\nb\nc\n", {"layout": "bad-first"}, "unpaired"),
         ("a.csv", "a,b\n", {"good": "a"}, "go together"),

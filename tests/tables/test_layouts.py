@@ -159,6 +159,8 @@ def test_spellings_are_mended(words, options, expected, caplog):
         ("item,word;A,bee;A bee,hums", {}, "'item'.*--context-column"),
         ("word,Word_Number;bee,2;hums,3;on,4", {}, "never 1"),
         ("word;Well%2C;go", {}, "line 2: 'Well%2C'.*--input ibex"),
+        ("word;<b>Bees</b>;hum", {}, "HTML <b>.*--separator"),
+        ("word;7;12", {}, "only numbers"),
         ("word;wild_bees;hum", {}, "'wild_bees'.*--separator"),
         ("word;Wild bees / hum.", {}, "holds '/'.*--separator"),
         ("word;Wild bees/hum.;Tame ones/do too.", {}, "holds '/'.*--separator"),
@@ -214,6 +216,7 @@ def test_what_r_writes(read, text):
 def test_bare_row_names_are_read_with_a_warning(read, caplog):
     assert read("id word\n1 7 Bees\n2 7 hum.\n", "word").rows[1] == ["2", "7", "hum."]
     assert "row names" in caplog.text
+    assert read("id,word,\n1,7,Bees,\n2,7,hum.,\n", "word").texts("word") == ["Bees", "hum."]
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,10 @@ def read_labelled(path: PathLike, encoding: str, labels: tuple[str, str] | None)
                 f"{locate(path, number)}: starts with {label[:40]!r}, not {' or '.join(names)}. "
                 "Name other labels with --good and --bad, and delete any heading."
             )
+        if "\t" in "".join(sentence):
+            raise RnngError(
+                f"{locate(path, number)}: has over two columns. Keep label and sentence."
+            )
         sides[label.casefold()].append(_Line(number, "".join(sentence)))
         if abs(len(good) - len(bad)) > 1:
             break

@@ -93,7 +93,8 @@ def _has_row_names(records: Sequence[Record], first_lines: Lines) -> bool:
     names = {row[0] for row in rows if len(row) == len(header) + 1}
     quoted = all(text.startswith('"') for _, text in first_lines)
     # Rows may also be too wide because a word ends in a comma: `1,England,,5`.
-    numbered = all(map(is_count, names)) and any(map(all, rows))
+    width = layout.extent(header) + 1
+    numbered = all(map(is_count, names)) and any(all(row[:width]) for row in rows)
     return len(names) == len(rows) > 0 and (quoted or numbered)
 
 

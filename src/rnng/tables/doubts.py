@@ -14,9 +14,10 @@ logger = get_logger(__name__)
 
 ESCAPE = regex.compile(r"%(?:2[237C]|0[9AD])")  # what Ibex writes for , " # ' and line ends
 _MARKER = regex.compile(
-    r"<\S+>|\[[^\s\d]{2,}\]|\{\S+\}|_{2,}|#|#N/A|NA|NaN|NULL|(?i:n/a|sp|sil|spn)"
+    r"<[^\s<>]+>|\[[^\s\d]{2,}\]|\{\S+\}|_{2,}|#|#N/A|NA|NaN|NULL|(?i:n/a|sp|sil|spn)"
 )
 _JOINED = regex.compile(r"[\p{L}\d,;:]_\p{L}")
+_HTML = regex.compile(r"</?(?:b|i|u|p|br|em|strong|span|font)\b[^<>]{0,80}>|&(?:\w{2,6}|#\d+);")
 _REGION_MARK = regex.compile(r"[|^␣]|(?<!\S)/|/(?!\S)")
 _POSITIONS = regex.compile(
     r"(?:word|token|tok|region|ia|w)(?:n|nr|no|num|number|id|idx|index|pos|position|order)"
@@ -41,6 +42,11 @@ def warn_of_spellings(table: Table, columns: Iterable[Sequence[str]]) -> None:
                 f"{table.place(rows[found.string])}: {shown!r} {advice.format(found[0])}"
             )
 
+    if len(rows) > 1 and all(not cell or to_number(cell) is not None for cell in rows):
+        logger.warning(
+            f"{table.name}: the column holds only numbers. Check --column, and that each heading "
+            "is above its own cells."
+        )
     markers = {
         word: row
         for cell, row in reversed(rows.items())
@@ -56,6 +62,7 @@ def warn_of_spellings(table: Table, columns: Iterable[Sequence[str]]) -> None:
     warn(ESCAPE, "holds Ibex's escape {}, which is scored as it is. Restore it with --input ibex.")
     unmarked = [cell for cell in rows if cell not in markers]
     warn(_JOINED, "is scored as one word. If '_' joins words, name it with --separator.", unmarked)
+    warn(_HTML, "holds the HTML {}, which is scored. Name it with --separator.", unmarked)
     phrases = [cell for cell in rows if " " in cell]
     advice = "holds {!r}, which is scored. If it parts regions, name it with --separator."
     if 2 * sum("/" in cell for cell in phrases) > len(phrases) > 1:

@@ -80,7 +80,7 @@ def _records(path: PathLike, lines: Lines) -> Iterator[tuple[int, Record]]:
             layouts = _after_comment(layouts, text.rstrip(", ").strip('"'))
             turn = 0 if _NEW_LAYOUT.match(text.lstrip('"')) else turn
         elif text.strip(", "):
-            cells, names = text.split(","), layouts[turn % len(layouts)]
+            cells, names = text.rstrip().split(","), layouts[turn % len(layouts)]
             known[len(names)] = names
             turn += 1
             if len(cells) < len(names) or not _is_timed_word(_record(names, cells)):
