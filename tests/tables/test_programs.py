@@ -181,6 +181,15 @@ def test_a_transcript_is_one_text(grid, saved_backbone):
     assert after[2] == pytest.approx(model.surprisal('we left "it" so')[-1]["surprisal"], abs=1e-4)
 
 
+def test_each_text_of_the_command_is_read_alone(run, saved_backbone):
+    options = "--model", saved_backbone(), "--input", "prose", "--context", "text", "--json"
+    rows = json.loads(run("surprisal", "-t", "Go. Stay.", "-t", "Go. Stay.", *options).stdout)[
+        "rows"
+    ]
+    surprisals = [row["surprisal"] for row in rows]
+    assert surprisals[:4] == pytest.approx(surprisals[4:], abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("text", "options", "warning"),
     [
@@ -191,6 +200,6 @@ def test_a_transcript_is_one_text(grid, saved_backbone):
     ],
 )
 def test_text_unlike_the_models_draws_a_warning(text, options, warning, caplog):
-    model_of(tiny_bundle("ngram")).surprisal(text, **options)
+    model_of(tiny_bundle("ngram")).surprisal(text, lowercase=False, **options)
     messages = [message for message in caplog.messages if "unknown" not in message]
     assert [warning in message for message in messages] == [True] * bool(warning)

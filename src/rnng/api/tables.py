@@ -47,7 +47,8 @@ TableOptions.__doc__ = f"{getdoc(TableOptions)}\n\n{getdoc(SearchOptions)}"
 
 def part_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
     """Those that are given of the table, and those of the search."""
-    layout = {name: options[name] for name in TABLE_LAYOUT if options.get(name) is not None}
+    given = ((name, options.get(name)) for name in TABLE_LAYOUT)
+    layout = {name: value for name, value in given if value is not None and value is not False}
     return layout, {name: value for name, value in options.items() if name not in TABLE_LAYOUT}
 
 

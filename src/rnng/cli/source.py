@@ -1,9 +1,13 @@
 """The text that a command is given."""
 
+import codecs
 import logging
 import sys
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import accumulate, chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -65,7 +69,10 @@ class Source:
 
     def treebank(self, path: str) -> Treebank:
         """Trees that go with the text. They are not UTF-16 just because a table is."""
-        encoding = "utf-8" if "16" in self.encoding else self.encoding
+        encoding = self.encoding
+        with suppress(LookupError):  # which the reader reports
+            if codecs.lookup(encoding).name.startswith("utf-16"):
+                encoding = "utf-8"
         return Treebank(path, encoding, self.drop_traces, self.strip_lemmas)
 
     def count(self, reader: "Reader") -> int | None:
@@ -92,4 +99,17 @@ class Source:
         if self.text:
             gap = "\n\n" if self.input == "prose" else "\n"
             path, lines = "--text", enumerate(gap.join(self.text).split("\n"), 1)
-        return reader.splitter(self.input).lines(lines, path)
+        texts = reader.splitter(self.input).lines(lines, path)
+        return _apart(texts, self.text) if self.text and self.input == "prose" else texts
+
+
+def _apart(joined: Iterator["Text"], given: Sequence[str]) -> Iterator["Text"]:
+    """Each --text is a text of its own, though offsets run on through the blank lines between."""
+    ends = list(accumulate(len(text) + 2 for text in given))
+    for _, text in groupby(
+        chain.from_iterable(joined),
+        key=lambda sentence: (
+            bisect_right(ends, sentence.tokens[0].start) if sentence.tokens else None
+        ),
+    ):
+        yield list(text)

@@ -126,7 +126,7 @@ def surprisal(
 def _records(header: Sequence[object], rows: Iterable[Sequence[object]]) -> list[dict[str, Any]]:
     from rnng.tables.table import json_value
 
-    names = list(map(str, header))
+    names = ["" if name is None else str(name) for name in header]
     if len(set(names)) < len(names):
         raise RnngError("Some columns share a name, which JSON cannot hold. Rename them.")
     return [dict(zip(names, map(json_value, row), strict=True)) for row in rows]
