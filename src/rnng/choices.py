@@ -52,6 +52,7 @@ BEAM = 120
 WORD_BEAM_SHARE = 2 / 3
 MARGIN = 1.0
 THRESHOLD = 7.0  # goes with the default sizes
+GUIDED_THRESHOLD = 7.5  # a guide makes the rarer reading of a garden path rarer still
 GO_BACK = 5  # words; likewise
 PARTICLES = 2000
 SAMPLES = 100

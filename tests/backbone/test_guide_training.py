@@ -12,6 +12,7 @@ import rnng
 from rnng import RnngError
 from rnng.backbone.loading import open_backbone
 from rnng.backbone.reading import Backbone
+from rnng.choices import GUIDED_THRESHOLD
 from rnng.storage import folder
 from rnng.text.sentences import from_words
 from rnng.training import loop
@@ -146,6 +147,13 @@ def test_a_state_has_the_beam_of_the_table(guided):
     entropy = table(model, "the cat meows.", measures="entropy").entropy[1]
     assert -shares @ np.log2(shares) == pytest.approx(entropy, abs=1e-4)
     assert model.start().parses() == []
+
+
+def test_the_default_search_is_a_guided_one_that_goes_back(run, guided):
+    arguments = "-t", "the meows cat a the.", "--measures", "syntactic_surprisal", "--json"
+    found = json.loads(run("surprisal", "-m", guided, *arguments).stdout)
+    assert found["settings"]["threshold"] == GUIDED_THRESHOLD and found["settings"]["go_back"]
+    assert all(row["syntactic_surprisal"] >= 0 for row in found["rows"])
 
 
 def test_the_commands_work(run, guided, toy):

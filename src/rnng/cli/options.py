@@ -143,7 +143,8 @@ beam = together(
         "--threshold",
         type=float,
         help="Drop hypotheses so many nats below the rest.  "
-        f"[default: {choices.THRESHOLD}, or none with any of the four options above]",
+        f"[default: {choices.THRESHOLD}, {choices.GUIDED_THRESHOLD} with a guide, "
+        "or none with any of the four options above]",
     ),
     click.option(
         "--go-back",

@@ -261,9 +261,9 @@ class GuideConfig(Frozen):
     guide_width: int = Field(default=256, ge=2, le=8192)
     guide_dropout: float = Field(default=0.2, ge=0, lt=1)
     # What each of its answers counts for, beside the RNNG's log probability.
-    opening_weight: float = Field(default=0.35, ge=0)
-    phrase_weight: float = Field(default=0.2, ge=0)
-    span_weight: float = Field(default=0.1, ge=0)
+    opening_weight: float = Field(default=0.25, ge=0)
+    phrase_weight: float = Field(default=0.3, ge=0)
+    span_weight: float = Field(default=0.05, ge=0)
 
 
 class Config(Frozen):

@@ -16,6 +16,7 @@ from torch import Tensor
 
 from rnng.arrays import Floats, log_sum
 from rnng.backbone.prefix import TextPrefix
+from rnng.choices import GUIDED_THRESHOLD
 from rnng.scoring.combination import Combination
 from rnng.scoring.language_model import Prepared, Request, as_surprisals
 from rnng.scoring.measures import Evidence
@@ -28,6 +29,8 @@ from rnng.text.sentences import Sentence
 
 
 class GuidedCombination(Combination):
+    threshold = GUIDED_THRESHOLD
+
     def _guided(self, features: Sequence[Tensor]) -> Guided:
         assert self.bundle.generator and self.bundle.guide
         return Guided(self.bundle.generator, self.bundle.guide, features)

@@ -10,7 +10,7 @@ import torch
 
 from rnng.arrays import Floats
 from rnng.backbone.scores import Reading
-from rnng.choices import DESIGNS, Search, Task, Tokeniser
+from rnng.choices import DESIGNS, THRESHOLD, Search, Task, Tokeniser
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
 from rnng.models.protocols import Incremental
@@ -79,6 +79,7 @@ class LanguageModel(ABC):
     tokeniser: Tokeniser
     state_width: int | None  # None if it has no state vectors
     own_proposal = False  # whether it proposes trees itself for importance sampling
+    threshold = THRESHOLD  # of the default beam
     reads_context = False  # whether it can condition on a text's earlier sentences
     preparing = 0.0  # about how much of its time goes in `prepare`, for the progress bar
     bundle: Bundle | None = None  # the networks that rnng trained, if any
@@ -137,7 +138,10 @@ class LanguageModel(ABC):
         return self.abilities[task]
 
     def options(self, task: Task, given: Mapping[str, Any]) -> Options:
-        options = Options.resolve(given, task, self.require(task), self.kind, self.own_proposal)
+        searches = self.require(task)
+        options = Options.resolve(
+            given, task, searches, self.kind, self.own_proposal, self.threshold
+        )
         if options.context == "text" and not self.reads_context:
             raise RnngError(
                 f"{self.identity()['model']} reads each sentence alone, so it cannot use "

@@ -106,6 +106,7 @@ class Options(Frozen):
         searches: tuple[Search, ...],
         model: str,
         own_proposal: bool = False,
+        threshold: float = choices.THRESHOLD,
     ) -> "Options":
         """Check the options against each other and a model's `searches`, and choose the search."""
         for name in given.keys() - Options.model_fields.keys():
@@ -117,7 +118,7 @@ class Options(Frozen):
         search = given.get("search") or next((kind for kind in implied if implied[kind]), default)
         # Whoever sets a size should not find the search narrowed or widened otherwise.
         if set(implied["beam"]) <= {"go_back"}:
-            given["threshold"] = choices.THRESHOLD
+            given["threshold"] = threshold
             given.setdefault("go_back", 0 if "search" in given else choices.GO_BACK)
         if own_proposal:
             if "proposal" in given:
