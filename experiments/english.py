@@ -1,4 +1,4 @@
-"""Score the packaged English model, or an LSTM trained like it, at the default search."""
+"""Score the packaged English model, or an LSTM trained like it, without going back."""
 
 import argparse
 from pathlib import Path
@@ -26,13 +26,16 @@ def main() -> None:
     about = model.info()
     name = f"LSTM, {about['layers']} × {about['width']}" if arguments.lstm else "RNNG"
     study.models[name] = {key: about[key] for key in ("parameters", "epochs")} | about["scores"]
+    search = {} if arguments.lstm else {"go_back": 0}
     rules = {} if arguments.lstm else {"parameters": QUOTES_AS_PUNCTUATION}
     parts = {
-        "repaired": lambda: model.evaluate(arguments.repaired / "test.mrg", **rules),
-        "released": lambda: model.evaluate(data / "masc" / "test.mrg"),
-        "stories": lambda: model.evaluate(data / "naturalstories" / "all-parses.txt.penn"),
-        "syntaxgym": lambda: syntaxgym(model, data / "syntaxgym"),
-        "blimp": lambda: run(model, [data / "blimp"], limit=BLIMP_PAIRS),
+        "repaired": lambda: model.evaluate(arguments.repaired / "test.mrg", **rules, **search),
+        "released": lambda: model.evaluate(data / "masc" / "test.mrg", **search),
+        "stories": lambda: model.evaluate(
+            data / "naturalstories" / "all-parses.txt.penn", **search
+        ),
+        "syntaxgym": lambda: syntaxgym(model, data / "syntaxgym", **search),
+        "blimp": lambda: run(model, [data / "blimp"], limit=BLIMP_PAIRS, **search),
     }
     for part in arguments.only:
         study.record(f"{name}, {part}", parts[part]())
