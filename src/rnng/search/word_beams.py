@@ -38,12 +38,12 @@ class _WordCosts:
 
     @cached_property
     def of_words(self) -> Floats:
-        before = self._carried(self.earlier and self.earlier.of_words)
+        before = self._carried(self.earlier.of_words if self.earlier else None)
         return np.nan_to_num(before) + self._of_pieces(self.model.token_log_probs)
 
     @cached_property
     def of_classes(self) -> Floats:
-        before = self._carried(self.earlier and self.earlier.of_classes)
+        before = self._carried(self.earlier.of_classes if self.earlier else None)
         return np.where(np.isnan(before), self._of_pieces(self.model.class_log_probs), before)
 
     def _of_pieces(self, log_probs: Callable[[States, Ints], Floats]) -> Floats:

@@ -22,7 +22,9 @@ def identify(bundle: Bundle) -> dict[str, Any]:
 def describe(bundle: Bundle) -> dict[str, Any]:
     model, about = bundle.config.model, bundle.config.about
     settings = flatten(bundle.config)
-    shape = {name: settings[name] for name in ("order", "layers", "width") if name in settings}
+    shape: dict[str, Any] = {
+        name: settings[name] for name in ("order", "layers", "width") if name in settings
+    }
     if not bundle.ngram:
         shape["parameters"] = sum(parameter.numel() for parameter in bundle.parameters())
         shape["epochs"] = about.epoch
