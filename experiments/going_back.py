@@ -10,6 +10,7 @@ import pandas as pd
 from study import Study, add_running_options
 
 import rnng
+from rnng.scoring.loading import open_model
 from rnng.scoring.options import Options
 
 # From Bever (1970), Frazier and Rayner (1982), Ferreira and Clifton (1986) and those who followed.
@@ -60,9 +61,8 @@ def last_surprisals(model: rnng.Model, fragments: list[str], **search: Any) -> n
     return (last["structural"] + last["lexical"]).to_numpy()
 
 
-def errors(model: rnng.Model, fragments: list[str]) -> dict[str, Any]:
+def errors(model: rnng.Model, default: Options, fragments: list[str]) -> dict[str, Any]:
     """Against the beam of `--recheck 10`."""
-    default = Options.resolve({}, "surprisal", ("beam",), "an RNNG")
     wide = last_surprisals(model, fragments, **default.widened(10).settings())
     figures: dict[str, Any] = {"words": len(fragments)}
     for name, search in SEARCHES.items():
@@ -82,7 +82,7 @@ def cost(model: rnng.Model, sentences: list[list[str]], rounds: int) -> dict[str
     for turn in range(rounds):
         for name, search in SEARCHES.items():
             started = time.process_time()
-            model.surprisal(sentences[turn::rounds], **search)
+            model.parse(sentences[turn::rounds], **search)
             seconds[name] += time.process_time() - started
     ratio = seconds["default"] / seconds["without going back"]
     return {"words": sum(map(len, sentences)), **seconds, "ratio": ratio}
@@ -100,7 +100,8 @@ def main() -> None:
     parser.set_defaults(name="english")
     arguments = parser.parse_args()
     study, data = Study("going-back", arguments), arguments.data
-    model = rnng.load(arguments.model)
+    opened = open_model(arguments.model)
+    model, default = rnng.Model(opened), opened.options("surprisal", {})
 
     for part in arguments.only:
         if part == "cost":
@@ -108,7 +109,7 @@ def main() -> None:
             figures = cost(model, [tree.words() for tree in trees], arguments.rounds)
         else:
             fragments = sap_fragments(data / "sap") if part == "sap" else classic_fragments()
-            figures = errors(model, fragments)
+            figures = errors(model, default, fragments)
         study.record(f"{arguments.model}, {part}", figures)
         study.save()
 

@@ -1,7 +1,7 @@
 """The manual's commands and programs run as they stand, on small files with the names they use.
 
 Only training is changed: it is made tiny, and given an encoder that needs no download. A tiny
-language model stands in for GPT-2.
+language model stands in for GPT-2, and a tiny RNNG on it for english-gpt2.
 """
 
 import json
@@ -12,11 +12,12 @@ from pathlib import Path
 
 import pytest
 from models.test_importing import write_checkpoint
-from tiny_backbone import GPT2
+from tiny_backbone import GPT2, on_backbone, real_gpt2
 from tiny_encoder import save_encoder
 from toy import TREE, toy_trees
 
 import rnng
+from rnng.storage import folder
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -77,14 +78,18 @@ def workplace(trained, run, tmp_path, monkeypatch):
     run("trees", "gold.mrg", "--format", "conllu", "--output", "gold.conllu")
     write_checkpoint("rnng.pt")
     models = {"generator": trained(), "my-model": trained(), "parser": trained("discriminative")}
-    for name, folder in models.items():
-        shutil.copytree(folder, name)
+    for name, model in models.items():
+        shutil.copytree(model, name)
 
 
 @pytest.mark.parametrize("page", sorted(p for p in PAGES if commands(p) or blocks(p, "python")))
 def test_the_examples_run(page, workplace, run, saved_backbone):
     if GPT2 in PAGES[page]:  # a folder of that name comes before the Hub
         shutil.copytree(saved_backbone(), GPT2)
+    if "english-gpt2" in "".join(blocks(page, "sh") + blocks(page, "python")):
+        folder.save(
+            on_backbone(folder.load(Path("generator")), saved_backbone()), Path("english-gpt2")
+        )
     for command in commands(page):
         if command[0] in ("train", "import"):
             shutil.rmtree(command[command.index("--out") + 1], ignore_errors=True)
@@ -102,9 +107,13 @@ def test_the_examples_run(page, workplace, run, saved_backbone):
         exec(program, {})
 
 
-def test_the_readme_shows_what_its_first_commands_print(run):
-    shown = re.search(r"```\n\n```\n(.*?)```", PAGES["README.md"], re.DOTALL)[1].split()
-    printed = "".join(run(*command).stdout for command in commands("README.md")[:2]).split()
+@pytest.mark.parametrize("number", [0, 1])
+def test_the_readme_shows_what_its_first_commands_print(run, number):
+    command = commands("README.md")[number]
+    if "english-gpt2" in command:
+        real_gpt2()  # or skip
+    shown = re.findall(r"```\n\n```\n(.*?)```", PAGES["README.md"], re.DOTALL)[number].split()
+    printed = run(*command).stdout.split()
 
     def read(words):
         return [float(word) if re.fullmatch(r"\d+\.\d+", word) else word for word in words]

@@ -45,7 +45,7 @@ def test_gzip(tmp_path, name):
     assert list(read_lines(path)) == LINES
 
 
-@pytest.mark.parametrize("content", [b"plain text", gzip.compress(b"cut short")[:-9]])
+@pytest.mark.parametrize("content", [b"plain text", gzip.compress(b"cut short", mtime=0)[:-9]])
 def test_damaged_gzip(tmp_path, content):
     (path := tmp_path / "a.gz").write_bytes(content)
     with pytest.raises(RnngError, match="damaged gzip"):

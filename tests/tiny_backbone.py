@@ -9,6 +9,7 @@ from toy import toy_trees
 
 from rnng.backbone.loading import open_backbone
 from rnng.errors import RnngError
+from rnng.models.config import BackboneConfig
 
 GPT2 = "openai-community/gpt2"
 WINDOW = 32
@@ -54,6 +55,13 @@ def save_backbone(kind, folder, seed=0):
         torch.manual_seed(seed)
         transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     return folder
+
+
+def on_backbone(bundle, backbone):
+    """Make an RNNG stand on the language model in this folder, with no guide."""
+    pinned = BackboneConfig(name=str(backbone), fingerprint=open_backbone(backbone).fingerprint)
+    bundle.config = bundle.config.model_copy(update={"backbone": pinned})
+    return bundle
 
 
 @functools.cache

@@ -8,23 +8,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from tiny import all_trees, model_of, tiny_bundle
-from tiny_backbone import real_gpt2, save_backbone
+from tiny_backbone import on_backbone, real_gpt2, save_backbone
 
 import rnng
 from rnng import RnngError
-from rnng.backbone.loading import open_backbone
-from rnng.models.config import BackboneConfig
+from rnng.backbone.download import as_hub_id
 from rnng.named import NAMED
 from rnng.storage import folder
 
 TEXT = "the hungry cat sees a dog. a dog meows."
 SMALL = {"beam": 10}
-
-
-def on_backbone(bundle, backbone):
-    pinned = BackboneConfig(name=str(backbone), fingerprint=open_backbone(backbone).fingerprint)
-    bundle.config = bundle.config.model_copy(update={"backbone": pinned})
-    return bundle
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +41,13 @@ def test_each_measure_is_that_of_the_part_that_gives_it(combined, trained, saved
         source = words if name in words else grammar
         assert both[name].tolist() == pytest.approx(source[name].tolist(), nan_ok=True), name
     assert (both.structural + both.lexical).tolist() == pytest.approx(grammar.surprisal, abs=1e-4)
+
+
+def test_the_backbones_own_measures_need_no_search(combined, monkeypatch):
+    model, own = rnng.load(combined), ["lm_surprisal", "next_entropy"]
+    searched = table(model, measures=[*own, "entropy"], **SMALL)
+    monkeypatch.setattr(model._model.bundle.generator, "start", None)
+    pd.testing.assert_frame_equal(table(model, measures=own), searched.drop(columns="entropy"))
 
 
 def test_an_unpruned_beam_gives_every_tree_its_exact_score(saved_backbone):
@@ -93,6 +93,7 @@ def test_every_command_works_or_refuses_in_a_line(run, combined, toy, tmp_path):
     assert '"surprisals"' in run("report", *model, "-t", "the cat meows.", "-o", "-").stdout
     for refused in (
         ["sample", *model],
+        ["surprisal", *model, "-t", "a", "--recheck", 2],
         ["evaluate", toy / "dev.mrg", "-m", combined, "--candidates", toy / "dev.mrg"],
         ["parse", "-m", combined, "-t", "a", "--search", "importance"],
     ):
@@ -108,6 +109,13 @@ def test_only_the_same_backbone_can_stand_in(combined, trained, saved_backbone, 
         other.surprisal("the cat")
     with pytest.raises(RnngError, match="is for an RNNG on a language model"):
         rnng.load(trained(), backbone=copy)
+
+
+def test_a_folder_of_the_owners_name_does_not_hide_a_pinned_backbone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "owner").mkdir()
+    assert as_hub_id("owner/name") is None
+    assert as_hub_id("owner/name@abc") == ("owner/name", "abc")
 
 
 def test_the_named_models_are_listed_and_described_with_no_backbone(run, monkeypatch):

@@ -38,9 +38,12 @@ class _HiddenBar(Bar):
 
 
 def as_hub_id(model: PathLike) -> HubId | None:
-    """`owner/name` is a Hub id unless `owner` exists here, so a slip in a path stays at home."""
+    """`owner/name` is a Hub id unless `owner` exists here, so a slip in a path stays at home.
+
+    With `@revision` it is no slip, and only a folder of that whole name comes first.
+    """
     found = _HUB_ID.fullmatch(model) if isinstance(model, str) else None
-    if not found or Path(found["owner"]).exists():
+    if not found or Path(found[0] if found["revision"] else found["owner"]).exists():
         return None
     return HubId(found["repository"], found["revision"])
 

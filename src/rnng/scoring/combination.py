@@ -8,7 +8,7 @@ So the trees and the beam's shares are the RNNG's, and the surprisal is the back
 hypothesis is still punished by the word, which a model that read only the backbone would not do.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -23,11 +23,11 @@ from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
 from rnng.models.protocols import Incremental
 from rnng.scoring.grammar import Grammar
-from rnng.scoring.language_model import Prepared, Request, Text, as_surprisals
+from rnng.scoring.language_model import Prepared, Request, SentenceResult, Text, as_surprisals
 from rnng.scoring.measures import Evidence
 from rnng.scoring.options import DOING, Options
-from rnng.scoring.pretrained import prepare_with
-from rnng.search.prefixes import Prefix, Symbols
+from rnng.scoring.pretrained import Pretrained, prepare_with
+from rnng.search.prefixes import BeamPrefix, Prefix, Symbols
 from rnng.search.synchronous import Found
 from rnng.search.word_beams import WordBeam
 from rnng.text.sentences import Sentence
@@ -66,8 +66,16 @@ class Combination(Grammar):
     def prepare(self, texts: Iterable[Text], request: Request) -> Iterator[Prepared]:
         limit = request.options.max_tokens
         limited = ((self.limit(sentence, limit) for sentence in text) for text in texts)
-        layers = self.bundle.guide.layers if self.bundle.guide else ()
-        return prepare_with(self.backbone, limited, request, layers)
+        guide = self.bundle.guide if _searches(request) else None
+        return prepare_with(self.backbone, limited, request, guide.layers if guide else ())
+
+    def may_fork(self, request: Request) -> bool:
+        return _searches(request)
+
+    def finish(self, batch: Sequence[Prepared], request: Request) -> Iterator[SentenceResult]:
+        if _searches(request):
+            return super().finish(batch, request)
+        return Pretrained(self.backbone).finish(batch, request)
 
     def _log_prob(self, one: Prepared, found: Found) -> float:
         assert one.reading is not None
@@ -81,25 +89,34 @@ class Combination(Grammar):
         assert one.reading is not None
         evidence.lm_surprisals = as_surprisals(np.append(one.reading.log_probs, 0.0))
         evidence.surprisals, evidence.unknown = evidence.lm_surprisals, one.reading.unknown
-        pairs = zip(at_words, [*one.reading.entropies[1:], np.nan], strict=False)
-        at_words[:] = [row | {"next_entropy": entropy} for row, entropy in pairs]
+        evidence.values["next_entropy"] = np.append(one.reading.entropies[1:], np.nan)
         return evidence
 
     def start(self, options: Options) -> Prefix:
-        return CombinedPrefix(TextPrefix(self.backbone), self._beam_after([], options))
+        return CombinedPrefix(self, options, TextPrefix(self.backbone))
 
     def after(self, fragment: Sentence, options: Options) -> tuple[Prefix, float | None]:
-        text, log_probs = TextPrefix.of(self.backbone, fragment)
-        prefix = CombinedPrefix(text, self._beam_after(fragment.words, options))
-        return prefix, -float(log_probs[-1]) if fragment.tokens else None
+        text, surprisal = Pretrained(self.backbone).after(fragment, options)
+        return CombinedPrefix(self, options, text), surprisal
+
+    def beam_at(self, fragment: Sentence, options: Options) -> BeamPrefix:
+        """The word beam at a fragment's last word, to look at and not to feed."""
+        return self._beam_after(fragment.words, options)
+
+
+def _searches(request: Request) -> bool:
+    """Suites and plain surprisals are the backbone's alone, and so need no search."""
+    of_backbone = request.measuring.needs <= Pretrained.offers and "state" not in request.measuring
+    return request.parses > 0 or not of_backbone
 
 
 @dataclass(frozen=True)
 class CombinedPrefix:
-    """The backbone predicts the words, and the beam has the parses."""
+    """The backbone predicts the words. The beam is searched only if its parses are asked for."""
 
+    model: Combination
+    options: Options
     text: TextPrefix
-    beam: Prefix
 
     @property
     def vocabulary(self) -> Symbols:
@@ -114,10 +131,14 @@ class CombinedPrefix:
         return self.text.log_prob
 
     def feed(self, word: str) -> "CombinedPrefix":
-        return CombinedPrefix(self.text.feed(word), self.beam.feed(word))
+        return CombinedPrefix(self.model, self.options, self.text.feed(word))
 
     def next_log_probs(self) -> Floats:
         return self.text.next_log_probs()
 
     def parses(self, count: int | None) -> list[tuple[str, float]]:
-        return self.beam.parses(count)
+        return self._beam.parses(count) if self.words else []
+
+    @cached_property
+    def _beam(self) -> BeamPrefix:
+        return self.model.beam_at(self.text.sentence, self.options)

@@ -62,8 +62,12 @@ class Measuring:
         return name in self._measures
 
     @property
+    def needs(self) -> set[Needs]:
+        return {measure.needs for measure in self._measures.values()}
+
+    @property
     def watches_words(self) -> bool:
-        return any(measure.source == "word" for measure in self._measures.values())
+        return "the beam" in self.needs or any(m.source == "word" for m in self._measures.values())
 
     def at_word(self, model: AfterWord, but: str = "") -> dict[str, Any]:
         """`but` names a measure whose values the caller has from elsewhere."""
@@ -73,7 +77,9 @@ class Measuring:
     def finish(self, evidence: Evidence, at_words: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         """Each measure's values, given what `at_word` gave for each word and for the end."""
         for name, measure in self._measures.items():
-            if measure.source == "word":
+            if name in evidence.values:  # the model had them from elsewhere
+                found = evidence.values[name]
+            elif measure.source == "word":
                 found = [row[name] for row in at_words]
             elif measure.source == "tree":
                 found = [*map(measure.compute, evidence.best_parse.node_counts), 0]

@@ -54,6 +54,11 @@ class SurprisalRun:
     ) -> None:
         model = reader.model
         self.columns = Columns.of(model, measures, unit, spillover, language, trees is not None)
+        if recheck is not None and "a backbone" in reader.model.offers:
+            raise RnngError(
+                f"No search changes the surprisal of {reader.model.kind}, so drop --recheck. To "
+                "check the beam's measures, run again with a larger --beam."
+            )
         if recheck is not None and (reader.options.search is None or recheck < 2):
             raise RnngError("--recheck widens a generator's search, by a factor of 2 or more.")
         if states is not None:
