@@ -72,6 +72,62 @@ def english() -> str:
     return table(["", *models], lines)
 
 
+GPT2 = "openai-community/gpt2"
+CONSTRUCTIONS = {"NPS": "NP/S", "NPZ": "NP/Z", "MVRR": "MV/RR"}
+
+
+def packaged() -> str:
+    """`english-masc` has its figures from `english.py`."""
+    rows, alone = read("pretrained-english")["rows"], read("english-masc")["rows"]
+    parts = {"masc": "released", "stories": "stories", "syntaxgym": "syntaxgym", "blimp": "blimp"}
+    rows |= {f"english-masc, {part}": alone[f"RNNG, {name}"] for part, name in parts.items()}
+    models = "english-gpt2", GPT2, "english-masc"
+
+    def line(title: str, part: str, figure: Callable[[dict[str, Any]], object]) -> Row:
+        return [title, *(figure(rows[f"{model}, {part}"]) for model in models)]
+
+    def right(row: dict[str, Any]) -> str | None:
+        counts = row["right_trees"] and [row["right_trees"][name] for name in CONSTRUCTIONS]
+        return counts and f"{sum(counts)} ({', '.join(map(str, counts))})"
+
+    lines = [
+        line("MASC test as released: F1", "masc", itemgetter("f1")),
+        line("Natural Stories: F1", "stories", itemgetter("f1")),
+        line("Right trees for 36 garden paths (NP/S, NP/Z, MV/RR)", "sap", right),
+        line("MASC test as released: perplexity", "masc", itemgetter("perplexity")),
+        line("Natural Stories: perplexity", "stories", itemgetter("perplexity")),
+        line("SyntaxGym, the 25 standard suites", "syntaxgym", interval),
+        line(BLIMP, "blimp", interval),
+    ]
+    return table(["", "`english-gpt2`", "GPT-2", "`english-masc`"], lines)
+
+
+def garden_path_effects() -> str:
+    rows = read("pretrained-english")["rows"]
+    effects = {
+        f"`{model}`: `{measure}`": effect
+        for model in ("english-gpt2", "english-masc")
+        for measure, effect in rows[f"{model}, sap"]["effects"].items()
+    }
+    published = rows["english-gpt2, sap"]["published"]
+    effects |= {"Published: GPT-2": published["gpt2"], "Published: RNNG": published["rnng"]}
+    lines = (
+        [name, *("{:.1f} ± {:.1f}".format(*effect[kind]) for kind in CONSTRUCTIONS)]
+        for name, effect in effects.items()
+    )
+    return table(["Bits above the control", *CONSTRUCTIONS.values()], lines)
+
+
+def gains_over_gpt2() -> str:
+    rows, lines = read("pretrained-english")["rows"], []
+    for context, part in ("sentence", "times"), ("text", "times-in-context"):
+        for baseline, found in rows[f"english-gpt2, {part}"].items():
+            both = found["surprisal and syntactic_surprisal"]
+            gains = map(gain, [found["GPT-2"], both, both["over_gpt2"]])
+            lines.append([f"`{context}`, {baseline}", *gains])
+    return table(["Context, alignment", "GPT-2", "With `syntactic_surprisal`", "Difference"], lines)
+
+
 def circuits(reports: Iterable[dict[str, Any]]) -> list[Row]:
     together = zip(*(report["circuits"] for report in reports), strict=True)
     return [[f"Circuit: {same[0]['name']}", *(c["accuracy"] for c in same)] for same in together]
@@ -322,6 +378,9 @@ def page() -> str:
     found = [path.stem.partition("-")[2] for path in sorted(HERE.glob("results/dyer2016-*.json"))]
     softmax = read("softmax-masc")["rows"]
     return Template((HERE / "results.template.md").read_text(encoding="utf-8")).substitute(
+        packaged=packaged(),
+        garden_path_effects=garden_path_effects(),
+        gains_over_gpt2=gains_over_gpt2(),
         english=english(),
         parsing="\n\n".join(map(parsing, found)),
         published=table(

@@ -68,8 +68,8 @@ def test_a_low_temperature_always_takes_the_likeliest_choice():
 def test_a_proposal_reports_the_distribution_that_it_draws_from(exponent):
     parser, words = tiny_network("discriminative"), ["a", "b"]
     (draws,) = importance.propose(parser, [leaves(words)], 20_000, exponent, seed=0)
-    parser.actions.weight.data *= exponent  # flattening each step is scaling its logits
-    parser.actions.bias.data *= exponent
+    parser.action_head.weight.data *= exponent  # flattening each step is scaling its logits
+    parser.action_head.bias.data *= exponent
     exact = parser.log_prob([draw.tree for draw in draws]).tolist()
     assert [draw.log_prob for draw in draws] == pytest.approx(exact, abs=1e-10)
     counts = {draw.tree: draw.times for draw in draws}

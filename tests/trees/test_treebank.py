@@ -69,8 +69,8 @@ def test_nesting_limit(tmp_path, outer):
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ("(S (NP *pro*) (V a))", "--drop-traces"),
-        ("(S (V went-go))", "--strip-lemmas"),
+        ("(S (NP *pro*) (V a))", "drop_traces=True"),
+        ("(S (V went-go))", "strip_lemmas=True"),
         ("(S (NP the cat) (VP meows))", "(XX word)"),
     ],
 )
