@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from rnng import progress
 from rnng.choices import TableInput
 from rnng.errors import RnngError
 from rnng.files import STANDARD_INPUT, read_lines
@@ -77,6 +76,8 @@ class Source:
 
     def count(self, reader: "Reader") -> int | None:
         """The sentences, if a progress bar will show them and they can be read twice."""
+        from rnng import progress
+
         rereadable = self.text or (self.file and Path(self.file).is_file())
         if not (rereadable and progress.is_shown()):
             return None

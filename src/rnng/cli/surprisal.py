@@ -14,15 +14,24 @@ from rnng.cli.repeating import command_line
 from rnng.cli.source import Source
 from rnng.errors import RnngError
 from rnng.runtime.parallel import joined, launched
-from rnng.scoring.measures import MEASURES
 
 _OF_RUN = "unit", "measures", "eos", "spillover", "language", "recheck", "states"
+
+
+class _Measures(click.Option):
+    """Its help is made only when it is shown, as the measures import NumPy."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        from rnng.scoring.measures import MEASURES
+
+        self.help = f"all, or {', '.join(MEASURES)}."
+        return super().get_help_record(ctx)
 
 
 @click.command()
 @options.text(*get_args(choices.TableInput))
 @tables.options
-@click.option("--measures", default="", metavar="A,B", help=f"all, or {', '.join(MEASURES)}.")
+@click.option("--measures", default="", metavar="A,B", cls=_Measures)
 @click.option("--unit", type=options.one_of(choices.Unit), default="bits", show_default=True)
 @click.option("--spillover", type=int, default=0, metavar="N", help="Add N earlier rows' measures.")
 @click.option("--language", metavar="CODE", help="For frequency.  [default: the model's]")
