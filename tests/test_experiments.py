@@ -6,7 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from rnng.storage.hub import PACKAGED
+import pytest
+
+from rnng.named import NAMED
 
 EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 
@@ -31,17 +33,32 @@ def test_the_papers_experiments_run_on_any_treebank(toy, tmp_path):
     assert [row["f1"] is None for row in rows.values()] == [True, True, False, False, False]
 
 
-def test_the_readme_and_the_card_repeat_the_committed_figures():
-    rows = json.loads((EXPERIMENTS / "results" / "english-masc.json").read_text("utf-8"))["rows"]
-    readme = (EXPERIMENTS.parent / "README.md").read_text("utf-8")
-    card = (PACKAGED / "README.md").read_text("utf-8")
-    for name in "released", "repaired", "stories":
-        assert "| {f1:.1f} | {perplexity:,.1f} |".format(**rows[f"RNNG, {name}"]) in card
-    for name in "released", "stories":
-        assert "{f1:.1f} on".format(**rows[f"RNNG, {name}"]) in readme
-    for name in "syntaxgym", "blimp":
-        score = "{score:.1f}".format(**rows[f"RNNG, {name}"])
-        assert f"{score} on" in readme and f"{score}% on" in card
+def figures(name):
+    """A packaged model's committed results, by part."""
+    file, row = ("english-masc", "RNNG") if name == "english-masc" else ("pretrained-english", name)
+    rows = json.loads((EXPERIMENTS / "results" / f"{file}.json").read_text("utf-8"))["rows"]
+    found = {key.partition(", ")[2]: rows[key] for key in rows if key.startswith(f"{row}, ")}
+    return {"masc": found.get("released"), **found}
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_the_card_and_the_list_of_models_repeat_the_committed_figures(name):
+    found, card = figures(name), (NAMED[name].folder / "README.md").read_text("utf-8")
+    for part in {"masc", "repaired", "stories"} & set(found):
+        assert "| {f1:.1f} | {perplexity:,.1f} |".format(**found[part]) in card
+    suites = {part: found[part]["score"] for part in ("syntaxgym", "blimp")}
+    assert all(f"{score:.1f}% on" in card for score in suites.values())
+    scores = {"masc_f1": found["masc"]["f1"], **suites}
+    assert NAMED[name].scores == {part: round(score, 1) for part, score in scores.items()}
+
+
+def test_the_readme_repeats_the_committed_figures():
+    readme = (EXPERIMENTS.parent / "README.md").read_text("utf-8").replace("| |", "|  |")
+    models = list(map(figures, ["english-gpt2", "openai-community/gpt2", "english-masc"]))
+    lines = ("masc", "f1"), ("stories", "f1"), ("masc", "perplexity")
+    for part, score in *lines, ("syntaxgym", "score"), ("blimp", "score"):
+        values = (model[part][score] for model in models)
+        assert " | ".join(f"{value:,.1f}" if value else "" for value in values) in readme
 
 
 def test_the_manual_lists_the_suites_that_the_experiments_score(monkeypatch):

@@ -127,7 +127,7 @@ def models(output: str | None, as_json: bool) -> None:
         return
     lines = []
     for one in listed:
-        scores = ", ".join(f"{name.replace('_', ' ')} {n:g}" for name, n in one["scores"].items())
+        scores = ", ".join(f"{name.replace('_', ' ')} {n:.1f}" for name, n in one["scores"].items())
         lines += [f"{one['name']}, version {one['version']}", f"  {one['purpose']}"]
         lines += [f"  Download: {one['download']}", f"  Scores: {scores}", ""]
     write_lines(output, [*lines, "Any causal language model works too, by its Hub id or folder."])
