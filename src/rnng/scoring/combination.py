@@ -39,7 +39,6 @@ class Combination(Grammar):
     offers = Grammar.offers | {"a backbone"}
     reads_context = True
     preparing = 0.3
-    hypotheses_at_once = 1536  # fewer, to leave memory for the backbone
 
     def __init__(self, bundle: Bundle, network: Incremental, fetch: Callable[[], Backbone]) -> None:
         super().__init__(bundle, network)

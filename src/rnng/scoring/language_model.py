@@ -80,7 +80,6 @@ class LanguageModel(ABC):
     state_width: int | None  # None if it has no state vectors
     own_proposal = False  # whether it proposes trees itself for importance sampling
     threshold = THRESHOLD  # of the default beam
-    hypotheses_at_once = 4096  # in a batch of the default size
     reads_context = False  # whether it can condition on a text's earlier sentences
     preparing = 0.0  # about how much of its time goes in `prepare`, for the progress bar
     bundle: Bundle | None = None  # the networks that rnng trained, if any

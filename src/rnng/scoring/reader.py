@@ -30,6 +30,7 @@ from rnng.trees.tree import MAX_NESTING
 
 logger = get_logger(__name__)
 
+_HYPOTHESES_AT_ONCE = 4096
 _LARGEST_BATCH = 256
 _WORDS_TO_FORK = 50  # about a second of search at even a narrow beam, which repays a fork
 _BATCHES_AHEAD = 4  # for each core; they are read first, to put sentences of like length together
@@ -133,7 +134,7 @@ class Reader:
         return min(torch.get_num_threads(), MAX_WORKERS) if on_cpu else 1
 
     def _batch_size(self) -> int:
-        fitting = max(1, self.model.hypotheses_at_once // self.options.width)
+        fitting = max(1, _HYPOTHESES_AT_ONCE // self.options.width)
         return self.options.batch_size or min(fitting, _LARGEST_BATCH)
 
     def _batch(self, batch: list[Prepared], worth: float) -> list[SentenceResult]:
