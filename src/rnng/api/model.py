@@ -1,4 +1,4 @@
-"""A trained model, as users hold it. Each method only calls the code that the command calls."""
+"""A trained model, as users hold it."""
 
 from collections.abc import Iterable, Sized
 from pathlib import Path

@@ -1,6 +1,5 @@
 """From sizes, options and a TOML file to one checked configuration."""
 
-import difflib
 import os
 from collections.abc import Mapping
 from typing import Any, get_args
@@ -8,7 +7,7 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from rnng.choices import DESIGNS, Size
-from rnng.errors import RnngError
+from rnng.errors import RnngError, did_you_mean
 from rnng.files import PathLike, read_toml
 from rnng.models.config import Config, explain
 from rnng.models.flat import DEFAULTS, MODEL_SETTINGS, flatten, validate
@@ -77,8 +76,7 @@ def _checked(settings: Mapping[str, Any]) -> tuple[Size | None, dict[str, Any]]:
         raise RnngError(f"size must be one of {', '.join(get_args(Size))}.")
     for name, value in given.items():
         if name not in DEFAULTS:
-            near = difflib.get_close_matches(name, [*DEFAULTS, "size"], n=1)
-            remedy = f"Did you mean {near[0]}?" if near else "docs/training.md lists them."
+            remedy = did_you_mean(name, [*DEFAULTS, "size"]) or "docs/training.md lists them."
             if isinstance(value, dict):
                 remedy = "Settings go under no [section]."
             raise RnngError(f"there is no setting {name!r}. {remedy}")
