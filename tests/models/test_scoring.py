@@ -17,6 +17,8 @@ VARIANTS = [{"arch": arch} for arch in TREE_MODELS] + [
     {"layers": 1},
     {"arch": "no-stack/in-order"},
     {"arch": "gated-attention", "layers": 1},
+    {"arch": "gated-attention", "attention_bilstm": True, "layers": 1},
+    {"arch": "gated-attention/bottom-up", "attention_bilstm": True},
     {"arch": "gated-attention/in-order", "attention_bilstm": True, "layers": 3},
     {"arch": "discriminative", "tags": True, "activation": "tanh"},
 ]

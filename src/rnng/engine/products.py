@@ -147,5 +147,7 @@ class _Product(torch.autograd.Function):
         return ctx.operand(rows)
 
     @staticmethod
-    def backward(ctx: Any, d_result: Tensor) -> tuple[Tensor, Tensor]:
-        return ctx.operand.transposed(d_result), ctx.operand.gradient(*ctx.saved_tensors, d_result)
+    def backward(ctx: Any, d_result: Tensor) -> tuple[Tensor, Tensor | None]:
+        learns = ctx.needs_input_grad[1]
+        d_matrix = ctx.operand.gradient(*ctx.saved_tensors, d_result) if learns else None
+        return ctx.operand.transposed(d_result), d_matrix

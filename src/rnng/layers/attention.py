@@ -1,44 +1,17 @@
 """Gated-attention composition (Kuncoro et al., 2017)."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from rnng.arrays import Ints, ints
+from rnng.arrays import Ints
 from rnng.engine.forest import PhraseItems
+from rnng.engine.interleaving import Padded, all_children
 from rnng.engine.products import Linear
-from rnng.engine.tensors import as_index
 from rnng.layers.activation import Activation
-
-
-class Padded(NamedTuple):
-    """Phrases as tensors. Each list of children is filled out with row 0."""
-
-    labels: Tensor  # [phrases]
-    children: Tensor  # [phrases, most children]
-    padding: Tensor  # the same shape; True where there is no child
-    sizes: Ints
-
-    @staticmethod
-    def of(phrases: Sequence[PhraseItems], like: Tensor, rows: Ints | None = None) -> "Padded":
-        """Give `rows` if the table of children is not in the order of the items' numbers."""
-        sizes = ints(len(phrase) - 1 for phrase in phrases)
-        real = np.arange(sizes.max()) < sizes[:, None]
-        items = ints(child for phrase in phrases for child in phrase[1:])
-        children = np.zeros(real.shape, np.int64)
-        children[real] = items if rows is None else rows[items]
-        labels = as_index([phrase[0] for phrase in phrases], like)
-        padding = torch.as_tensor(~real, device=like.device)
-        return Padded(labels, as_index(children, like), padding, sizes)
-
-    def part(self, some: slice) -> "Padded":
-        most = int(self.sizes[some].max())
-        children, padding = self.children[some, :most], self.padding[some, :most]
-        return Padded(self.labels[some], children, padding, self.sizes[some])
 
 
 class GatedAttention(nn.Module):
@@ -74,21 +47,25 @@ class GatedAttention(nn.Module):
     def phrase_parameters(self) -> list[Tensor]:
         """Those that `forward` reads itself, and not through the labels' terms."""
         parts = [self.query_state, self.gate_mixture]
-        extra = [] if self.bilstm is None else [self.bilstm, self.output]
+        extra = [] if self.bilstm is None else [self.output]
         return [parameter for part in (*parts, *extra) for parameter in part.parameters()]
 
+    def readers(self) -> list[tuple[Tensor, Tensor, Tensor]]:
+        """The weights of each direction of the BiLSTM, as an `LSTMLayer` has them."""
+        found = []
+        for tensors in self.bilstm.all_weights if self.bilstm else []:
+            weight, recurrent, *biases = map(_output_gate_first, tensors)
+            found.append((weight.T, recurrent.T, biases[0] + biases[1]))
+        return found
+
     def forward(
-        self, terms: Tensor, states: Tensor, children: Tensor, phrases: Padded
+        self, terms: Tensor, states: Tensor, children: Tensor, labels: Tensor, padding: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The vectors and the attention weights. `children` is [phrases, most children, width]."""
-        if self.bilstm is not None:
-            sizes = torch.as_tensor(phrases.sizes)
-            packed = pack_padded_sequence(children, sizes, batch_first=True, enforce_sorted=False)
-            children, _ = pad_packed_sequence(self.bilstm(packed)[0], batch_first=True)
-        of_query, of_gate, label_vectors = terms.index_select(0, phrases.labels).chunk(3, dim=1)
+        """The vectors and the attention weights, from the c as [phrases, most children, width]."""
+        of_query, of_gate, label_vectors = terms.index_select(0, labels).chunk(3, dim=1)
         query = self.query_state(states) + of_query
         scores = (children * query[:, None]).sum(2)
-        weights = scores.masked_fill(phrases.padding, -torch.inf).softmax(1)
+        weights = scores.masked_fill(padding, -torch.inf).softmax(1)
         mixture = (children * weights[:, :, None]).sum(1)
         vectors = mixture.lerp(label_vectors, (self.gate_mixture(mixture) + of_gate).sigmoid())
         if self.bilstm is not None:
@@ -102,12 +79,27 @@ class GatedAttention(nn.Module):
         states: Tensor,
         rows: Ints | None = None,
     ) -> tuple[Tensor, Tensor]:
-        """`forward` for phrases whose children are all in `table`, which starts with the o."""
-        padded = Padded.of(phrases, table, rows)
-        return self(self.label_terms(table), states, table[padded.children], padded)
+        """`forward` for phrases whose children are all in `table`, which starts with the o.
+
+        Give `rows` if the table is not in the order of the items' numbers.
+        """
+        items = all_children(phrases)
+        padded = Padded.of(phrases, [items if rows is None else rows[items]], table)
+        children = table[padded.children[0]]
+        if self.bilstm is not None:
+            sizes = torch.as_tensor(padded.sizes)
+            packed = pack_padded_sequence(children, sizes, batch_first=True, enforce_sorted=False)
+            children, _ = pad_packed_sequence(self.bilstm(packed)[0], batch_first=True)
+        return self(self.label_terms(table), states, children, padded.labels, padded.padding)
 
     def step(
         self, table: Tensor, phrases: Sequence[PhraseItems], states: Tensor
     ) -> tuple[Tensor, Ints]:
         """The phrases' vectors, and which is each one's. No two share one."""
         return self.attend(table, phrases, states)[0], np.arange(len(phrases))
+
+
+def _output_gate_first(gates: Tensor) -> Tensor:
+    """PyTorch has the candidate before the output gate."""
+    input_gate, forget_gate, candidate, output_gate = gates.chunk(4)
+    return torch.cat([input_gate, forget_gate, output_gate, candidate])

@@ -9,15 +9,16 @@ from torch import Tensor, nn
 
 from rnng.arrays import Ints, ints
 from rnng.engine.edits import edit, empty_stacks
+from rnng.engine.interleaving import Stacks
 from rnng.engine.plan import NONE, Plan, as_phrase
 from rnng.engine.products import Linear, operand
 from rnng.engine.store import States, Store, Tokens
 from rnng.engine.tensors import take
 from rnng.layers.activation import ACTIVATIONS
-from rnng.layers.attention import GatedAttention, Padded
+from rnng.layers.attention import GatedAttention
 from rnng.layers.composition import Composition
 from rnng.layers.dropout import Dropout
-from rnng.layers.interleaved import Composer, Stacks, interleave
+from rnng.layers.interleaved import Composer, interleave
 from rnng.layers.lstm import LSTM
 from rnng.layers.tree_lstm import TreeLSTM
 from rnng.models.config import GatedAttentionConfig, Recurrent, StackLSTMs
@@ -116,11 +117,12 @@ class StateEncoder(nn.Module):
     def _composer(self, attention: GatedAttention) -> Composer:
         terms = attention.label_terms(self.nonterminal_embeddings)
 
-        def compose(outputs: Tensor, children: Tensor, phrases: Padded) -> Tensor:
-            return attention(terms, self.activation.apply(self.mix(outputs)), children, phrases)[0]
+        def compose(outputs: Tensor, children: Tensor, labels: Tensor, padding: Tensor) -> Tensor:
+            states = self.activation.apply(self.mix(outputs))
+            return attention(terms, states, children, labels, padding)[0]
 
         parameters = terms, *self.mix.parameters(), *attention.phrase_parameters()
-        return Composer(compose, parameters, self.dropout)
+        return Composer(compose, parameters, self.dropout, attention.readers())
 
     def start(self, store: Store, cursors: Ints, stops: Ints) -> States:
         """An empty stack for each sentence, whose tokens lie from its cursor to its stop."""
