@@ -14,6 +14,7 @@ from rnng import Leaf, RnngError, Tree
 from rnng.analysis import attention
 from rnng.analysis.phrases import Phrase, compose
 from rnng.dependencies.heads import load_rules
+from rnng.trees.tree import phrase_spans
 
 TREES = [random_tree(random.Random(seed), 4) for seed in range(4)]
 
@@ -82,6 +83,20 @@ def test_the_tables_worked_by_hand():
     ]
 
 
+def test_attachment_scores_worked_by_hand():
+    tree = Tree.from_string("(S (NP (DT the) (NN cat)) (VP (VBD sat) (PP (IN on) (NN it))) (. .))")
+    weights = (0.1, 0.9), (0.2, 0.8), (0.6, 0.4), (0.1, 0.8, 0.1)  # `it` heads the PP
+    phrases = [
+        Phrase(*span, np.zeros(1), some)
+        for span, some in zip(phrase_spans(tree), weights, strict=True)
+    ]
+    rows = attention.attachment([phrases], {n: load_rules(n) for n in ("collins", "content")})
+    assert rows == [
+        {"rules": "collins", "words": 5, "attention": 60, "leftmost": 40, "rightmost": 20},
+        {"rules": "content", "words": 5, "attention": 100, "leftmost": 0, "rightmost": 40},
+    ]
+
+
 def test_analyze_writes_its_tables_and_figures(run, trained, toy, tmp_path):
     gold, out = tmp_path / "gold.mrg", tmp_path / "out"
     gold.write_text((toy / "dev.mrg").read_text() + "(S (<b>&$x$ (NN </script>) (NN a)))")
@@ -91,6 +106,7 @@ def test_analyze_writes_its_tables_and_figures(run, trained, toy, tmp_path):
     assert summary == json.loads((out / "summary.json").read_text())
     assert summary["label_recovery"]["accuracy"] > summary["label_recovery"]["majority"]
     assert 1 <= summary["attention"]["perplexity"] <= summary["attention"]["uniform"]
+    assert [row["rules"] for row in summary["attachment"]] == ["collins", "content"]
     assert "</script>" in pd.read_csv(out / "examples.tsv", sep="\t").words.tolist()
     for name in "attention", "heads", "phrase_map":
         assert "<b>&$x$" in pd.read_csv(out / f"{name}.tsv", sep="\t").label.tolist()

@@ -1,18 +1,22 @@
 """Tables of where a model's attention goes (Kuncoro et al., 2017).
 
-A phrase of one child has no choice, and would only flatter every figure, so none is counted.
+A phrase of one child has no choice, and would only flatter every figure, so no table of
+phrases counts it.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import eq
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from rnng.analysis.phrases import Phrase
-from rnng.arrays import entropy
+from rnng.arrays import Ints, entropy, ints
+from rnng.dependencies.convert import convert
 from rnng.dependencies.heads import HeadRules
+from rnng.dependencies.tags import is_punctuation
 from rnng.trees.tree import Leaf, Tree
 
 ALL = "(all)"  # no treebank's label holds a bracket
@@ -75,13 +79,12 @@ def _child(node: Tree | Leaf) -> Row:
     return {"child": node.label, "words": " ".join(node.words())}
 
 
-_GUESSES: dict[str, Callable[[Phrase, int], float]] = {
-    "attention": lambda phrase, head: most_attended(phrase) == head,
-    "leftmost": lambda phrase, head: head == 0,
-    "rightmost": lambda phrase, head: head == len(phrase.attention) - 1,
-    "random": lambda phrase, head: 1 / len(phrase.attention),  # its expectation
+_CHOICES: dict[str, Callable[[Phrase], int]] = {
+    "attention": most_attended,
+    "leftmost": lambda phrase: 0,
+    "rightmost": lambda phrase: len(phrase.attention) - 1,
 }
-GUESSES = tuple(_GUESSES)
+GUESSES = *_CHOICES, "random"
 
 
 def head_agreement(groups: Groups, rules: Mapping[str, HeadRules]) -> list[Row]:
@@ -90,6 +93,32 @@ def head_agreement(groups: Groups, rules: Mapping[str, HeadRules]) -> list[Row]:
     for name, table in rules.items():
         for label, phrases in groups.items():
             heads = [table.head(phrase.tree) for phrase in phrases]
-            shares = {way: 100 * fmean(map(hit, phrases, heads)) for way, hit in _GUESSES.items()}
-            rows.append({"rules": name, "label": label, "phrases": len(phrases), **shares})
+            row: Row = {"rules": name, "label": label, "phrases": len(phrases)}
+            for way, choose in _CHOICES.items():
+                row[way] = 100 * fmean(map(eq, map(choose, phrases), heads))
+            rows.append(row | {"random": 100 * fmean(1 / len(p.attention) for p in phrases)})
+    return rows
+
+
+def attachment(sentences: Sequence[Sequence[Phrase]], rules: Mapping[str, HeadRules]) -> list[Row]:
+    """The UAS of each way of choosing heads, against the dependencies by each set of rules.
+
+    A sentence's phrases are in the order in which they close. Punctuation is left out.
+    """
+    trees = [phrases[-1].tree for phrases in sentences]
+    scored = np.array([not is_punctuation(leaf) for tree in trees for leaf in tree.leaves()])
+
+    def governors(heads: Iterable[HeadRules | Sequence[int]]) -> Ints:
+        return ints(arc.head for arcs in map(convert, trees, heads) for arc in arcs)[scored]
+
+    found = {
+        way: governors([choose(phrase) for phrase in phrases] for phrases in sentences)
+        for way, choose in _CHOICES.items()
+    }
+    rows = []
+    for name, table in rules.items():
+        gold = governors([table] * len(trees))
+        right = {way: int((ours == gold).sum()) for way, ours in found.items()}
+        scores = {way: 100 * count / max(len(gold), 1) for way, count in right.items()}
+        rows.append({"rules": name, "words": len(gold), **scores})
     return rows

@@ -67,6 +67,7 @@ def analyze(gold: tuple[str, ...], out: str, as_json: bool, **rest: Any) -> None
         "attention perplexity": spread.get("perplexity"),
         "if uniform": spread.get("uniform"),
         **{f"heads by {row['rules']}": row["attention"] for row in summary["heads"] or ()},
+        **{f"UAS by {row['rules']}": row["attention"] for row in summary["attachment"] or ()},
     }
     write_facts(None, facts.items())
 

@@ -53,7 +53,8 @@ def analyze(
     from rnng.reports.figures import draw_heads, draw_map, draw_perplexities, render
 
     trees, left_out = _usable(treebank, network.space)
-    phrases = list(chain.from_iterable(tracked(compose(network, trees), "composing", len(trees))))
+    sentences = list(tracked(compose(network, trees), "composing", len(trees)))
+    phrases = list(chain.from_iterable(sentences))
     found = map_phrases(phrases, points, seed)
     tables = {"phrase_map": _map_rows(found)}
     pictures = {"phrase_map": render(draw_map, found, figures)}
@@ -63,7 +64,7 @@ def analyze(
         "left_out": left_out,
         "phrases": len(phrases),
         "label_recovery": found.recovery,
-        **dict.fromkeys(["attention", "heads"]),
+        **dict.fromkeys(["attention", "heads", "attachment"]),
     }
     if not bundle.config.model.design.attention:
         stale = " The other files there are not its own." if (out / "heads.tsv").exists() else ""
@@ -76,6 +77,7 @@ def analyze(
         pictures["heads"] = render(draw_heads, agreement, figures)
         summary["attention"] = spread[0]
         summary["heads"] = [row for row in agreement if row["label"] == attention.ALL]
+        summary["attachment"] = attention.attachment(sentences, rules)
 
     out.mkdir(parents=True, exist_ok=True)
     for name, rows in tables.items():
