@@ -65,6 +65,15 @@ def test_a_run_stops_once_its_patience_is_spent(train, tmp_path, monkeypatch, pa
     assert not (tmp_path / "model" / "checkpoint.safetensors").exists()
 
 
+def test_a_run_goes_on_with_a_new_patience(train, tmp_path, monkeypatch):
+    losses = [(1.0, None), (2.0, None), KeyboardInterrupt, (3.0, None), (4.0, None)]
+    monkeypatch.setattr(loop, "measure", Mock(side_effect=losses))
+    with pytest.raises(KeyboardInterrupt):
+        train(epochs=7, patience=5)
+    train(epochs=7, patience=2, resume=True)
+    assert [epoch["dev_loss"] for epoch in history(tmp_path / "model")] == [1, 2, 3]
+
+
 def test_patience_without_dev_trees_draws_a_warning(train, tmp_path, caplog):
     train(dev=None, epochs=3, patience=1)
     assert len(history(tmp_path / "model")) == 3 and "patience has no effect" in caplog.text

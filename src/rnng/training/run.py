@@ -169,6 +169,7 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
         if earlier.about.fingerprint != corpus.fingerprint():
             raise RnngError(f"{out} was started on other trees. Give the same FILE and --dev.")
         if checkpoint:
+            checkpoint.bundle.config = earlier.model_copy(update={"training": config.training})
             logger.info(f"Resuming {out} after {checkpoint.progress.step:,} batches.")
         else:
             logger.info(f"{out} is already trained.")

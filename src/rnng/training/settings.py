@@ -171,10 +171,10 @@ def _passed_on(
 
 
 def differences(first: Config, second: Config) -> list[str]:
-    """The settings that differ, each with its value in `first`."""
+    """The settings that differ and that the weights depend on, each with its value in `first`."""
     old, new = {"init": None} | flatten(first), flatten(second)
     return [
         f"{name} = {value!r}"
         for name, value in old.items()
-        if new.get(name, value) != value and name != "checkpoint_seconds"
+        if new.get(name, value) != value and name not in ("checkpoint_seconds", "patience")
     ]
