@@ -8,7 +8,7 @@ from pathlib import Path
 from clusters import MIN_COUNT, masc_clusters
 from processes import watch
 from safetensors import safe_open
-from workload import RNNG, Figures, Setup
+from workload import PLAIN, RNNG, Figures, Setup
 
 from rnng.trees.treebank import Treebank
 
@@ -28,7 +28,8 @@ def _train(setup: Setup, copies: int) -> Figures:
     treebank, config = out.with_suffix(".mrg"), out.with_suffix(".toml")
     treebank.write_bytes(setup.treebank("masc").read_bytes() * copies)
     # Repetition would make every word frequent. This keeps the vocabulary, and so the clusters.
-    config.write_text(f"min_count = {MIN_COUNT * copies}\ncheckpoint_seconds = 1\n")
+    settings = PLAIN | {"min_count": MIN_COUNT * copies, "batch_size": 32, "checkpoint_seconds": 1}
+    config.write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
     options = "--size", setup.choose("base", "tiny"), "--clusters", masc_clusters(setup)
     command = [*RNNG, "train", treebank, "--out", out, "--config", config, "--quiet", *options]
     return watch(command, enough=lambda: _steps_done(out) >= _STEPS)._asdict()

@@ -30,8 +30,8 @@ def measure(setup: Setup) -> Figures:
     few = many[: setup.choose(12, 2)]
     model.parse(few, beam=10)  # to warm up
 
-    def ours(sizes: Sizes, **more: object) -> Figures:
-        options = _named(sizes) | more
+    def ours(sizes: Sizes) -> Figures:
+        options = _named(sizes)
         beams = [[p.tree for p in model.nbest(words, sizes[1], **options)] for words in few]
         return {
             **options,

@@ -14,7 +14,7 @@ import torch
 from clusters import masc_clusters
 from matrix import peak_gflops, precisions
 from peer import Peer
-from workload import Figures, Setup, count_words, words_of
+from workload import PLAIN, Figures, Setup, count_words, words_of
 
 from rnng import Tree
 from rnng.models.bundle import Bundle
@@ -26,7 +26,7 @@ from rnng.training.settings import configure
 
 
 def measure(setup: Setup) -> Figures:
-    size = {"size": setup.choose("base", "tiny")}
+    size = PLAIN | {"size": setup.choose("base", "tiny")}
     full = configure(size | {"softmax": "full"})
     classes = configure(size | {"clusters": masc_clusters(setup)})
     gum, masc = (read_corpus(setup.treebank(name), None, full, "utf-8") for name in ("gum", "masc"))

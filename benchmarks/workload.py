@@ -15,6 +15,8 @@ from rnng.trees.tree import without_spaces
 
 HERE = Path(__file__).parent
 RNNG = (sys.executable, "-m", "rnng")
+# Training is measured without the regularisers, which the peers lack.
+PLAIN = {"word_dropout": 0, "recurrent_dropout": 0, "spelling_rate": 0, "averaging": 0}
 
 Figures = dict[str, Any]
 Sentences = Sequence[Sequence[str]]

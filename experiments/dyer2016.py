@@ -1,6 +1,6 @@
 """The tables of Dyer et al. (2016): parsing F1, and perplexity against two baselines."""
 
-from study import Study, treebank_arguments
+from study import CONVERGED, Study, treebank_arguments
 from systems import Systems
 
 GREEDY = "Discriminative, greedy"
@@ -9,7 +9,7 @@ PAIRS = (SAMPLED, "LSTM"), (BEAM, "LSTM"), (SAMPLED, BEAM), (SAMPLED, GREEDY), (
 
 
 def main() -> None:
-    parser = treebank_arguments(__doc__, converged=True)
+    parser = treebank_arguments(__doc__, CONVERGED)
     parser.add_argument("--vectors", help="pretrained word vectors for the discriminative parser")
     parser.add_argument("--parser-width", type=int, help="in place of the recipe's width")
     arguments = parser.parse_args()
@@ -23,11 +23,11 @@ def main() -> None:
     if arguments.train_only:
         return
 
-    systems = Systems(study.test_file(), study.cache)
+    systems = Systems(study.test_trees())
     models = {"5-gram": "ngram", "LSTM": "lstm", GREEDY: "discriminative"}
     for name, model in (models | {SAMPLED: "full", BEAM: "full"}).items():
         options = {"proposal": study.cache / "discriminative"} if name == SAMPLED else {}
-        study.record(name, systems.run(name, model, **options))
+        study.record(name, systems.run(name, study.cache / model, **options))
     for first, second in PAIRS:
         study.record(f"{first} - {second}", systems.difference(first, second))
     study.save()

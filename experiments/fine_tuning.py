@@ -1,28 +1,19 @@
 """Fine-tune english-masc on a few trees of CRAFT: what it gains there, and loses on MASC."""
 
 import argparse
-import json
 import random
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from cache import cached
 from english import QUOTES_AS_PUNCTUATION
 from study import Study, add_running_options
+from systems import Systems
 
 import rnng
-from rnng.choices import RESAMPLES
-from rnng.metrics.comparison import Output, compare_outputs
 from rnng.metrics.parameters import read_parameters
-from rnng.metrics.punctuation import parameters_for
-from rnng.saving import write_atomically
-from rnng.scoring.comparison import run
-from rnng.scoring.loading import open_model
-from rnng.scoring.reader import Reader
 from rnng.storage import folder
 from rnng.storage.hub import find_folder
 from rnng.training.loop import measure
-from rnng.trees.treebank import Entry
 
 PARENT = "english-masc"
 RATES = 0.0003, 0.001, 0.003
@@ -44,24 +35,6 @@ def dev_losses(model: Path, dev: dict[str, list[rnng.Tree]]) -> dict[str, float]
         name: round(measure(bundle, [tree for tree in trees if not space.obstacle(tree)])[0], 3)
         for name, trees in dev.items()
     }
-
-
-def output(model: Path, gold: list[rnng.Tree], stem: Path) -> Output:
-    """What `rnng compare` takes from a model. It is kept, as the parent is in every comparison."""
-
-    def search() -> list[Any]:
-        reader = Reader.of(open_model(model), "evaluate", {})
-        parses, log_probs = run(reader, [Entry(tree, stem.name) for tree in gold])
-        return [[tree and str(tree) for tree in parses], log_probs]
-
-    parses, log_probs = cached(Path(f"{stem}-{len(gold)}.json"), search)
-    return Output([tree and rnng.Tree.from_string(tree) for tree in parses], log_probs)
-
-
-def cached(path: Path, compute: Callable[[], Any]) -> Any:
-    if not path.exists():
-        write_atomically(path, json.dumps(compute()).encode())
-    return json.loads(path.read_bytes())
 
 
 def main() -> None:
@@ -86,9 +59,7 @@ def main() -> None:
         return out
 
     def record(name: str, model: Path, **settings: float) -> None:
-        study.models[name] = settings | cached(
-            study.cache / f"{name}.dev.json", lambda: dev_losses(model, dev)
-        )
+        study.models[name] = settings | cached(lambda: dev_losses(model, dev), "losses", model, dev)
         study.save()
 
     record(PARENT, find_folder(PARENT))
@@ -100,14 +71,11 @@ def main() -> None:
 
     for name, place in treebanks.items():
         gold = sample(place / "test.mrg", arguments.sample)
-        rules = read_parameters(QUOTES_AS_PUNCTUATION) if name == "MASC" else parameters_for(gold)
-        rules = rules.for_normalised_trees([])
-        before = output(find_folder(PARENT), gold, study.cache / f"{PARENT}.{name}")
+        systems = Systems(gold, read_parameters(QUOTES_AS_PUNCTUATION) if name == "MASC" else None)
+        systems.run(PARENT, find_folder(PARENT))
         for size, model in models.items():
-            after = output(model, gold, study.cache / f"{model.name}.{name}")
-            found = compare_outputs(gold, after, before, rules, RESAMPLES, seed=1)
-            del found["labels"], found["lengths"]
-            study.record(f"{name}, {size} trees", found)
+            systems.run(model.name, model)
+            study.record(f"{name}, {size} trees", systems.compare(model.name, PARENT))
             study.save()
 
 

@@ -1,11 +1,12 @@
 """How far the default search is from a beam ten times as wide, and the states that each takes."""
 
 import argparse
-import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from cache import cached
 from study import Study, add_running_options
 
 import rnng
@@ -72,11 +73,8 @@ def main() -> None:
 
     found = {}
     for name, reader in readers.items():
-        settings = *model.identity().values(), arguments.every, *reader.options.settings().values()
-        kept = study.cache / f"search-{'-'.join(map(str, settings))}.json"
-        if not kept.exists():
-            kept.write_text(json.dumps(search(reader, sentences)))
-        found[name] = json.loads(kept.read_bytes())
+        inputs = "search", model.identity(), reader.options.settings(), gold
+        found[name] = cached(partial(search, reader, sentences), *inputs)
         study.record(f"{arguments.model}, {name}", compare(gold, found[name], found[WIDE]))
         study.save()
 

@@ -3,7 +3,6 @@
 import argparse
 import json
 import logging
-import os
 import platform
 import random
 import time
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from cache import CACHE
 
 import rnng
 from rnng.choices import DESIGNS
@@ -20,14 +20,12 @@ Named = tuple[str, rnng.Model]
 """A model, with its name in the cache."""
 
 RESULTS = Path(__file__).parent / "results"
-CACHE = Path(os.environ.get("RNNG_CACHE", "~/.cache/rnng")).expanduser() / "experiments"
 
-CONVERGED = Path(__file__).parents[1] / "recipes" / "converged.toml"
-# On MASC this costs the stack-only model 12 to 20 minutes of one core.
-BUDGET = {"size": "base", "epochs": 4, "seed": 1}
-BEAM = 60
+RECIPES = Path(__file__).parents[1] / "recipes"
+CONVERGED, BUDGET = RECIPES / "converged.toml", RECIPES / "budget.toml"
+BEAM = 60  # within the budget
 
-# The RNNGs keep the defaults. The LSTM is cheap, so it gets the best of these on dev.
+# Within the budget the RNNGs are not tuned. The LSTM is cheap, and gets the best of these on dev.
 LSTMS = {
     "lstm": {},
     "lstm-rate-0.006": {"learning_rate": 0.006},
@@ -41,22 +39,20 @@ def processor() -> str:
     return names[0] if names else platform.processor()
 
 
-def treebank_arguments(description: str | None, converged: bool = False) -> argparse.ArgumentParser:
-    """The models are trained until they have `converged`, or else within the budget."""
+def treebank_arguments(description: str | None, recipe: Path = BUDGET) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("name", help="of the treebank, for the cache and the results file")
     for split in "train", "dev", "test":
         parser.add_argument(split, type=Path, help="a treebank file or folder")
-    if converged:
-        parser.add_argument("--recipe", type=Path, default=CONVERGED, help="settings of training")
-        parser.add_argument("--epochs", type=int, help="in place of the recipe's")
-        parser.add_argument("--patience", type=int, help="likewise")
-    else:
-        parser.add_argument("--epochs", type=int, default=BUDGET["epochs"])
-        parser.add_argument("--size", default=BUDGET["size"])
-        parser.add_argument("--seed", type=int, default=BUDGET["seed"])
+    parser.add_argument("--recipe", type=Path, default=recipe, help="the settings of training")
+    for setting in "epochs", "patience":
+        parser.add_argument(f"--{setting}", type=int, help="in place of the recipe's")
+    parser.add_argument("--precision", help="likewise, for new models")
+    if recipe == BUDGET:
+        parser.add_argument("--size", help="likewise")
+        parser.add_argument("--seed", type=int, help="likewise")
         parser.add_argument("--lstms", nargs="+", choices=LSTMS, default=LSTMS, help="to try")
-        parser.add_argument("--precision", default="float32", help="of new models and of searches")
+        parser.set_defaults(precision="float32")  # of searches too
     parser.add_argument("--sample", type=int, help="evaluate on so many test trees, not on all")
     parser.add_argument("--drop-traces", action="store_true")
     parser.add_argument("--strip-lemmas", action="store_true")
@@ -77,8 +73,8 @@ class Study:
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
         torch.set_num_threads(arguments.threads)
         self.arguments = arguments
-        self.recipe: Path | None = getattr(arguments, "recipe", None)
-        self.cache = CACHE / arguments.name / (self.recipe.stem if self.recipe else "")
+        recipe = arguments.recipe.stem if "recipe" in arguments else ""
+        self.cache = CACHE / arguments.name / recipe
         self.cache.mkdir(parents=True, exist_ok=True)
         self.path = arguments.results / f"{experiment}-{arguments.name}.json"
         self.models: dict[str, dict[str, Any]] = {}
@@ -88,24 +84,29 @@ class Study:
     def reading(self) -> dict[str, bool]:
         return {name: getattr(self.arguments, name) for name in ("drop_traces", "strip_lemmas")}
 
-    def common_settings(self, arch: str | None) -> dict[str, Any]:
-        given = vars(self.arguments)
+    def common_settings(self, arch: str) -> dict[str, Any]:
+        """Those of the recipe that mean something to this architecture."""
         if arch == "ngram":
             return {}
-        if not self.recipe:
-            return {name: given[name] for name in BUDGET}
-        settings = tomllib.loads(self.recipe.read_text("utf-8"))
-        if arch == "discriminative":  # which predicts no words
+        given, settings = (
+            vars(self.arguments),
+            tomllib.loads(self.arguments.recipe.read_text("utf-8")),
+        )
+        if arch == "discriminative":
             settings.pop("spelling_rate", None)
-        return settings | {name: given[name] for name in ("epochs", "patience") if given[name]}
+        if DESIGNS[arch].transformer:
+            settings.pop("recurrent_dropout", None)
+        names = "epochs", "patience", "precision", "size", "seed"
+        return settings | {name: given[name] for name in names if given.get(name)}
 
     def train(self, name: str, trees: list[rnng.Tree] | None = None, **settings: Any) -> rnng.Model:
-        """Train the model, or as much of it as the cache lacks."""
-        arguments, common = self.arguments, self.common_settings(settings.get("arch"))
+        """Train the model, or as much of it as the cache lacks. None takes a setting away."""
+        arguments, common = self.arguments, self.common_settings(settings.get("arch", "stack-only"))
         settings = common | {name: True for name, on in self.reading.items() if on} | settings
+        settings = {name: value for name, value in settings.items() if value is not None}
         folder, clock = self.cache / name, self.cache / f"{name}.seconds"
-        if common and not self.recipe and not folder.exists():  # a cached model keeps its own
-            settings.setdefault("precision", arguments.precision)
+        if folder.exists():  # a cached model has its own
+            settings.pop("precision", None)
         # Resuming a finished run trains nothing, but checks its settings and its trees.
         done = (folder / "config.json").exists() and not any(folder.glob("checkpoint.*"))
         started = time.process_time() - (float(clock.read_text()) if clock.exists() else 0)
@@ -120,6 +121,8 @@ class Study:
         if "init" in settings:
             settings["init"] = Path(settings["init"]).name
         history = list(map(json.loads, (folder / "history.jsonl").read_text().splitlines()))
+        if "patience" in settings:  # a cached model may have had more
+            settings["patience"] = config["training"]["patience"]
         self.models[name] = {
             "settings": settings | {"precision": config["training"]["precision"]},
             **history[-1].get("variational", {}),
@@ -132,7 +135,7 @@ class Study:
 
     def seeded(self, name: str) -> str:
         seed = self.arguments.seed
-        return name if seed == BUDGET["seed"] else f"{name}-seed-{seed}"
+        return name if seed in (None, 1) else f"{name}-seed-{seed}"
 
     def lstm(self) -> Named:
         names = {self.seeded(name): LSTMS[name] for name in self.arguments.lstms}
@@ -152,33 +155,24 @@ class Study:
         generative = DESIGNS[model.info()["arch"]].family == "generative"
         return {"beam": BEAM, "precision": self.arguments.precision} if generative else {}
 
-    def test_file(self) -> Path:
-        """The test trees, or a sample of them that depends only on its size."""
+    def test_trees(self) -> list[rnng.Tree]:
+        """All of them, or a sample that depends only on its size."""
         trees = rnng.read_trees(self.arguments.test, **self.reading)
-        return self._write_sample("test", ".mrg", [f"{t}\n" for t in trees], self.arguments.sample)
+        size = min(self.arguments.sample or len(trees), len(trees))
+        return [trees[n] for n in sorted(random.Random(0).sample(range(len(trees)), size))]
 
-    def parallel_sample(self, trees: Path, conllu: Path, size: int) -> tuple[Path, Path]:
-        """The same sample of the sentences of a treebank and of its dependencies."""
-        lines = [f"{tree}\n" for tree in rnng.read_trees(trees)]
-        blocks = [f"{block}\n\n" for block in conllu.read_text("utf-8").strip().split("\n\n")]
-        return (
-            self._write_sample("parallel", ".mrg", lines, size),
-            self._write_sample("parallel", ".conllu", blocks, size),
-        )
-
-    def _write_sample(self, stem: str, suffix: str, texts: list[str], size: int | None) -> Path:
-        size = min(size or len(texts), len(texts))
-        chosen = sorted(random.Random(0).sample(range(len(texts)), size))
-        path = self.cache / f"{stem}-{size}{suffix}"
-        path.write_text("".join(texts[number] for number in chosen), encoding="utf-8")
-        return path
+    def training_trees(self, divisor: int) -> list[rnng.Tree]:
+        """A random share of them, of which a smaller share is a part."""
+        trees = rnng.read_trees(self.arguments.train, **self.reading)
+        random.Random(0).shuffle(trees)
+        return trees[: len(trees) // divisor]
 
     def evaluate(
         self, row: str, model: rnng.Model, gold: Path | None = None, **options: Any
     ) -> None:
         started = time.process_time()
         search = {} if options.keys() & {"proposal", "samples"} else self.search(model)
-        scores = model.evaluate(gold or self.test_file(), **search, **options)
+        scores = model.evaluate(gold or self.test_trees(), **search, **options)
         self.record(row, scores | {"core_seconds": time.process_time() - started})
 
     def record(self, row: str, figures: dict[str, Any]) -> None:

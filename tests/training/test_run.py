@@ -74,6 +74,19 @@ def test_a_run_goes_on_with_a_new_patience(train, tmp_path, monkeypatch):
     assert [epoch["dev_loss"] for epoch in history(tmp_path / "model")] == [1, 2, 3]
 
 
+def test_a_run_with_the_default_recipe_stops_by_itself_and_resumes(tmp_path, monkeypatch, caplog):
+    trees = list(map(rnng.Tree.from_string, toy_trees(32, seed=1).splitlines()))
+    settings = {"dev": trees[:2], "out": tmp_path / "model", "width": 8, "resume": True}
+    monkeypatch.setattr(loop, "measure", Mock(side_effect=[(3, None), KeyboardInterrupt]))
+    with pytest.raises(KeyboardInterrupt):
+        rnng.train(trees, **settings)
+    monkeypatch.setattr(loop, "measure", Mock(side_effect=[(2, None), (4, None), (4, None)]))
+    assert rnng.train(trees, **settings).info()["epochs"] == 2
+    assert len(history(tmp_path / "model")) == 4 and "no effect" not in caplog.text
+    config = json.loads((tmp_path / "model" / "config.json").read_bytes())
+    assert config["training"]["batch_size"] == 2
+
+
 def test_patience_without_dev_trees_draws_a_warning(train, tmp_path, caplog):
     train(dev=None, epochs=3, patience=1)
     assert len(history(tmp_path / "model")) == 3 and "patience has no effect" in caplog.text

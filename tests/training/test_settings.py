@@ -1,5 +1,7 @@
 """Flat settings find their places in a family, and one that has none is named."""
 
+from pathlib import Path
+
 import pytest
 from pydantic import ValidationError
 
@@ -7,7 +9,7 @@ from rnng import RnngError
 from rnng.choices import DESIGNS
 from rnng.models.config import Config
 from rnng.models.flat import flatten, nest
-from rnng.training.settings import configure
+from rnng.training.settings import configure, for_corpus, read_settings
 
 VARIED = [
     {"transitions": "in-order", "max_unary": 3, "vocabulary": "subwords", "pieces": 600},
@@ -23,6 +25,54 @@ def test_nesting_and_saving_lose_nothing_and_a_preset_draws_no_warning(settings,
     assert settings.items() <= flatten(config).items()
     assert nest(flatten(config)) == config == Config.model_validate_json(config.model_dump_json())
     assert not caplog.text
+
+
+@pytest.mark.parametrize("arch", [arch for arch in DESIGNS if arch != "ngram"])
+def test_the_default_recipe_is_for_the_supervised_lstm_networks(arch, caplog):
+    training = configure({"arch": arch}).training
+    is_plain = arch == "urnng" or arch.startswith("transformer")
+    expected = (10, None, 0) if is_plain else (16, 2, 0.5)
+    assert (training.epochs, training.patience, training.averaging) == expected
+    assert not caplog.text
+
+
+def test_the_default_recipe_is_that_of_the_packaged_model():
+    recipe = read_settings(Path(__file__).parents[2] / "recipes" / "english.toml")
+    default = flatten(configure({}))
+    differing = {name for name, value in recipe.items() if default.get(name) != value}
+    about = {"name", "version", "licence", "credit", "notes"}
+    assert differing - about == {"arch", "layers", "vocabulary", "pieces", "precision"}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"size": "tiny"}, {"init": "english-masc"}, {"arch": "discriminative", "encoder": "a/bert"}],
+    ids=str,
+)
+def test_toys_and_trained_weights_keep_the_plain_values(settings):
+    flat = flatten(for_corpus(configure(settings), settings, 20, dev=True))
+    assert (flat["epochs"], flat["batch_size"], flat["word_dropout"]) == (10, 32, 0)
+
+
+def test_whoever_gives_the_epochs_gets_them_all():
+    assert configure({"epochs": 30}).training.patience is None
+    assert configure({"epochs": 30, "patience": 3}).training.patience == 3
+
+
+@pytest.mark.parametrize(
+    ("settings", "sentences", "dev", "expected"),
+    [
+        ({}, 5, True, (1, 40)),
+        ({}, 320, True, (20, 40)),
+        ({}, 320, False, (20, 16)),
+        ({}, 2048, True, (64, 20)),
+        ({}, 40_000, True, (64, 16)),
+        ({"batch_size": 64, "epochs": 3}, 320, True, (64, 3)),
+    ],
+)
+def test_a_small_treebank_has_smaller_batches_and_more_epochs(settings, sentences, dev, expected):
+    training = for_corpus(configure(settings), settings, sentences, dev).training
+    assert (training.batch_size, training.epochs) == expected
 
 
 @pytest.mark.parametrize(

@@ -48,8 +48,10 @@ from rnng.named import list_models
     "--encoder", metavar="NAME", help="Give a parser a Hugging Face encoder to read with."
 )
 @click.option("--freeze-encoder", is_flag=True, help="Do not fine-tune the encoder.")
-@click.option("--epochs", type=int, help="[default: 10]")
-@click.option("--batch-size", type=int, help="In sentences.  [default: 32]")
+@click.option("--epochs", type=int, help="[default: until the dev loss stops falling]")
+@click.option(
+    "--batch-size", type=int, help="In sentences.  [default: 64, or fewer of a small file]"
+)
 @click.option("--precision", type=options.one_of(choices.Precision), help="[default: float32]")
 @click.option("--seed", type=int, help="[default: 1]")
 @options.path("--config", metavar="FILE.toml", help="Every other setting.")

@@ -30,6 +30,7 @@ from rnng.training.prepare import new_bundle
 from rnng.training.settings import (
     configure,
     differences,
+    for_corpus,
     initial_config,
     read_settings,
     with_initial_guide,
@@ -175,8 +176,11 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
             logger.info(f"{out} is already trained.")
         return checkpoint, corpus
 
-    if config.training.patience and not corpus.dev:
+    config = for_corpus(config, settings, len(corpus.train), bool(corpus.dev))
+    if not corpus.dev and settings.get("patience"):
         logger.warning("patience has no effect with no dev loss to watch. Give --dev.")
+    elif not corpus.dev and config.training.patience:
+        logger.info("With --dev, training would keep the best epoch and stop when none is better.")
     out.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
     if start is None:

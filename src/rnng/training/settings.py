@@ -1,5 +1,6 @@
 """From sizes, options and a TOML file to one checked configuration."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any, get_args
@@ -10,7 +11,7 @@ from rnng.choices import DESIGNS, Size
 from rnng.errors import RnngError, did_you_mean
 from rnng.files import PathLike, read_toml
 from rnng.models.config import Config, explain
-from rnng.models.flat import DEFAULTS, GUIDE_SETTINGS, MODEL_SETTINGS, flatten, validate
+from rnng.models.flat import DEFAULTS, GUIDE_SETTINGS, MODEL_SETTINGS, flatten, revise, validate
 from rnng.storage.folder import load_config
 from rnng.storage.hub import find_folder, is_pretrained
 from rnng.training.pairings import combine
@@ -30,6 +31,19 @@ _TRANSFORMER_SIZES: dict[Size, dict[str, Any]] = {
     "small": {"layers": 3, "width": 128, "dropout": 0.1, "learning_rate": 0.003},
     "base": {"layers": 4, "width": 256, "dropout": 0.1, "learning_rate": 0.001},
 }
+# How english-masc is trained. It suits the supervised RNNGs and the LSTM, at sizes above `tiny`.
+_TO_CONVERGE: dict[str, Any] = {
+    "epochs": 16,
+    "batch_size": 64,
+    "learning_rate": 0.005,
+    "weight_decay": 0.2,
+    "word_dropout": 0.12,
+    "recurrent_dropout": 0.3,
+    "spelling_rate": 0.001,
+    "averaging": 0.5,
+}
+_PATIENCE = 2  # unless the user says how many epochs to train for
+_FEWEST_BATCHES, _FEWEST_UPDATES = 16, 640  # in an epoch and in the schedule, for a small treebank
 _MAX_WORDS = 60  # of an unsupervised RNNG, whose charts grow as the cube of the length
 FINE_TUNING_RATE = 0.001  # chosen by experiments/fine_tuning.py
 # These say how a model is trained, and so do not pass from one to the next with `init`.
@@ -101,6 +115,8 @@ def _preset(size: Size, settings: Mapping[str, Any]) -> dict[str, Any]:
         preset = _TRANSFORMER_SIZES[size] | {"schedule": "cosine"}
     else:
         preset = dict((_PARSER_SIZES if design.family == "discriminative" else _SIZES)[size])
+    if _starts_afresh(size, settings):
+        preset = _TO_CONVERGE | preset | ({} if "epochs" in settings else {"patience": _PATIENCE})
     if settings.get("clusters"):
         preset["softmax"] = "classes"
     if settings.get("init") and not settings.get("language_model"):
@@ -116,6 +132,25 @@ def _preset(size: Size, settings: Mapping[str, Any]) -> dict[str, Any]:
         if (preset | dict(settings)).get("input") == "lines":
             preset["tokeniser"] = "english"
     return preset
+
+
+def _starts_afresh(size: Size | None, settings: Mapping[str, Any]) -> bool:
+    """Whether `_TO_CONVERGE` suits this network, and all its weights start at random."""
+    arch = settings.get("arch", DEFAULTS["arch"])
+    other_kind = size == "tiny" or arch in ("ngram", "urnng") or DESIGNS[arch].transformer
+    return not (other_kind or any(map(settings.get, ("init", "language_model", "encoder"))))
+
+
+def for_corpus(config: Config, settings: Mapping[str, Any], sentences: int, dev: bool) -> Config:
+    """Few sentences get smaller batches and, if a `dev` loss can end the run, more epochs."""
+    if not _starts_afresh(settings.get("size"), settings):
+        return config
+    size, epochs = config.training.batch_size, config.training.epochs
+    if "batch_size" not in settings:
+        size = min(size, max(1, sentences // _FEWEST_BATCHES))
+    if dev and "epochs" not in settings:
+        epochs = max(epochs, _FEWEST_UPDATES // max(math.ceil(sentences / size), _FEWEST_BATCHES))
+    return revise(config, batch_size=size, epochs=epochs)
 
 
 def initial_config(settings: Mapping[str, Any]) -> Config | None:
