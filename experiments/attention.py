@@ -1,24 +1,100 @@
-"""`rnng analyze` on the test trees, for gated attention with labels and without."""
+"""Where gated attention goes, with labels and without: on the test trees, and on some examples."""
 
 import json
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
+from contextlib import suppress
+from statistics import fmean
+from typing import Any
 
 from kuncoro2017 import MODELS
-from study import Study, treebank_arguments
+from study import CONVERGED, Study, treebank_arguments
+
+import rnng
+from rnng.analysis.attention import most_attended
+from rnng.analysis.phrases import Phrase
 
 FIGURES = {
     "gated-attention": ("attention.png", "heads.png"),
     "unlabelled-gated-attention": ("phrase_map.png",),
 }
+# Attention depends on what came before, so the example phrases stand in whole sentences.
+EXAMPLES = (
+    "(S (NP (DT The) (JJ final) (NN hour)) (VP (VBD passed) (ADVP (RB quickly))) (. .))",
+    """(S (NP (NNS Teachers) (CC and) (NNS students)) (VP (VBD signed) (NP (NP (DT a) (NN letter))
+        (PP (IN of) (NP (NN protest))))) (. .))""",
+    """(S (NP (PRP We)) (VP (MD will) (RB not) (VP (VB leave) (NP (DT the) (NN office) (NNS keys))
+        (PP (IN with) (NP (PRP them))))) (. .))""",
+)
+
+
+def tags(phrase: Phrase) -> list[str]:
+    """The children's, with nothing for a child that is a phrase."""
+    return [child.tag if isinstance(child, rnng.Leaf) else "" for child in phrase.tree.children]
+
+
+def preposition(phrase: Phrase) -> int | None:
+    return 0 if phrase.tree.label == "PP" and tags(phrase)[0] in ("IN", "TO") else None
+
+
+def last_noun(phrase: Phrase) -> int | None:
+    found = tags(phrase)
+    is_simple = phrase.tree.label == "NP" and all(found) and "CC" not in found
+    return len(found) - 1 if is_simple and found[-1].startswith("NN") else None
+
+
+def conjunction(phrase: Phrase) -> int | None:
+    return tags(phrase).index("CC") if phrase.tree.label == "NP" and "CC" in tags(phrase) else None
+
+
+def verb(phrase: Phrase) -> int | None:
+    return 0 if phrase.tree.label == "VP" and tags(phrase)[0].startswith("VB") else None
+
+
+# The children that the paper singles out. Each function finds one, in a phrase of its kind.
+CHILDREN = {
+    "The preposition of a PP": preposition,
+    "The last noun of a simple NP": last_noun,
+    "The conjunction of an NP": conjunction,
+    "The verb that opens a VP": verb,
+}
+
+
+def attention_to(find: Callable[[Phrase], int | None], phrases: list[Phrase]) -> dict[str, Any]:
+    found = [(phrase, child) for phrase in phrases if (child := find(phrase)) is not None]
+    return {
+        "phrases": len(found),
+        "weight": fmean(phrase.attention[child] for phrase, child in found),
+        "equal": fmean(1 / len(phrase.attention) for phrase, _ in found),
+        "most_attended": 100 * fmean(most_attended(phrase) == child for phrase, child in found),
+    }
+
+
+def with_a_choice(model: rnng.Model, trees: list[rnng.Tree]) -> list[Phrase]:
+    phrases: list[Phrase] = []
+    for tree in trees:
+        with suppress(rnng.RnngError):  # a new label; `rnng analyze` counts these trees
+            phrases += model.phrases(tree)
+    return [phrase for phrase in phrases if len(phrase.attention) > 1]
+
+
+def example(phrase: Phrase) -> dict[str, Any]:
+    children = [
+        child.word if isinstance(child, rnng.Leaf) else child.label
+        for child in phrase.tree.children
+    ]
+    return {"label": phrase.tree.label, "children": children, "weights": phrase.attention}
 
 
 def main() -> None:
-    arguments = treebank_arguments(__doc__).parse_args()
+    parser = treebank_arguments(__doc__, CONVERGED)
+    parser.add_argument("--models", nargs="+", choices=FIGURES, default=FIGURES)
+    arguments = parser.parse_args()
     study = Study("attention", arguments)
-    for name, figures in FIGURES.items():
-        study.train(name, **MODELS[name])
+    for name in arguments.models:
+        model = study.train(name, **MODELS[name])
         if arguments.train_only:
             continue
         out = study.cache / f"{name}-analysis"
@@ -26,8 +102,15 @@ def main() -> None:
         subprocess.run(
             [sys.executable, "-m", "rnng", "analyze", arguments.test, *options], check=True
         )
-        study.record(name, json.loads((out / "summary.json").read_bytes()))
-        for figure in figures:
+        phrases = with_a_choice(model, study.test_trees())
+        examples = with_a_choice(model, list(map(rnng.Tree.from_string, EXAMPLES)))
+        study.record(
+            name,
+            json.loads((out / "summary.json").read_bytes())
+            | {"children": {kind: attention_to(find, phrases) for kind, find in CHILDREN.items()}}
+            | {"examples": list(map(example, examples))},
+        )
+        for figure in FIGURES[name]:
             shutil.copy(out / figure, arguments.results / f"{study.path.stem}-{figure}")
         study.save()
 

@@ -29,3 +29,17 @@ def change(row: dict[str, Any], prefix: str, digits: int) -> str:
     """A difference from `rnng compare`, with its interval."""
     found = pick(row, *(prefix + name for name in ("difference", "low", "high")))
     return "{} ({} to {})".format(*(f"{value:+,.{digits}f}" for value in found)).replace("-", "−")
+
+
+def best_epoch(losses: list[float]) -> str:
+    return f"{losses.index(min(losses)) + 1} of {len(losses)}"
+
+
+def convergence(models: dict[str, dict[str, Any]]) -> str:
+    """Where each network's dev loss was lowest."""
+    lines: list[Row] = []
+    for name, model in models.items():
+        if losses := model["parameters"] and model["dev_losses"]:
+            size = f"{model['parameters']:,}"
+            lines.append([f"`{name}`", size, best_epoch(losses), f"{min(losses):.3f}"])
+    return table(["Trained", "Parameters", "Best epoch", "Dev loss"], lines)

@@ -1,41 +1,44 @@
 """What RNNGs learn (Kuncoro et al., 2017): ablations, gated attention, and no labels."""
 
-from pathlib import Path
+from study import CONVERGED, Study, treebank_arguments
+from systems import Systems
 
-from study import Study, treebank_arguments
-
+ABLATIONS = "full", "no-history", "no-buffer", "no-stack", "stack-only"
+SEED = 2  # seed 1 of `full` is dyer2016.py's
+ATTENTIVE = {"arch": "gated-attention", "attention_bilstm": True, "seed": SEED}
 MODELS = {
-    "full": {"arch": "full"},
-    "no-history": {"arch": "no-history"},
-    "no-buffer": {"arch": "no-buffer"},
-    "no-stack": {"arch": "no-stack"},
-    "stack-only": {},
-    "stack-only-seed-2": {"seed": 2},
-    "stack-only-seed-3": {"seed": 3},
-    "gated-attention": {"arch": "gated-attention"},
-    "unlabelled-gated-attention": {"arch": "gated-attention", "unlabelled": True},
+    **{f"{arch}-seed-{SEED}": {"arch": arch, "seed": SEED} for arch in ABLATIONS},
+    "stack-only-seed-1": {"arch": "stack-only", "seed": 1},
+    **{f"{arch}-seed-3": {"arch": arch, "seed": 3} for arch in ("full", "stack-only")},
+    "gated-attention": ATTENTIVE,
+    "unlabelled-gated-attention": ATTENTIVE | {"unlabelled": True},
 }
-DEPENDENCY_SAMPLE = 200
+
+
+def rival(name: str) -> str:
+    """The model from which this one differs in one thing, and so is compared with."""
+    if name == "unlabelled-gated-attention":
+        return "gated-attention"
+    arch = "stack-only" if name == "gated-attention" else "full"
+    return f"{arch}-seed-{MODELS[name]['seed']}"
 
 
 def main() -> None:
-    parser = treebank_arguments(__doc__)
+    parser = treebank_arguments(__doc__, CONVERGED)
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
-    parser.add_argument(
-        "--dependencies", nargs=2, type=Path, metavar=("TREES", "CONLLU"), help="of one text"
-    )
     arguments = parser.parse_args()
     study = Study("kuncoro2017", arguments)
+    systems = Systems(study.test_trees())
 
-    for name in arguments.models:
-        model = study.train(name, **MODELS[name])
+    for name in filter(arguments.models.__contains__, MODELS):
+        study.train(name, **MODELS[name])
         if arguments.train_only:
             continue
-        study.evaluate(name, model)
-        if arguments.dependencies:
-            trees, conllu = study.parallel_sample(*arguments.dependencies, DEPENDENCY_SAMPLE)
-            heads = "attention" if "unlabelled" in MODELS[name] else "content"  # rules need labels
-            study.evaluate(f"{name}, dependencies", model, trees, dependencies=conllu, heads=heads)
+        scores, labelled = systems.run(name, study.cache / name), "unlabelled" not in MODELS[name]
+        scores["unlabelled_f1"] = systems.compare(name, name, labelled=False)["f1_a"]
+        study.record(name, scores | (systems.attachment(name) if labelled else {"f1": None}))
+        if rival(name) in systems.outputs.keys() - {name}:
+            study.record(f"{name} - {rival(name)}", systems.difference(name, rival(name), labelled))
         study.save()
 
 

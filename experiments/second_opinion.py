@@ -56,11 +56,10 @@ def train_peer(checkout: Path, place: Path) -> Iterator[float]:
 def main() -> None:
     parser = treebank_arguments(__doc__, CONVERGED)
     parser.add_argument("peer", type=Path, help=f"a checkout of {PEER} that runs on this Python")
-    parser.add_argument("--divisor", type=int, default=1, help="train on one tree in so many")
     arguments = parser.parse_args()
     study = Study("second_opinion", arguments)
 
-    train = study.training_trees(arguments.divisor)
+    train = study.training_trees()
     dev = rnng.read_trees(arguments.dev, **study.reading)
     ours, place = (study.cache / f"{n}-1-in-{arguments.divisor}" for n in ("stack-only", PEER))
     study.train(ours.name, train)

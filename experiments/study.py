@@ -53,6 +53,7 @@ def treebank_arguments(description: str | None, recipe: Path = BUDGET) -> argpar
         parser.add_argument("--seed", type=int, help="likewise")
         parser.add_argument("--lstms", nargs="+", choices=LSTMS, default=LSTMS, help="to try")
         parser.set_defaults(precision="float32")  # of searches too
+    parser.add_argument("--divisor", type=int, default=1, help="train on one tree in so many")
     parser.add_argument("--sample", type=int, help="evaluate on so many test trees, not on all")
     parser.add_argument("--drop-traces", action="store_true")
     parser.add_argument("--strip-lemmas", action="store_true")
@@ -104,6 +105,8 @@ class Study:
         arguments, common = self.arguments, self.common_settings(settings.get("arch", "stack-only"))
         settings = common | {name: True for name, on in self.reading.items() if on} | settings
         settings = {name: value for name, value in settings.items() if value is not None}
+        if not trees and arguments.divisor > 1:
+            trees = self.training_trees()
         folder, clock = self.cache / name, self.cache / f"{name}.seconds"
         if folder.exists():  # a cached model has its own
             settings.pop("precision", None)
@@ -161,11 +164,11 @@ class Study:
         size = min(self.arguments.sample or len(trees), len(trees))
         return [trees[n] for n in sorted(random.Random(0).sample(range(len(trees)), size))]
 
-    def training_trees(self, divisor: int) -> list[rnng.Tree]:
+    def training_trees(self, divisor: int = 1) -> list[rnng.Tree]:
         """A random share of them, of which a smaller share is a part."""
         trees = rnng.read_trees(self.arguments.train, **self.reading)
         random.Random(0).shuffle(trees)
-        return trees[: len(trees) // divisor]
+        return trees[: len(trees) // (divisor * self.arguments.divisor)]
 
     def evaluate(
         self, row: str, model: rnng.Model, gold: Path | None = None, **options: Any

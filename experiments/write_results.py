@@ -5,9 +5,9 @@ from operator import itemgetter
 from string import Template
 from typing import Any
 
-import claims
+import dyer_claims
+import kuncoro_claims
 from figures import HERE, Row, change, pick, read, table
-from kuncoro2017 import MODELS as ABLATIONS
 from sartran2022 import MODELS as TRANSFORMERS
 
 BLIMP = "BLiMP, the first 100 pairs of 20 paradigms"
@@ -194,46 +194,6 @@ def agreement() -> str:
     return f"{errors}\n\nThe models lack one of the two verb forms in {shares}"
 
 
-def ablations() -> str:
-    results = read("kuncoro2017-masc")
-    rows = results["rows"]
-
-    def line(name: str) -> Row:
-        f1, unlabelled, perplexity = pick(rows[name], "f1", "unlabelled_f1", "perplexity")
-        uas, las = pick(rows[f"{name}, dependencies"], "uas", "las")
-        settings = results["models"][name]["settings"]
-        if settings.get("unlabelled"):
-            f1 = las = None
-        return [f"`{name}`", settings["precision"], f1, unlabelled, perplexity, uas, las]
-
-    header = ["Model", "Precision", "F1", "Unlabelled F1", "Perplexity", "GUM UAS", "GUM LAS"]
-    return table(header, (line(name) for name in ABLATIONS if name in rows))
-
-
-def attention() -> str:
-    def column(row: dict[str, Any]) -> dict[str, object]:
-        cells: dict[str, object] = {
-            "Attention perplexity": f"{row['attention']['perplexity']:.2f}",
-            "The same, for equal weights": f"{row['attention']['uniform']:.2f}",
-        }
-        for heads in row["heads"]:
-            baselines = ", ".join(f"{heads[k]:.0f}" for k in ("leftmost", "rightmost", "random"))
-            name = f"Most attended child is the head by `{heads['rules']}` rules, in percent"
-            cells[name] = f"{heads['attention']:.0f} ({baselines})"
-        recovery = row["label_recovery"]
-        cells["Labels read from the vectors, in percent"] = (
-            f"{recovery['accuracy']:.0f} ({recovery['majority']:.0f})"
-        )
-        return cells
-
-    rows = read("attention-masc")["rows"]
-    columns = list(map(column, rows.values()))
-    return table(
-        ["MASC test trees", *(f"`{name}`" for name in rows)],
-        ([name, *(cells[name] for cells in columns)] for name in columns[0]),
-    )
-
-
 def unsupervised() -> str:
     results = read("kim2019-masc_small")
     rows = results["rows"]
@@ -350,7 +310,8 @@ def page() -> str:
         gains_over_gpt2=gains_over_gpt2(),
         english=english(),
         fine_tuning=fine_tuning(),
-        **claims.parts(),
+        **dyer_claims.parts(),
+        **kuncoro_claims.parts(),
         softmax=table(
             ["Softmax", "Core minutes", "Dev perplexity"],
             ([name, *row.values()] for name, row in softmax.items()),
@@ -361,8 +322,6 @@ def page() -> str:
         transition_systems=transition_systems(),
         keyaki=keyaki(),
         agreement=agreement(),
-        ablations=ablations(),
-        attention=attention(),
         unsupervised=unsupervised(),
         transformers=transformers(),
         encoder=encoder(),

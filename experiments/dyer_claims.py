@@ -1,7 +1,7 @@
 """The parts of docs/results.md that hold converged models to Dyer et al. (2016)."""
 
 from dyer2016 import BEAM, GREEDY, PAIRS, SAMPLED
-from figures import Row, change, read, table
+from figures import Row, best_epoch, change, convergence, read, table
 
 TREEBANKS = {"masc": "MASC (English)", "mctb_zh": "MCTB (Chinese)"}
 # Test F1 and perplexity on the Penn English and Chinese treebanks, as corrected in October 2016.
@@ -25,11 +25,6 @@ def parsing(treebank: str) -> str:
         row = rows[f"{first} - {second}"]
         cells = (row[f"{of}p"] is not None and change(row, of, 1) for of in ("", "perplexity_"))
         differences.append([f"{first} − {second}", *(cell or None for cell in cells)])
-    training: list[Row] = []
-    for name, model in results["models"].items():
-        if losses := model["parameters"] and model["dev_losses"]:
-            best = f"{losses.index(min(losses)) + 1} of {len(losses)}"
-            training.append([f"`{name}`", f"{model['parameters']:,}", best, f"{min(losses):.3f}"])
     return "\n\n".join(
         [
             f"### {TREEBANKS[treebank]}",
@@ -37,7 +32,7 @@ def parsing(treebank: str) -> str:
             f"effective sample size is {sampled['effective_sample_size']:.1f} of 100.",
             scores,
             table(["Difference", "F1", "Perplexity"], differences),
-            table(["Trained", "Parameters", "Best epoch", "Dev loss"], training),
+            convergence(results["models"]),
         ]
     )
 
@@ -50,11 +45,21 @@ def amount_of_data() -> str:
     return table(["Chinese training words", "LSTM", "RNNG", "Difference", "Ratio"], lines)
 
 
+def second_opinion() -> str:
+    results = read("second_opinion-mctb_zh")
+    lines: list[Row] = []
+    for (name, row), model in zip(results["rows"].items(), results["models"].values(), strict=True):
+        losses = model["dev_losses"]
+        lines.append([name, best_epoch(losses), f"{min(losses):.3f}", row["f1"], row["perplexity"]])
+    return table(["Stack-only generator", "Best epoch", "Dev loss", "F1", "Perplexity"], lines)
+
+
 def parts() -> dict[str, str]:
     """By their names in the template."""
     found = {
         "parsing": "\n\n".join(map(parsing, TREEBANKS)),
         "amount_of_data": amount_of_data(),
+        "second_opinion": second_opinion(),
         "published": table(
             ["Model", "English F1", "English perplexity", "Chinese F1", "Chinese perplexity"],
             ([name, *figures] for name, figures in PUBLISHED.items()),
