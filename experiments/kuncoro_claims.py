@@ -73,10 +73,13 @@ def examples(row: dict[str, Any]) -> str:
 def parts() -> dict[str, str]:
     """By their names in the template."""
     ablated, attentive = ablations(), read("attention-masc_quarter")["rows"]
-    labelled = attentive["gated-attention"]
+    labelled, unlabelled = pick(attentive, "gated-attention", "unlabelled-gated-attention")
     collins = next(found for found in labelled["heads"] if found["rules"] == "collins")
     found = {
         "ablations": generators(ablated),
+        "attentive": generators(read("kuncoro2017-masc_quarter")),
+        "labels_recovered": f"{unlabelled['label_recovery']['accuracy']:.0f}%",
+        "unlabelled_selectivity": f"{unlabelled['attention']['perplexity']:.2f}",
         "heads": heads(labelled),
         "children": children(labelled),
         "examples": examples(labelled),
