@@ -18,7 +18,7 @@ def generators(results: dict[str, Any]) -> str:
         )
     ]
     differences: list[Row] = [
-        [name.replace(" - ", " − "), change(row, "", 1), change(row, "perplexity_", 1)]
+        [f"`{name}`".replace(" - ", "` − `"), change(row, "", 1), change(row, "perplexity_", 1)]
         for name, row in rows.items()
         if name not in names
     ]
@@ -90,7 +90,7 @@ def parts() -> dict[str, str]:
         "collins": "{attention:.0f}% of phrases, the leftmost child in {leftmost:.0f}%, and a "
         "random one in {random:.0f}%".format_map(collins),
     }
-    for arch, seed in ("full", 1), ("stack-only", SEED):
+    for arch, seed in ("full", 1), ("stack-only", SEED), ("no-stack", SEED):
         perplexity = ablated["rows"][f"{arch}-seed-{seed}"]["perplexity"]
         found[arch.replace("-", "_")] = f"{perplexity:.0f}"
     return found
