@@ -4,7 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from statistics import fmean
 from typing import Any
@@ -13,7 +13,7 @@ from kuncoro2017 import MODELS
 from study import CONVERGED, Study, treebank_arguments
 
 import rnng
-from rnng.analysis.attention import most_attended
+from rnng.analysis.attention import ALL, by_label, most_attended
 from rnng.analysis.phrases import Phrase
 
 FIGURES = {
@@ -62,7 +62,7 @@ CHILDREN = {
 }
 
 
-def attention_to(find: Callable[[Phrase], int | None], phrases: list[Phrase]) -> dict[str, Any]:
+def attention_to(find: Callable[[Phrase], int | None], phrases: Sequence[Phrase]) -> dict[str, Any]:
     found = [(phrase, child) for phrase in phrases if (child := find(phrase)) is not None]
     return {
         "phrases": len(found),
@@ -72,12 +72,12 @@ def attention_to(find: Callable[[Phrase], int | None], phrases: list[Phrase]) ->
     }
 
 
-def with_a_choice(model: rnng.Model, trees: list[rnng.Tree]) -> list[Phrase]:
+def with_a_choice(model: rnng.Model, trees: list[rnng.Tree]) -> Sequence[Phrase]:
     phrases: list[Phrase] = []
     for tree in trees:
         with suppress(rnng.RnngError):  # a new label; `rnng analyze` counts these trees
             phrases += model.phrases(tree)
-    return [phrase for phrase in phrases if len(phrase.attention) > 1]
+    return by_label(phrases)[ALL]
 
 
 def example(phrase: Phrase) -> dict[str, Any]:
