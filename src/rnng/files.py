@@ -121,7 +121,7 @@ def list_files(
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         if not isinstance(path, str | os.PathLike):
             raise RnngError(f"A {type(path).__name__} is not a path. Give files or folders.")
-        files += _walk(Path(path), [real_path(path)], warn) if Path(path).is_dir() else [path]
+        files += _walk(Path(path), [real_path(path)], warn) if os.path.isdir(path) else [path]
     return files
 
 

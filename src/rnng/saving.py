@@ -187,8 +187,8 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
 
 def latest(paths: Sequence[Path]) -> list[Path]:
     """Where the files of `write_together` are now. Give them in the same order."""
-    committed = not _next(paths[0]).exists()
-    return [_next(path) if committed and _next(path).exists() else path for path in paths]
+    committed = not os.path.exists(_next(paths[0]))
+    return [_next(path) if committed and os.path.exists(_next(path)) else path for path in paths]
 
 
 def _settle(paths: Sequence[Path]) -> None:

@@ -12,6 +12,8 @@ from toy import TREE
 import rnng
 from rnng import Leaf, RnngError, Tree
 
+GOLD = Tree.from_string(TREE)
+
 
 @pytest.fixture(scope="module")
 def model():
@@ -78,3 +80,23 @@ def test_what_stands_for_the_right_type_is_taken(model):
 def test_a_device_may_be_pytorchs_and_false_may_be_zero(trained):
     model = rnng.load(trained(), device=torch.device("cpu"))
     assert model.surprisal("a", go_back=False) == model.surprisal("a", go_back=0)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda text, model, out: rnng.read_trees(text),
+        lambda text, model, out: rnng.read_words(text, "textgrid"),
+        lambda text, model, out: rnng.train(text, arch="ngram", out=out),
+        lambda text, model, out: rnng.load(text),
+        lambda text, model, out: rnng.evalb(text, text),
+        lambda text, model, out: rnng.compare([GOLD], text, [GOLD]),
+        lambda text, model, out: rnng.to_conllu(GOLD, heads=text),
+        lambda text, model, out: model.evaluate(text),
+        lambda text, model, out: model.suite(text),
+    ],
+)
+def test_text_that_is_too_long_for_a_path_gets_a_message(call, model, tmp_path):
+    text = f"(S {'(NN dog) ' * 40})"
+    with pytest.raises(RnngError, match=r"too long|no such|no model here"):
+        call(text, model, tmp_path / "out")

@@ -1,6 +1,7 @@
 """The files of a pretrained language model: in a user's folder, in the cache or on the Hub."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -43,7 +44,7 @@ def as_hub_id(model: PathLike) -> HubId | None:
     With `@revision` it is no slip, and only a folder of that whole name comes first.
     """
     found = _HUB_ID.fullmatch(model) if isinstance(model, str) else None
-    if not found or Path(found[0] if found["revision"] else found["owner"]).exists():
+    if not found or os.path.exists(found[0] if found["revision"] else found["owner"]):
         return None
     return HubId(found["repository"], found["revision"])
 

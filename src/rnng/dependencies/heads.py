@@ -1,5 +1,6 @@
 """Head tables: which child heads each kind of phrase. docs/dependencies.md gives the format."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,7 +60,7 @@ def load_rules(name_or_path: PathLike) -> HeadRules:
     path, name = name_or_path, display_name(name_or_path)
     if name_or_path in TABLES:
         path = Path(__file__).with_name(f"{name}.toml")
-    elif not Path(path).exists():
+    elif not os.path.exists(path):
         raise RnngError(f"{name}: no such head table. Give {', '.join(TABLES)} or a file.")
     table = read_toml(path, "A head table is written in TOML.")
     if unknown := [key for key in table if key not in _KEYS]:

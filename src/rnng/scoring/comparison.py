@@ -104,10 +104,10 @@ def _open(system: Any, device: str) -> "LanguageModel | None":
     if not isinstance(system, str | os.PathLike):
         return None if isinstance(system, Iterable) else system
     name, path = os.fspath(system), Path(system).expanduser()
-    if name == STANDARD_INPUT or (path.exists() and not path.is_dir()):
+    if name == STANDARD_INPUT or (os.path.exists(path) and not path.is_dir()):
         return None
     could_be_hub_id = "/" in name and path.suffix.lower() not in _TREE_FILES
-    if not (path.exists() or name in NAMED or could_be_hub_id):
+    if not (os.path.exists(path) or name in NAMED or could_be_hub_id):
         raise RnngError(f"{name}: no such file or model. Give a file of trees, or a model.")
     from rnng.scoring.loading import open_model
 

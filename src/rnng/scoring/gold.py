@@ -1,8 +1,8 @@
 """Reading a treebank for a model in the way that its training read one."""
 
+import os
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rnng.errors import RnngError
@@ -59,7 +59,7 @@ def reading_of(models: Sequence["LanguageModel"], **given: bool | None) -> dict[
 def _lacks_lemmas(trees: Trees, encoding: str) -> bool:
     """Whether the first trees show that, if they can be read twice, as a pipe cannot."""
     sources = list_sources(trees)
-    if not all(isinstance(one, Tree) or Path(one).is_file() for one in sources):
+    if not all(isinstance(one, Tree) or os.path.isfile(one) for one in sources):
         return False
     first = islice(Treebank(sources, encoding, log=False), _TREES_TO_LOOK_AT)
     hyphenated = ["-" in word[1:-1] for tree, _ in first for word in tree.words()]

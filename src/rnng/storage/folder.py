@@ -1,6 +1,7 @@
 """The model folder: plain data only, so that opening one never runs code."""
 
 import json
+import os
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -82,7 +83,7 @@ def _read_config(folder: Path) -> tuple[Config, int]:
     """The settings in the present format, and the format that the folder has."""
     places = _places(folder)
     path = places[CONFIG]
-    if not path.is_file():
+    if not os.path.isfile(path):
         raise RnngError(
             f"{folder}: no model here (no {CONFIG}). Give a folder from `rnng train`, "
             "or a Hub id with its owner, such as openai-community/gpt2."

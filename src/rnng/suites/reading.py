@@ -78,7 +78,7 @@ def suite_files(paths: Sequence[PathLike], pairs: Pairs) -> list[PathLike]:
 
 def _find(path: PathLike, suffixes: Sequence[str]) -> Iterator[PathLike]:
     files = list_files(path, logger.warning)
-    if Path(path).is_dir():
+    if os.path.isdir(path):
         if others := [Path(file).name for file in files if _suffix(file) not in suffixes]:
             logger.info(f"{path}: passing over {', '.join(others[:5])}{'…' * (len(others) > 5)}")
         files = [file for file in files if _suffix(file) in suffixes]

@@ -35,7 +35,7 @@ _SMALLEST = 1 << 20  # bytes; less is read again at once
 
 def cached(files: Sequence[PathLike], settings: str, prepare: Callable[[], Prepared]) -> Prepared:
     paths = [Path(file) for file in files]
-    if not all(map(Path.is_file, paths)) or sum(p.stat().st_size for p in paths) < _SMALLEST:
+    if not all(map(os.path.isfile, paths)) or sum(p.stat().st_size for p in paths) < _SMALLEST:
         return prepare()
     root = cache_folder("corpora")
     source = _short([settings, *(str(path.resolve()) for path in paths)])
