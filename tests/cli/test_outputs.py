@@ -170,7 +170,7 @@ def test_the_dev_file_is_not_trained_on(run, toy):
     Path("corpus/dev.mrg").write_text("(S (NN zebras) (VB graze))")
     log = run("train", "corpus", "--dev", "corpus/dev.mrg", "--arch", "ngram", "--out", "m").stderr
     assert "as it is in --dev: corpus/dev.mrg" in log and "training data too" not in log
-    assert "on 200 trees of train.mrg." in log
+    assert "on 200 trees from train.mrg." in log
 
 
 def test_repeated_files_and_dev_sentences_that_are_trained_on_are_named(run):

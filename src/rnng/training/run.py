@@ -201,7 +201,7 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
     sources = ", ".join(bundle.config.about.data)
     unit = "trees" if config.training.input == "trees" else "sentences"
     subject = "a guide" if config.guide else config.model.arch
-    logger.info(f"Training {subject} on {len(corpus.train):,} {unit} of {sources}.")
+    logger.info(f"Training {subject} on {len(corpus.train):,} {unit} from {sources}.")
     if config.model.arch != "ngram":
         return Checkpoint(bundle), corpus
     # An n-gram model is ready once it is counted, and that stands as its one epoch.
