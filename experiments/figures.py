@@ -28,7 +28,19 @@ def pick(row: dict[str, Any], *names: str) -> list[Any]:
 def change(row: dict[str, Any], prefix: str, digits: int) -> str:
     """A difference from `rnng compare`, with its interval."""
     found = pick(row, *(prefix + name for name in ("difference", "low", "high")))
+    if None in found:
+        return ""
     return "{} ({} to {})".format(*(f"{value:+,.{digits}f}" for value in found)).replace("-", "−")
+
+
+def differences(rows: dict[str, dict[str, Any]]) -> str:
+    """Of the rows that are named `a - b`."""
+    lines: list[Row] = [
+        [f"`{name}`".replace(" - ", "` − `"), change(row, "", 1), change(row, "perplexity_", 1)]
+        for name, row in rows.items()
+        if " - " in name
+    ]
+    return table(["Difference", "F1", "Perplexity"], lines)
 
 
 def best_epoch(losses: list[float]) -> str:

@@ -23,7 +23,8 @@ RESULTS = Path(__file__).parent / "results"
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 CONVERGED, BUDGET = RECIPES / "converged.toml", RECIPES / "budget.toml"
-BEAM = 60  # within the budget
+BEAM = 60  # within the budget, and for the Transformers
+SMALL = {"size": "small", "layers": None, "width": None}  # in place of the converged recipe's
 
 # Within the budget the RNNGs are not tuned. The LSTM is cheap, and gets the best of these on dev.
 LSTMS = {

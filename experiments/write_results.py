@@ -7,6 +7,7 @@ from typing import Any
 
 import dyer_claims
 import kuncoro_claims
+import successor_claims
 from figures import HERE, Row, change, pick, read, table
 from sartran2022 import MODELS as TRANSFORMERS
 
@@ -194,23 +195,6 @@ def agreement() -> str:
     return f"{errors}\n\nThe models lack one of the two verb forms in {shares}"
 
 
-def unsupervised() -> str:
-    results = read("kim2019-masc_small")
-    rows = results["rows"]
-    lines: list[Row] = [
-        [
-            f"`{name}`",
-            *map(rows[name].get, ("perplexity", "span_corpus_f1", "span_sentence_f1")),
-            results["models"][name]["core_minutes"],
-        ]
-        for name in ("lstm", "unsupervised", "supervised", "fine-tuned")
-    ]
-    for name in "left_branching", "right_branching", "random", "best_binary":
-        scores = pick(rows["unsupervised"], f"{name}_corpus_f1", f"{name}_sentence_f1")
-        lines.append([f"{name.replace('_', ' ').capitalize()} trees", None, *scores, None])
-    return table(["Model", "Perplexity", "Corpus F1", "Sentence F1", "Core minutes"], lines)
-
-
 def transformers() -> str:
     results = read("sartran2022-masc_small")
     rows = results["rows"]
@@ -322,7 +306,7 @@ def page() -> str:
         transition_systems=transition_systems(),
         keyaki=keyaki(),
         agreement=agreement(),
-        unsupervised=unsupervised(),
+        **successor_claims.parts(),
         transformers=transformers(),
         encoder=encoder(),
         sentence_splitting=sentence_splitting(),
