@@ -6,15 +6,21 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import chain
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 from kuncoro2017 import MODELS
 from study import CONVERGED, Study, treebank_arguments
 
 import rnng
-from rnng.analysis.attention import ALL, by_label, most_attended
+from rnng.analysis.attention import ALL, by_label, head_agreement, most_attended
 from rnng.analysis.phrases import Phrase
+from rnng.arrays import Floats
+from rnng.choices import RESAMPLES
+from rnng.dependencies.heads import load_rules
+from rnng.metrics.bootstrap import paired
 
 FIGURES = {
     "gated-attention": ("attention.png", "heads.png"),
@@ -72,12 +78,30 @@ def attention_to(find: Callable[[Phrase], int | None], phrases: Sequence[Phrase]
     }
 
 
-def with_a_choice(model: rnng.Model, trees: list[rnng.Tree]) -> Sequence[Phrase]:
-    phrases: list[Phrase] = []
+def with_a_choice(model: rnng.Model, trees: list[rnng.Tree]) -> list[Sequence[Phrase]]:
+    """Each sentence's phrases of two children or more."""
+    sentences = []
     for tree in trees:
         with suppress(rnng.RnngError):  # a new label; `rnng analyze` counts these trees
-            phrases += model.phrases(tree)
-    return by_label(phrases)[ALL]
+            sentences.append(by_label(model.phrases(tree)).get(ALL, []))
+    return sentences
+
+
+def leads(sentences: Sequence[Sequence[Phrase]]) -> dict[str, dict[str, float]]:
+    """How much more often attention finds Collins's head than other guesses do, in points."""
+    rules = {"collins": load_rules("collins")}
+    rows = [head_agreement({ALL: phrases}, rules)[0] for phrases in sentences if phrases]
+
+    def counts(guess: str) -> Floats:
+        return np.array([[(row[guess] * row["phrases"], row["phrases"])] for row in rows])
+
+    def percent(sums: Floats) -> Floats:
+        return sums[..., 0] / sums[..., 1]
+
+    return {
+        guess: paired(counts("attention"), counts(guess), percent, RESAMPLES, seed=1)[0]._asdict()
+        for guess in ("leftmost", "random")
+    }
 
 
 def example(phrase: Phrase) -> dict[str, Any]:
@@ -102,13 +126,14 @@ def main() -> None:
         subprocess.run(
             [sys.executable, "-m", "rnng", "analyze", arguments.test, *options], check=True
         )
-        phrases = with_a_choice(model, study.test_trees())
-        examples = with_a_choice(model, list(map(rnng.Tree.from_string, EXAMPLES)))
+        sentences = with_a_choice(model, study.test_trees())
+        phrases = list(chain(*sentences))
+        examples = chain(*with_a_choice(model, list(map(rnng.Tree.from_string, EXAMPLES))))
         study.record(
             name,
             json.loads((out / "summary.json").read_bytes())
             | {"children": {kind: attention_to(find, phrases) for kind, find in CHILDREN.items()}}
-            | {"examples": list(map(example, examples))},
+            | {"leads": leads(sentences), "examples": list(map(example, examples))},
         )
         for figure in FIGURES[name]:
             shutil.copy(out / figure, arguments.results / f"{study.path.stem}-{figure}")
