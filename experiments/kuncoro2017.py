@@ -4,12 +4,15 @@ from study import CONVERGED, Study, treebank_arguments
 from systems import Systems
 
 ABLATIONS = "full", "no-history", "no-buffer", "no-stack", "stack-only"
-SEED = 2  # seed 1 of `full` is dyer2016.py's
+SEED = 2
 ATTENTIVE = {"arch": "gated-attention", "attention_bilstm": True, "seed": SEED}
 MODELS = {
     **{f"{arch}-seed-{SEED}": {"arch": arch, "seed": SEED} for arch in ABLATIONS},
-    "stack-only-seed-1": {"arch": "stack-only", "seed": 1},
-    **{f"{arch}-seed-3": {"arch": arch, "seed": 3} for arch in ("full", "stack-only")},
+    **{
+        f"{arch}-seed-{seed}": {"arch": arch, "seed": seed}
+        for seed in (1, 3)
+        for arch in ("full", "stack-only")
+    },
     "gated-attention": ATTENTIVE,
     "unlabelled-gated-attention": ATTENTIVE | {"unlabelled": True},
 }
