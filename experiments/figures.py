@@ -25,6 +25,10 @@ def pick(row: dict[str, Any], *names: str) -> list[Any]:
     return [row[name] for name in names]
 
 
+def interval(report: dict[str, Any]) -> str:
+    return f"{report['score']:.1f} ({report['low']:.1f}–{report['high']:.1f})"
+
+
 def change(row: dict[str, Any], prefix: str, digits: int) -> str:
     """A difference from `rnng compare`, with its interval."""
     found = pick(row, *(prefix + name for name in ("difference", "low", "high")))

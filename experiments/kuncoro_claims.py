@@ -1,39 +1,31 @@
 """The parts of docs/results.md that hold converged models to Kuncoro et al. (2017)."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from dyer2016 import BEAM
-from figures import Row, change, convergence, pick, read, table
-from kuncoro2017 import SEED
+from figures import Row, change, convergence, differences, pick, read, table
+from kuncoro2017 import MODELS, SEED, rival
 
 
-def generators(results: dict[str, Any]) -> str:
-    """Their scores, the paired differences that were measured, and how far they were trained."""
-    rows, names = results["rows"], results["models"]
-    scores = "f1", "unlabelled_f1", "uas", "las", "perplexity"
-    tables = [
-        table(
-            ["Model", "F1", "Unlabelled F1", "UAS", "LAS", "Perplexity"],
-            ([f"`{name}`", *map(rows[name].get, scores)] for name in names),
-        )
-    ]
-    differences: list[Row] = [
-        [f"`{name}`".replace(" - ", "` − `"), change(row, "", 1), change(row, "perplexity_", 1)]
-        for name, row in rows.items()
-        if name not in names
-    ]
-    if differences:
-        tables.append(table(["Difference", "F1", "Perplexity"], differences))
-    return "\n\n".join([*tables, convergence(names)])
+def generators(results: dict[str, Any], names: Sequence[str]) -> str:
+    """Their scores, the paired differences among them, and how far they were trained."""
+    rows, scores = results["rows"], ("f1", "unlabelled_f1", "uas", "las", "perplexity")
+    own = table(
+        ["Model", "F1", "Unlabelled F1", "UAS", "LAS", "Perplexity"],
+        ([f"`{name}`", *map(rows[name].get, scores)] for name in names),
+    )
+    pairs = [f"{name} - {rival(name)}" for name in names if rival(name) in {*names} - {name}]
+    paired = differences({pair: rows[pair] for pair in pairs})
+    trained = convergence({name: results["models"][name] for name in names})
+    return "\n\n".join([own, paired, trained])
 
 
-def ablations() -> dict[str, Any]:
-    """The results on all of MASC, after the `full` model of dyer2016.py."""
-    ours, dyer = read("kuncoro2017-masc"), read("dyer2016-masc")
-    return {
-        "models": {"full-seed-1": dyer["models"]["full"]} | ours["models"],
-        "rows": {"full-seed-1": dyer["rows"][BEAM]} | ours["rows"],
-    }
+def on_all_trees() -> str:
+    """The `full` model is that of dyer2016.py."""
+    rows = {"full-seed-1": read("dyer2016-masc")["rows"][BEAM]} | read("kuncoro2017-masc")["rows"]
+    lines = ([f"`{name}`", *pick(row, "f1", "perplexity")] for name, row in rows.items())
+    return table(["On all of MASC", "F1", "Perplexity"], lines)
 
 
 def heads(row: dict[str, Any]) -> str:
@@ -72,12 +64,14 @@ def examples(row: dict[str, Any]) -> str:
 
 def parts() -> dict[str, str]:
     """By their names in the template."""
-    ablated, attentive = ablations(), read("attention-masc_quarter")["rows"]
-    labelled, unlabelled = pick(attentive, "gated-attention", "unlabelled-gated-attention")
+    results, analysed = read("kuncoro2017-masc_quarter"), read("attention-masc_quarter")["rows"]
+    attentive = "gated-attention", "unlabelled-gated-attention"
+    labelled, unlabelled = pick(analysed, *attentive)
     collins = next(found for found in labelled["heads"] if found["rules"] == "collins")
     found = {
-        "ablations": generators(ablated),
-        "attentive": generators(read("kuncoro2017-masc_quarter")),
+        "ablations": generators(results, [name for name in MODELS if name not in attentive]),
+        "on_all_trees": on_all_trees(),
+        "attentive": generators(results, [rival("gated-attention"), *attentive]),
         "labels_recovered": f"{unlabelled['label_recovery']['accuracy']:.0f}%",
         "unlabelled_selectivity": f"{unlabelled['attention']['perplexity']:.2f}",
         "heads": heads(labelled),
@@ -90,7 +84,7 @@ def parts() -> dict[str, str]:
         "collins": "{attention:.0f}% of phrases, the leftmost child in {leftmost:.0f}%, and a "
         "random one in {random:.0f}%".format_map(collins),
     }
-    for arch, seed in ("full", 1), ("stack-only", SEED), ("no-stack", SEED):
-        perplexity = ablated["rows"][f"{arch}-seed-{seed}"]["perplexity"]
-        found[arch.replace("-", "_")] = f"{perplexity:.0f}"
+    for arch in "stack-only", "no-stack":
+        row = results["rows"][f"{arch}-seed-{SEED} - full-seed-{SEED}"]
+        found[arch.replace("-", "_")] = change(row, "perplexity_", 1)
     return found

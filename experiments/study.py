@@ -50,7 +50,6 @@ def treebank_arguments(description: str | None, recipe: Path = BUDGET) -> argpar
         parser.add_argument(f"--{setting}", type=int, help="in place of the recipe's")
     parser.add_argument("--precision", help="likewise, for new models")
     if recipe == BUDGET:
-        parser.add_argument("--size", help="likewise")
         parser.add_argument("--seed", type=int, help="likewise")
         parser.add_argument("--lstms", nargs="+", choices=LSTMS, default=LSTMS, help="to try")
         parser.set_defaults(precision="float32")  # of searches too
@@ -98,7 +97,7 @@ class Study:
             settings.pop("spelling_rate", None)
         if DESIGNS[arch].transformer:
             settings.pop("recurrent_dropout", None)
-        names = "epochs", "patience", "precision", "size", "seed"
+        names = "epochs", "patience", "precision", "seed"
         return settings | {name: given[name] for name in names if given.get(name)}
 
     def train(self, name: str, trees: list[rnng.Tree] | None = None, **settings: Any) -> rnng.Model:

@@ -1,6 +1,6 @@
 """The parts of docs/results.md on unsupervised RNNGs and Transformer Grammars."""
 
-from figures import Row, convergence, differences, pick, read, table
+from figures import Row, convergence, differences, interval, pick, read, table
 
 
 def unsupervised() -> str:
@@ -17,6 +17,17 @@ def unsupervised() -> str:
     return "\n\n".join([own, differences(rows), convergence(models)])
 
 
+def transformers() -> str:
+    results = read("sartran2022-masc_quarter")
+    rows, models = results["rows"], results["models"]
+    lines: list[Row] = [
+        [f"`{name}`", *pick(rows[name], "perplexity", "f1"), interval(rows[f"SyntaxGym, {name}"])]
+        for name in models
+    ]
+    own = table(["Model", "Perplexity", "F1", "SyntaxGym"], lines)
+    return "\n\n".join([own, differences(rows), convergence(models)])
+
+
 def parts() -> dict[str, str]:
     """By their names in the template."""
-    return {"unsupervised": unsupervised()}
+    return {"unsupervised": unsupervised(), "transformers": transformers()}

@@ -8,14 +8,9 @@ from typing import Any
 import dyer_claims
 import kuncoro_claims
 import successor_claims
-from figures import HERE, Row, change, pick, read, table
-from sartran2022 import MODELS as TRANSFORMERS
+from figures import HERE, Row, change, interval, pick, read, table
 
 BLIMP = "BLiMP, the first 100 pairs of 20 paradigms"
-
-
-def interval(report: dict[str, Any]) -> str:
-    return f"{report['score']:.1f} ({report['low']:.1f}–{report['high']:.1f})"
 
 
 def gain(row: dict[str, Any]) -> str:
@@ -195,23 +190,6 @@ def agreement() -> str:
     return f"{errors}\n\nThe models lack one of the two verb forms in {shares}"
 
 
-def transformers() -> str:
-    results = read("sartran2022-masc_small")
-    rows = results["rows"]
-    return table(
-        ["Model", "Perplexity", "F1", "SyntaxGym", "Core minutes"],
-        (
-            [
-                f"`{name}`",
-                *pick(rows[name], "perplexity", "f1"),
-                interval(rows[f"SyntaxGym, {name}"]),
-                results["models"][name]["core_minutes"],
-            ]
-            for name in TRANSFORMERS
-        ),
-    )
-
-
 def encoder() -> str:
     rows = read("encoder-masc")["rows"]
     names = {
@@ -307,7 +285,6 @@ def page() -> str:
         keyaki=keyaki(),
         agreement=agreement(),
         **successor_claims.parts(),
-        transformers=transformers(),
         encoder=encoder(),
         sentence_splitting=sentence_splitting(),
         tokenising=tokenising(),
