@@ -81,8 +81,9 @@ def parts() -> dict[str, str]:
             labelled["attention"]
         ),
         "preposition": f"{labelled['children']['The preposition of a PP']['weight']:.2f}",
-        "collins": "{attention:.0f}% of phrases, the leftmost child in {leftmost:.0f}%, and a "
-        "random one in {random:.0f}%".format_map(collins),
+        "collins": f"{collins['attention']:.0f}%",
+        "over_random": change(labelled["leads"]["random"], "", 1),
+        "over_leftmost": change(labelled["leads"]["leftmost"], "", 1),
     }
     for arch in "stack-only", "no-stack":
         row = results["rows"][f"{arch}-seed-{SEED} - full-seed-{SEED}"]
