@@ -10,6 +10,7 @@ Architecture = Literal[
     "no-stack",
     "gated-attention",
     "discriminative",
+    "span",
     "urnng",
     "transformer-grammar",
     "transformer-trees",
@@ -41,7 +42,7 @@ TABLE_LAYOUT = (
 )
 TrainingInput = Literal["trees", "lines", "tokens"]
 Unit = Literal["bits", "nats"]
-Family = Literal["generative", "discriminative", "sequential"]
+Family = Literal["generative", "discriminative", "chart", "sequential"]
 
 NOTATIONS = ("ptb", "json", "pretty", "svg", "conllu")
 TRANSITION_NAMES = (*get_args(Transitions), "left-corner")
@@ -97,6 +98,7 @@ DESIGNS: dict[Architecture, Design] = {
     "no-stack": Design("generative", buffer=True, history=True),
     "gated-attention": Design("generative", stack=True, attention=True),
     "discriminative": Design("discriminative", stack=True, buffer=True, history=True),
+    "span": Design("chart"),
     "urnng": Design("generative", stack=True, latent=True),
     "transformer-grammar": Design("generative", transformer="grammar"),
     "transformer-trees": Design("generative", transformer="causal"),
@@ -129,6 +131,7 @@ ABILITIES: dict[Family | Literal["latent"], dict[Task, tuple[Search, ...]]] = {
         "rescore": (),
         "propose": (),
     },
+    "chart": {"parse": (), "evaluate": ()},
     "sequential": {"evaluate": (), "surprisal": (), "predict": (), "sample": ()},
 }
 """What each family can do, and with which searches; the first is the default."""

@@ -63,6 +63,7 @@ class TrainingSettings(TypedDict, total=False):
     tags: bool | None
     vectors: PathLike | None
     encoder: PathLike | None
+    encoder_layers: int | None
     freeze_encoder: bool | None
     encoder_rate: float | None
 

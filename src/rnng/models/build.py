@@ -16,6 +16,7 @@ from rnng.models.config import (
     ModelConfig,
     NGramConfig,
     ParserConfig,
+    SpanParserConfig,
     TreeTransformerConfig,
     WordLSTMConfig,
     WordTransformerConfig,
@@ -24,13 +25,14 @@ from rnng.models.discriminative import Parser
 from rnng.models.encoder import StateEncoder, new_lstm
 from rnng.models.generator import Generator
 from rnng.models.lexicon import Lexicon
+from rnng.models.span_parser import SpanParser
 from rnng.models.tagger import Tagger
 from rnng.models.word_vectors import TiedVectors
 from rnng.transitions import make_system
 from rnng.transitions.binary import Binary
 from rnng.transitions.space import ActionSpace
 
-Network = Generator | Parser | WordNetwork | NGram
+Network = Generator | Parser | SpanParser | WordNetwork | NGram
 
 
 def action_space(config: ModelConfig, labels: Sequence[str]) -> ActionSpace:
@@ -47,6 +49,8 @@ def new_network(config: ModelConfig, lexicon: Lexicon, tagger: Tagger | None) ->
             return NGram(config, lexicon)
         case WordLSTMConfig() | WordTransformerConfig():
             return WordNetwork(config, lexicon)
+        case SpanParserConfig():
+            return SpanParser(config, lexicon)
         case ParserConfig():
             tagging = tagger.best if config.tags and tagger else None
             return Parser(config, lexicon, action_space(config, lexicon.labels), tagging)

@@ -15,7 +15,9 @@ from rnng.models.generator import Generator
 from rnng.models.guide import Guide
 from rnng.models.inference import InferenceNetwork
 from rnng.models.lexicon import Lexicon
+from rnng.models.pretrained import PretrainedEncoder
 from rnng.models.protocols import Words
+from rnng.models.span_parser import SpanParser
 from rnng.models.tagger import Tagger
 from rnng.text.vocabulary import Vocabulary
 from rnng.trees.tree import NO_TAG, Leaf
@@ -25,7 +27,7 @@ class Bundle(nn.Module):
     def __init__(self, config: Config, lexicon: Lexicon) -> None:
         super().__init__()
         self.config, self.lexicon = config, lexicon
-        self.tagger = Tagger(lexicon) if lexicon.tags else None
+        self.tagger = Tagger(lexicon) if lexicon.tags and not lexicon.chains else None
         self.network = new_network(config.model, lexicon, self.tagger)
         self.inference: InferenceNetwork | None = None
         if isinstance(config.model, UnsupervisedConfig):
@@ -53,6 +55,15 @@ class Bundle(nn.Module):
     def parser(self) -> Parser | None:
         """The network, if it is a model of trees given the words."""
         return self.network if isinstance(self.network, Parser) else None
+
+    @property
+    def span_parser(self) -> SpanParser | None:
+        """The network, if it parses by a chart."""
+        return self.network if isinstance(self.network, SpanParser) else None
+
+    @property
+    def pretrained_encoder(self) -> PretrainedEncoder | None:
+        return next((m for m in self.modules() if isinstance(m, PretrainedEncoder)), None)
 
     @property
     def ngram(self) -> NGram | None:

@@ -68,6 +68,7 @@ class EncoderConfig(Frozen):
     """A parser's pretrained encoder."""
 
     source: str  # a Hub id or a folder
+    encoder_layers: int | None = Field(default=None, ge=1)  # the lowest so many; None: all
     freeze_encoder: bool = False
     encoder_rate: float = Field(default=0.0002, gt=0)
 
@@ -181,6 +182,12 @@ class ParserConfig(LearnsTrees, StackLSTMs):
     encoder: EncoderConfig | None = None
 
 
+class SpanParserConfig(Neural):
+    arch: Literal["span"] = "span"
+    vocabulary: WholeWords = Field(default_factory=WholeWords)
+    encoder: EncoderConfig
+
+
 class UnsupervisedConfig(PredictsWords, StackLSTMs):
     arch: Literal["urnng"] = "urnng"
     vocabulary: WholeWords = Field(default_factory=WholeWords)
@@ -208,7 +215,8 @@ class NGramConfig(Family):
 
 
 GeneratorConfig = RNNGConfig | GatedAttentionConfig | UnsupervisedConfig | TreeTransformerConfig
-ModelConfig = GeneratorConfig | ParserConfig | WordTransformerConfig | WordLSTMConfig | NGramConfig
+SequentialConfig = WordTransformerConfig | WordLSTMConfig | NGramConfig
+ModelConfig = GeneratorConfig | ParserConfig | SpanParserConfig | SequentialConfig
 
 
 class TrainingConfig(Frozen):

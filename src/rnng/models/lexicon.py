@@ -26,6 +26,7 @@ class Lexicon(Frozen):
     words: dict[str, Count]  # with their training counts, in the order of their numbers
     class_sizes: tuple[PositiveInt, ...]  # of the word softmax
     labels: tuple[str, ...] = ()
+    chains: tuple[tuple[str, ...], ...] = ()  # a span parser's classes
     tags: tuple[str, ...] = ()  # none for a model with no tagger
     tag_features: tuple[str, ...] = ()
     vector_words: tuple[str, ...] = ()  # those with a pretrained vector

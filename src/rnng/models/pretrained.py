@@ -25,8 +25,11 @@ _MOST_PADDING = 48  # pieces in a batch, beyond which a second batch costs less
 _UNSAFE = "auto_map", "quantization_config", "attn_implementation", "experts_implementation"
 
 
-def fetch(name: str) -> tuple[EncoderParts, dict[str, Tensor]]:
-    """What builds the encoder of this Hub id or folder again with no network, and its weights."""
+def fetch(name: str, layers: int | None = None) -> tuple[EncoderParts, dict[str, Tensor]]:
+    """What builds the encoder of this Hub id or folder again with no network, and its weights.
+
+    With `layers`, only so many of the lowest are kept.
+    """
     need_extra("encoder", "--encoder", "transformers")
     from transformers import AutoModel, AutoTokenizer
     from transformers.utils import logging as their_logging
@@ -40,6 +43,14 @@ def fetch(name: str) -> tuple[EncoderParts, dict[str, Tensor]]:
         raise RnngError(f"--encoder {name} cannot be loaded: {_first_line(error)}") from None
     if model.config.is_encoder_decoder or not splitter.is_fast:
         raise RnngError(f"--encoder {name}: give an encoder with a fast tokenizer, such as BERT.")
+    if layers and layers > model.config.num_hidden_layers:
+        raise RnngError(
+            f"--encoder {name} has {model.config.num_hidden_layers} layers. Lower encoder_layers."
+        )
+    if layers:
+        model.config.num_hidden_layers = layers
+        weights, model = model.state_dict(), AutoModel.from_config(model.config)
+        model.load_state_dict(weights, strict=False)
     positions = getattr(model.config, "max_position_embeddings", 0)  # 0 or less: no limit
     room = positions - 2 if positions > 2 else _WIDEST_WINDOW  # RoBERTa keeps two for itself
     parts = EncoderParts(
@@ -88,6 +99,8 @@ class PretrainedEncoder(nn.Module):
             self.frozen, self.width = frozen, config.hidden_size
             self._set_splitter(Tokenizer.from_str(parts.tokenizer), parts.window)
             self.model.requires_grad_(not frozen).eval()
+            # A treebank has too few of the pieces to teach this table, and its gradient is costly.
+            self.model.get_input_embeddings().requires_grad_(False)
             self._try_out()
         except Exception as error:  # neither library says what it raises
             reason = _first_line(error)
@@ -140,6 +153,10 @@ class PretrainedEncoder(nn.Module):
             sums = sums.index_add(0, as_index(owners[places], sums), vectors)
         return nn.functional.layer_norm(sums, [self.width])  # which makes a sum a mean
 
+    def count_pieces(self, words: Words) -> int:
+        """How many positions the sentence takes, with the marks at its ends."""
+        return len(self._before) + len(self._split(words)[0]) + len(self._after)
+
     def _split(self, words: Words) -> tuple[list[int], Ints]:
         """The pieces of the words as running text, and the word of each."""
         spellings = [as_meant(plain(word)) for word in words]
@@ -151,7 +168,6 @@ class PretrainedEncoder(nn.Module):
     def _read(self, pieces: list[int], spans: list[Window]) -> Iterator[tuple[Ints, Tensor]]:
         """Batch by batch: the places of some pieces, and their vectors."""
         weights, added = self.layer_weights, [*self._before, *self._after]
-        # One look-up serves all batches, since each would make a gradient for the whole table.
         table = self.model.get_input_embeddings()(as_index([*added, *pieces], weights))
         before, after = np.split(np.arange(len(added)), [len(self._before)])
         places = np.arange(len(pieces))

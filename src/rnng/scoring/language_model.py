@@ -118,9 +118,9 @@ class LanguageModel(ABC):
         """Whether `finish` is safe in a forked process, and slow enough to be worth one."""
         return False
 
-    @abstractmethod
     def start(self, options: Options) -> Prefix:
-        """The model before a sentence's first word."""
+        """The model before a sentence's first word. Only one that can predict has it."""
+        raise NotImplementedError
 
     def after(self, fragment: Sentence, options: Options) -> tuple[Prefix, float | None]:
         """The model after a sentence's first tokens, and the surprisal of the last, if any."""
@@ -130,8 +130,9 @@ class LanguageModel(ABC):
             prefix, surprisal = longer, float(prefix.log_prob - longer.log_prob)
         return prefix, surprisal
 
-    @abstractmethod
-    def sample(self, prefix: Sentence, options: Options, drawing: Drawing) -> Iterator[Sample]: ...
+    def sample(self, prefix: Sentence, options: Options, drawing: Drawing) -> Iterator[Sample]:
+        """Only a model that can sample has it."""
+        raise NotImplementedError
 
     def require(self, task: Task) -> tuple[Search, ...]:
         """The searches with which it does the task, if it can do it at all."""

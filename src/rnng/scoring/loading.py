@@ -8,6 +8,7 @@ from rnng.files import PathLike
 from rnng.models.bundle import Bundle
 from rnng.runtime.devices import choose_device, enough_memory
 from rnng.scoring.baseline import Baseline
+from rnng.scoring.chart import Chart
 from rnng.scoring.combination import Combination
 from rnng.scoring.grammar import Grammar
 from rnng.scoring.guided import GuidedCombination
@@ -34,6 +35,8 @@ def open_model(
 def language_model(bundle: Bundle, stand_in: PathLike | None = None) -> LanguageModel:
     if bundle.word_model is not None:
         return Baseline(bundle, bundle.word_model)
+    if bundle.span_parser is not None:
+        return Chart(bundle, bundle.span_parser)
     assert bundle.tree_model is not None
     if (pinned := bundle.config.backbone) is None:
         return Grammar(bundle, bundle.tree_model)

@@ -9,6 +9,7 @@ from rnng.models.flat import flatten
 _PURPOSES = {
     "generative": "A generative RNNG: it parses sentences, and gives each word's surprisal.",
     "discriminative": "A discriminative RNNG: it parses sentences, and gives no surprisals.",
+    "chart": "A span parser on a pretrained encoder: it parses sentences, and gives no surprisals.",
     "sequential": "A language model with no syntax: it gives each word's surprisal.",
 }
 _FOR_THE_HUB = "---\nlibrary_name: rnng\ntags: [rnng, syntax]\n---\n"

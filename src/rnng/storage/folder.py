@@ -21,7 +21,7 @@ from rnng.saving import latest, write_together
 from rnng.storage.card import write_card
 from rnng.storage.upgrade import upgrade_config, upgrade_weights
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 CONFIG, LEXICON, WEIGHTS = "config.json", "vocabulary.json", "model.safetensors"
 CARD, HISTORY = "README.md", "history.jsonl"
 FILES = (LEXICON, WEIGHTS, CARD, HISTORY, CONFIG)  # in the order of their saving

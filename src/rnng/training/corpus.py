@@ -79,7 +79,7 @@ def read_corpus(
             return Treebank(paths, *reading, log=log, learnt=outer)
         return PlainText(_files(paths, log) or [], encoding, tokeniser)
 
-    builds_trees = model.design.family != "sequential"
+    builds_trees = model.design.family in ("generative", "discriminative")
     held_out = (
         [] if dev is None else list(_short(source(dev, True), training.max_words, logger.log))
     )

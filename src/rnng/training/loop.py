@@ -3,12 +3,14 @@
 import math
 import time
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from rnng.arrays import ints
 from rnng.errors import RnngError
 from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
@@ -20,6 +22,7 @@ from rnng.saving import write_atomically
 from rnng.storage import folder
 from rnng.training import variational
 from rnng.training.averaging import Average
+from rnng.training.batches import batches_of_like_length, random_batches
 from rnng.training.board import Log
 from rnng.training.checkpoint import Checkpoint, Epoch, Progress
 from rnng.training.corpus import Corpus
@@ -50,6 +53,11 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log)
     per_epoch = math.ceil(len(corpus.train) / config.batch_size)
     average = Average(bundle, config.averaging * per_epoch, checkpoint.average)
 
+    cut = partial(random_batches, len(corpus.train))
+    if encoder := bundle.pretrained_encoder:
+        lengths = ints(map(encoder.count_pieces, corpus.train.sentences()))
+        cut = partial(batches_of_like_length, lengths)
+
     def save() -> float:
         if team.is_rank_zero:
             Checkpoint(bundle, progress, optimiser.state_dict()["state"], average.values).save(out)
@@ -64,12 +72,11 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log)
             if team.is_rank_zero:
                 logger.info(f"The dev loss was lowest in epoch {bundle.config.about.epoch}. Done.")
             break
-        order = np.random.default_rng([config.seed, epoch]).permutation(len(corpus.train))
-        batches = np.array_split(order, per_epoch)
+        batches = cut(per_epoch, np.random.default_rng([config.seed, epoch]))
         done = progress.step - epoch * per_epoch
         bundle.train()
         title = f"epoch {epoch + 1}/{config.epochs}"
-        with progress_bar(title, len(order), sum(map(len, batches[:done]))) as bar:
+        with progress_bar(title, len(corpus.train), sum(map(len, batches[:done]))) as bar:
             for batch in batches[done:]:
                 started = time.monotonic()
                 trees = [corpus.train[number] for number in batch]

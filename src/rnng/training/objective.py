@@ -29,6 +29,9 @@ def network_loss(
     bundle: Bundle, trees: Sequence[Tree], epoch: float = math.inf
 ) -> tuple[Tensor, Sums]:
     """What to differentiate, and the figures to report. `epoch` is how many have been done."""
+    if bundle.span_parser:
+        nats = bundle.span_parser.loss(trees)
+        return nats, {"nats": nats.item()}
     if bundle.inference is None:
         nats = -bundle.network.log_prob(trees).sum()
         return nats, {"nats": nats.item()}
@@ -58,7 +61,7 @@ def _shares_of_rate(bundle: Bundle) -> dict[Tensor, float]:
     shares: dict[nn.Module, float] = {}
     if bundle.inference:
         shares[bundle.inference] = bundle.inference.config.inference_rate / common
-    if bundle.parser and (pretrained := bundle.parser.tokens.context):
+    if pretrained := bundle.pretrained_encoder:
         shares[pretrained.model] = flatten(bundle.config)["encoder_rate"] / common
     if bundle.tree_model and (attention := bundle.tree_model.encoder.attention):
         shares[attention.query_state] = shares[attention.query_label] = _QUERY_SHARE
@@ -70,6 +73,7 @@ class Learner:
 
     def __init__(self, bundle: Bundle, team: Team = ALONE, loss: Loss = network_loss) -> None:
         self.bundle, self.team = bundle, team
+        self._by_length = bundle.pretrained_encoder is not None
         self.objective: nn.Module = Objective(bundle, loss)
         if team.size > 1:
             # A batch of flat trees composes nothing, and so leaves some parameters unused.
@@ -101,9 +105,13 @@ class Learner:
         weight = 1.0 if mine else 0.0  # a process with no share must still join the averaging
         loss, sums = self.objective(mine or batch[:1], epoch)
         self.optimiser.zero_grad()
-        (loss * (weight * team.size / len(batch))).backward()
+        (loss * (weight * team.size / self._divisor(batch))).backward()
         shares = team.gather({name: weight * value for name, value in sums.items()})
         return {name: sum(share[name] for share in shares) for name in sums}
+
+    def _divisor(self, batch: Sequence[Tree]) -> int:
+        """A tree counts for no less because it is in a batch of many short ones."""
+        return self.bundle.config.training.batch_size if self._by_length else len(batch)
 
     def learn(self, batch: Sequence[Tree], rate: float, epoch: float = 0) -> Sums:
         sums = self.differentiate(batch, epoch)

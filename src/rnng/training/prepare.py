@@ -11,7 +11,7 @@ from rnng.errors import RnngError
 from rnng.messages import get_logger
 from rnng.models import pretrained
 from rnng.models.bundle import Bundle
-from rnng.models.config import Config, ParserConfig, PredictsWords
+from rnng.models.config import Config, ParserConfig, PredictsWords, SpanParserConfig
 from rnng.models.flat import revise
 from rnng.models.lexicon import Lexicon
 from rnng.models.tagger import choose_features
@@ -22,6 +22,7 @@ from rnng.text.vocabulary import Vocabulary, plain
 from rnng.text.word_files import read_clusters, read_vectors
 from rnng.training.cache import cached_classes
 from rnng.training.corpus import Corpus
+from rnng.trees.charts import Chain, chains_of
 
 logger = get_logger(__name__)
 
@@ -48,8 +49,9 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     vector_words, vectors = (
         read_vectors(vector_file, encoding) if vector_file else ([], np.zeros((0, 0)))
     )
+    wanted = model.encoder if isinstance(model, ParserConfig | SpanParserConfig) else None
     encoder, encoder_weights = (
-        pretrained.fetch(parser.encoder.source) if parser and parser.encoder else (None, {})
+        pretrained.fetch(wanted.source, wanted.encoder_layers) if wanted else (None, {})
     )
     supervised = model.design.family != "sequential" and not model.design.latent
     tags = sorted({leaf.tag for leaf in leaves}) if supervised else []
@@ -58,6 +60,7 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
         subword_model=vocabulary.model if isinstance(vocabulary, Subwords) else "",
         class_sizes=tuple(class_sizes),
         labels=corpus.labels,
+        chains=_chains(corpus) if isinstance(model, SpanParserConfig) else (),
         tags=tuple(tags),
         tag_features=choose_features(words) if tags else (),
         vector_words=tuple(vector_words),
@@ -77,7 +80,7 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     if bundle.generator and supervised:
         sample = range(0, len(corpus.train), math.ceil(len(corpus.train) / _TREES_FOR_LOOK_AHEAD))
         bundle.generator.count_look_ahead(corpus.train[number] for number in sample)
-    if bundle.parser and (context := bundle.parser.tokens.context):
+    if context := bundle.pretrained_encoder:
         context.model.load_state_dict(encoder_weights)
     if bundle.parser and vector_words:
         tokens = bundle.parser.tokens
@@ -85,6 +88,10 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
         share = np.average(ints(tokens.vector_rows(list(words))) > 0, weights=ints(words.values()))
         logger.info(f"{vector_file}: has vectors for {share:.0%} of the training tokens.")
     return bundle
+
+
+def _chains(corpus: Corpus) -> tuple[Chain, ...]:
+    return tuple(sorted({chain for tree in corpus.train for chain in chains_of(tree).values()}))
 
 
 def _classes(vocabulary: Vocabulary, corpus: Corpus, config: Config, encoding: str) -> list[int]:

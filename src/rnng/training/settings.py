@@ -31,6 +31,14 @@ _TRANSFORMER_SIZES: dict[Size, dict[str, Any]] = {
     "small": {"layers": 3, "width": 128, "dropout": 0.1, "learning_rate": 0.003},
     "base": {"layers": 4, "width": 256, "dropout": 0.1, "learning_rate": 0.001},
 }
+_SPAN_PARSER: dict[str, Any] = {
+    "dropout": 0.1,
+    "epochs": 3,
+    "learning_rate": 0.001,
+    "warmup": 0.08,
+    "weight_decay": 0.01,
+    "clip": 1.0,
+}
 # How english-masc is trained. It suits the supervised RNNGs and the LSTM, at sizes above `tiny`.
 _TO_CONVERGE: dict[str, Any] = {
     "epochs": 16,
@@ -111,7 +119,9 @@ def _checked(settings: Mapping[str, Any]) -> tuple[Size | None, dict[str, Any]]:
 def _preset(size: Size, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The defaults that depend on other settings."""
     design = DESIGNS[settings.get("arch", DEFAULTS["arch"])]
-    if design.transformer:
+    if design.family == "chart":
+        preset = dict(_SPAN_PARSER)
+    elif design.transformer:
         preset = _TRANSFORMER_SIZES[size] | {"schedule": "cosine"}
     else:
         preset = dict((_PARSER_SIZES if design.family == "discriminative" else _SIZES)[size])

@@ -1,0 +1,100 @@
+"""A chart parser on a pretrained encoder (Kitaev and Klein, 2018), which labels text for RNNGs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rnng.arrays import Ints, ints
+from rnng.engine.products import Linear
+from rnng.engine.tensors import as_index, take, to_host
+from rnng.layers.dropout import Dropout
+from rnng.models.config import SpanParserConfig
+from rnng.models.lexicon import Lexicon
+from rnng.models.pretrained import PretrainedEncoder
+from rnng.models.protocols import Words
+from rnng.trees.charts import best_spans, chains_of, tree_of
+from rnng.trees.tree import Leaf, Tree
+
+NO_PHRASE = 0  # the class of a span that is no constituent; chains are numbered from 1
+_UNSEEN = -100  # a dev tree's chain or tag that training lacked, which `cross_entropy` skips
+
+
+class Logits(NamedTuple):
+    spans: Tensor  # [spans, 1 + chains], each sentence's in the order of `np.triu_indices`
+    tags: Tensor  # [words, tags]
+
+
+class SpanParser(nn.Module):
+    """Each span is classified alone, from its first and last words, and CKY finds the best tree.
+
+    A span's class is its chain of labels, such as (S, VP), or no phrase. Kitaev and Klein train by
+    a margin between whole trees; a cross-entropy for each span needs no search.
+    """
+
+    def __init__(self, config: SpanParserConfig, lexicon: Lexicon) -> None:
+        super().__init__()
+        assert lexicon.encoder is not None
+        self.vocabulary, self.chains, self.tags = lexicon.vocabulary(), lexicon.chains, lexicon.tags
+        self._chain_numbers = {chain: number for number, chain in enumerate(self.chains, 1)}
+        self._tag_numbers = {tag: number for number, tag in enumerate(self.tags)}
+        self.context = PretrainedEncoder(lexicon.encoder, config.encoder.freeze_encoder)
+        self.cases = nn.Parameter(torch.zeros(3, self.context.width))  # an encoder may be uncased
+        self.dropout = Dropout(config.dropout)
+        self.ends = Linear(self.context.width, 4 * config.width)
+        self.chain_head = Linear(config.width, 1 + len(self.chains))
+        self.tag_head = Linear(self.context.width, len(self.tags))
+
+    def forward(self, sentences: Sequence[Words]) -> Logits:
+        """A span from word i to word j is ReLU(a_i + b_j + c_i * d_j)."""
+        cases = [word.isupper() + (word != word.lower()) for words in sentences for word in words]
+        vectors = self.dropout(self.context(sentences) + take(self.cases, cases))
+        as_first, as_last = self.ends(vectors).chunk(2, dim=1)
+        lengths = ints(map(len, sentences))
+        starts = lengths.cumsum() - lengths
+        first, last = np.hstack(
+            [start + np.array(np.triu_indices(n)) for start, n in zip(starts, lengths, strict=True)]
+        )
+        a, c = take(as_first, first).chunk(2, dim=1)
+        b, d = take(as_last, last).chunk(2, dim=1)
+        return Logits(self.chain_head(torch.addcmul(a + b, c, d).relu()), self.tag_head(vectors))
+
+    def loss(self, trees: Sequence[Tree]) -> Tensor:
+        """The cross-entropy of every span and every tag, summed."""
+        logits = self([tree.words() for tree in trees])
+        chains = np.concatenate([self._classes(tree) for tree in trees])
+        tags = [self._tag_numbers.get(tag, _UNSEEN) for tree in trees for tag in tree.tags()]
+        of_spans, of_tags = (
+            nn.functional.cross_entropy(scores, as_index(gold, scores), reduction="sum")
+            for scores, gold in ((logits.spans, chains), (logits.tags, tags))
+        )
+        return of_spans + of_tags
+
+    def _classes(self, tree: Tree) -> Ints:
+        length = len(tree.leaves())
+        chart = np.full((length, length), NO_PHRASE)
+        for (start, stop), chain in chains_of(tree).items():
+            chart[start, stop - 1] = self._chain_numbers.get(chain, _UNSEEN)
+        return chart[np.triu_indices(length)]
+
+    @torch.no_grad()
+    def parse(self, sentences: Sequence[Words]) -> list[tuple[Tree, float]]:
+        """The tree whose spans' classes have the greatest sum of log probabilities, and the sum."""
+        logits = self(sentences)
+        best, numbers = logits.spans[:, 1:].max(dim=1)
+        log_odds, chains = to_host(best - logits.spans[:, NO_PHRASE]), numbers.cpu().numpy()
+        of_no_phrase = to_host(logits.spans[:, NO_PHRASE] - logits.spans.logsumexp(dim=1))
+        tags = iter(logits.tags.argmax(1).tolist())
+        parses, done = [], 0
+        for words in sentences:
+            cells = np.triu_indices(len(words))
+            own = slice(done, done := done + len(cells[0]))
+            gains, chain_of = np.zeros((len(words),) * 2), np.zeros((len(words),) * 2, np.int64)
+            gains[cells], chain_of[cells] = log_odds[own], chains[own]
+            phrases = {(i, j): self.chains[chain_of[i, j - 1]] for i, j in best_spans(gains)}
+            leaves = [Leaf(self.tags[next(tags)], word) for word in words]
+            score = of_no_phrase[own].sum() + sum(gains[i, j - 1] for i, j in phrases)
+            parses.append((tree_of(phrases, leaves), float(score)))
+        return parses
