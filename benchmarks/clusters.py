@@ -9,7 +9,7 @@ from pathlib import Path
 from workload import Setup, words_of
 
 import rnng
-from rnng.saving import write_atomically
+from rnng.io.saving import write_atomically
 from rnng.text.brown import brown_clusters
 from rnng.text.vocabulary import Vocabulary
 

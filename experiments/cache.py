@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rnng.saving import write_atomically
+from rnng.io.saving import write_atomically
 from rnng.storage.folder import WEIGHTS
 
 CACHE = Path(os.environ.get("RNNG_CACHE", "~/.cache/rnng")).expanduser() / "experiments"

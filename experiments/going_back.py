@@ -10,8 +10,8 @@ import pandas as pd
 from study import Study, add_running_options
 
 import rnng
-from rnng.scoring.loading import open_model
-from rnng.scoring.options import Options
+from rnng.lm.loading import open_model
+from rnng.lm.options import Options
 
 # From Bever (1970), Frazier and Rayner (1982), Ferreira and Clifton (1986) and those who followed.
 # A star marks the word at which the likelier reading fails.

@@ -10,10 +10,10 @@ from cache import cached
 from study import Study, add_running_options
 
 import rnng
-from rnng.scoring import measures
-from rnng.scoring.language_model import Prepared
-from rnng.scoring.loading import open_model
-from rnng.scoring.reader import Reader
+from rnng.lm.language_model import Prepared
+from rnng.lm.loading import open_model
+from rnng.lm.reader import Reader
+from rnng.measures import definitions as measures
 
 PARAMETERS = Path(__file__).parents[1] / "recipes" / "masc.prm"
 SEARCHES: dict[str, dict[str, Any]] = {

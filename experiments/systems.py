@@ -12,13 +12,13 @@ import rnng
 from rnng.choices import RESAMPLES
 from rnng.dependencies.conllu import GoldSentence
 from rnng.dependencies.tags import is_punctuation
+from rnng.lm.loading import open_model
+from rnng.lm.reader import Reader
 from rnng.metrics.attachment import score_attachments
 from rnng.metrics.comparison import Output, compare_outputs
 from rnng.metrics.parameters import Parameters
 from rnng.metrics.punctuation import parameters_for
-from rnng.scoring.dependencies import converter
-from rnng.scoring.loading import open_model
-from rnng.scoring.reader import Reader
+from rnng.tasks.dependencies import converter
 from rnng.trees.treebank import Entry
 
 

@@ -16,8 +16,8 @@ import tomllib
 from pathlib import Path
 
 import rnng
-from rnng.models.config import GuideConfig
 from rnng.named import NAMED
+from rnng.settings.schema import GuideConfig
 from rnng.storage import folder
 
 HERE = Path(__file__).parent

@@ -16,8 +16,8 @@ from pathlib import Path
 import click
 
 from rnng.errors import RnngError
-from rnng.files import read_lines
-from rnng.saving import write_atomically
+from rnng.io.files import read_lines
+from rnng.io.saving import write_atomically
 from rnng.trees.brackets import parse_brackets
 from rnng.trees.normalise import normalise
 from rnng.trees.tree import Leaf, Tree

@@ -7,8 +7,8 @@ import pytest
 
 from rnng.choices import ABILITIES
 from rnng.cli import main
-from rnng.models.flat import DEFAULTS
-from rnng.scoring.measuring import manual_table
+from rnng.measures.measuring import manual_table
+from rnng.settings.flat import DEFAULTS
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from rnng.errors import RnngError
-from rnng.files import list_files, locate, read_lines
-from rnng.saving import write_atomically
+from rnng.io.files import list_files, locate, read_lines
+from rnng.io.saving import write_atomically
 
 LINES = [(1, "café"), (2, ""), (3, "end")]
 

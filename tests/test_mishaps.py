@@ -21,10 +21,10 @@ from openpyxl import load_workbook
 from toy import QUICK, SENTENCE, TREE
 
 import rnng
-from rnng.claims import claim_files, claim_folder
 from rnng.errors import Killed, RnngError
-from rnng.scoring import generation
-from rnng.scoring.reader import Reader
+from rnng.io.claims import claim_files, claim_folder
+from rnng.lm import generation
+from rnng.lm.reader import Reader
 from rnng.storage import folder
 from rnng.tables.reading import read_table
 

@@ -4,8 +4,8 @@ import sys
 import pytest
 from tiny import model_of, tiny_bundle
 
-from rnng import progress
 from rnng.cli import main
+from rnng.io import progress
 from rnng.runtime.workers import side_by_side
 
 

@@ -6,11 +6,11 @@ import torch
 
 from rnng.api.model import Model
 from rnng.choices import DESIGNS
+from rnng.lm.loading import language_model
 from rnng.models.bundle import Bundle
-from rnng.models.config import ForecastConfig
-from rnng.models.flat import nest, validate
 from rnng.models.lexicon import Lexicon
-from rnng.scoring.loading import language_model
+from rnng.settings.flat import nest, validate
+from rnng.settings.schema import ForecastConfig
 from rnng.transitions.system import trace
 from rnng.trees.tree import Leaf, Tree
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rnng.api.tables import TableOptions, read_words
     from rnng.api.train import add_forecast, train
     from rnng.api.types import BracketScores, Comparison, Evaluation, SearchOptions, SuiteScores
-    from rnng.scoring.generation import Sample
+    from rnng.lm.generation import Sample
     from rnng.search.hypotheses import Parse
     from rnng.text.tokens import Token
     from rnng.transitions.node_counts import NodeCounts
@@ -69,7 +69,7 @@ _HOMES = {
     "api.tables": ["TableOptions", "read_words"],
     "api.train": ["add_forecast", "train"],
     "api.types": ["BracketScores", "Comparison", "Evaluation", "SearchOptions", "SuiteScores"],
-    "scoring.generation": ["Sample"],
+    "lm.generation": ["Sample"],
     "search.hypotheses": ["Parse"],
     "text.tokens": ["Token"],
     "transitions.node_counts": ["NodeCounts"],

@@ -23,9 +23,9 @@ import torch
 from torch import Tensor, nn
 
 from rnng.errors import RnngError
-from rnng.files import PathLike
+from rnng.io.files import PathLike
 from rnng.models.bundle import Bundle
-from rnng.models.flat import flatten
+from rnng.settings.flat import flatten
 from rnng.storage import folder, hub
 from rnng.storage.reference_weights import NOT_COVERED, reference_weights
 from rnng.text.vocabulary import Vocabulary

@@ -12,8 +12,8 @@ from wordfreq import zipf_frequency
 
 import rnng
 from rnng import RnngError, Tree
-from rnng.scoring.measures import unlisted
-from rnng.scoring.reader import Reader
+from rnng.lm.reader import Reader
+from rnng.measures.definitions import unlisted
 from rnng.search.hypotheses import word_actions
 
 COUNTS = ["top_down", "left_corner", "bottom_up"]

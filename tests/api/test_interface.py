@@ -13,10 +13,10 @@ from toy import QUICK, SENTENCE, TREE
 
 import rnng
 from rnng import RnngError, Tree
+from rnng.lm.options import Options
+from rnng.measures import definitions as measures
 from rnng.messages import as_arguments
-from rnng.models.flat import DEFAULTS
-from rnng.scoring import measures
-from rnng.scoring.options import Options
+from rnng.settings.flat import DEFAULTS
 
 SEARCHES = (
     "parse",

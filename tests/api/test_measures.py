@@ -8,7 +8,7 @@ from tiny import all_trees, model_of, tiny_bundle
 from toy import SENTENCE
 
 import rnng
-from rnng.scoring.options import Options
+from rnng.lm.options import Options
 
 UNPRUNED = {"beam": 100_000, "word_beam": 100_000, "margin": math.inf}
 

@@ -9,12 +9,12 @@ import torch
 from tiny import all_trees, model_of, random_tree, tiny_bundle
 
 from rnng.backbone.loading import open_backbone
-from rnng.models.config import BackboneConfig, GuideConfig
 from rnng.models.guide import Guide, Situation
 from rnng.search.beam import Beam
 from rnng.search.guided import Guided
 from rnng.search.hypotheses import build_tree
 from rnng.search.synchronous import search
+from rnng.settings.schema import BackboneConfig, GuideConfig
 from rnng.text.sentences import from_words
 from rnng.trees.tree import Leaf, phrase_spans
 

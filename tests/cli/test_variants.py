@@ -6,7 +6,7 @@ import conllu
 import pytest
 from toy import SENTENCE, TREE
 
-from rnng.scoring import reader
+from rnng.lm import reader
 
 SETTINGS = [
     {"transitions": "in-order"},

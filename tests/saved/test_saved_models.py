@@ -13,8 +13,8 @@ import torch
 from toy import SENTENCE, TREE
 
 import rnng
-from rnng.models.flat import flatten
 from rnng.search.guided import Guided
+from rnng.settings.flat import flatten
 from rnng.storage.folder import FORMAT_VERSION, load, load_config
 from rnng.training.checkpoint import Checkpoint
 from rnng.trees.brackets import parse_brackets

@@ -8,7 +8,7 @@ from tiny import WORDS, model_of, tiny_bundle, tiny_network
 
 from rnng import Leaf, RnngError, Tree
 from rnng.arrays import ints, log_sum
-from rnng.scoring.options import Options
+from rnng.lm.options import Options
 from rnng.search import going_back
 from rnng.search.beam import Beam
 from rnng.search.hypotheses import Hypotheses, unwind

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from tiny import model_of, tiny_bundle
 
 from rnng.cli import main
-from rnng.scoring.loading import language_model
+from rnng.lm.loading import language_model
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def pairs(tmp_path):
 @pytest.fixture
 def run(monkeypatch, pairs):
     monkeypatch.setattr(
-        "rnng.scoring.loading.open_model", lambda *_: language_model(tiny_bundle("ngram"))
+        "rnng.lm.loading.open_model", lambda *_: language_model(tiny_bundle("ngram"))
     )
     return lambda *arguments: CliRunner().invoke(main, ["suite", *map(str, (pairs, *arguments))])
 

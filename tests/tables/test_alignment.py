@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rnng.errors import RnngError
-from rnng.scoring.table_rows import _combined
+from rnng.measures.table_rows import _combined
 from rnng.tables.alignment import align
 from rnng.tables.frames import fill_frame, from_frame
 from rnng.tables.reading import read_table

@@ -10,7 +10,7 @@ from tiny import model_of, tiny_bundle
 
 import rnng
 from rnng import RnngError
-from rnng.scoring.loading import language_model
+from rnng.lm.loading import language_model
 
 SEVEN = ["Time", "MD5", "Controller name", "Item number", "Element number", "Type", "Group"]
 DASHED = ["Word number", "Word", "Reading time", "Newline?"]
@@ -65,7 +65,7 @@ def write(tmp_path):
 @pytest.fixture
 def score(run, monkeypatch):
     model = language_model(tiny_bundle("ngram"))
-    monkeypatch.setattr("rnng.scoring.loading.open_model", lambda *_: model)
+    monkeypatch.setattr("rnng.lm.loading.open_model", lambda *_: model)
     return lambda *args: pd.read_table(io.StringIO(run("surprisal", *args).stdout))
 
 

@@ -8,8 +8,8 @@ from tiny import tiny_bundle
 
 import rnng
 from rnng import RnngError, Tree
-from rnng.models.config import About, GuideConfig
 from rnng.models.guide import Guide
+from rnng.settings.schema import About, GuideConfig
 from rnng.storage import folder
 from rnng.training import loop
 from rnng.training.fine_tuning import take_over

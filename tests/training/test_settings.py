@@ -7,8 +7,8 @@ from pydantic import ValidationError
 
 from rnng import RnngError
 from rnng.choices import DESIGNS
-from rnng.models.config import Config
-from rnng.models.flat import flatten, nest
+from rnng.settings.flat import flatten, nest
+from rnng.settings.schema import Config
 from rnng.training.settings import configure, for_corpus, read_settings
 
 VARIED = [

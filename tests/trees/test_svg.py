@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from tiny import tiny_bundle
 
 from rnng.cli import main
-from rnng.scoring.loading import language_model
+from rnng.lm.loading import language_model
 from rnng.trees.svg import svg, svg_page
 from rnng.trees.tree import MAX_NESTING, Leaf, Tree
 
@@ -61,7 +61,7 @@ def test_the_command_writes_one_document():
 
 @pytest.fixture
 def run(monkeypatch):
-    monkeypatch.setattr("rnng.scoring.loading.open_model", lambda *_: language_model(tiny_bundle()))
+    monkeypatch.setattr("rnng.lm.loading.open_model", lambda *_: language_model(tiny_bundle()))
     return lambda command, text="": CliRunner().invoke(main, f"{command} --format svg", text)
 
 

@@ -9,8 +9,8 @@ from rnng.api.model import Model, opened
 from rnng.api.public import public
 from rnng.api.types import Comparison, SearchOptions
 from rnng.choices import RESAMPLES
-from rnng.files import PathLike
-from rnng.scoring import comparison
+from rnng.io.files import PathLike
+from rnng.tasks import comparison
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Trees
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, cast
 from rnng.api.public import public
 from rnng.api.types import BracketScores
 from rnng.choices import Unit
-from rnng.claims import claim_files
 from rnng.errors import RnngError
-from rnng.files import PathLike
+from rnng.io.claims import claim_files
+from rnng.io.files import PathLike
 from rnng.metrics.evalb import score_files, score_trees
 from rnng.metrics.parameters import COLLINS, read_parameters
 from rnng.reports import plot
 from rnng.reports.conditions import recorded_sentences
-from rnng.scoring.dependencies import conllu_text, converter
 from rnng.tables.frames import is_frame
+from rnng.tasks.dependencies import conllu_text, converter
 from rnng.transitions import node_counts as counting
 from rnng.transitions.node_counts import NodeCounts
 from rnng.trees.tree import Tree

@@ -13,29 +13,29 @@ from rnng.api.state import State, state_after
 from rnng.api.tables import TableOptions, part_options
 from rnng.api.types import Evaluation, SearchOptions, SuiteScores, Words
 from rnng.choices import MAX_LENGTH, PairLayout, PictureFormat, Unit
-from rnng.claims import claim_files, claim_folder
 from rnng.errors import RnngError
-from rnng.extensions import warn_if_misnamed
-from rnng.files import PathLike
-from rnng.progress import tracked
+from rnng.io.claims import claim_files, claim_folder
+from rnng.io.extensions import warn_if_misnamed
+from rnng.io.files import PathLike
+from rnng.io.progress import tracked
+from rnng.io.saving import write_atomically
+from rnng.lm.candidates import OverCandidates
+from rnng.lm.generation import Sample
+from rnng.lm.gold import gold_treebank
+from rnng.lm.language_model import LanguageModel
+from rnng.lm.loading import open_model
+from rnng.lm.reader import Reader
+from rnng.lm.sources import TextInput
+from rnng.measures.definitions import MEASURES
+from rnng.measures.measuring import names_in
 from rnng.reports.methods import pinned, write_methods
-from rnng.saving import write_atomically
-from rnng.scoring import evaluation, fragments
-from rnng.scoring.candidates import OverCandidates
-from rnng.scoring.generation import Sample
-from rnng.scoring.gold import gold_treebank
-from rnng.scoring.language_model import LanguageModel
-from rnng.scoring.loading import open_model
-from rnng.scoring.measures import MEASURES
-from rnng.scoring.measuring import names_in
-from rnng.scoring.reader import Reader
-from rnng.scoring.sources import TextInput
-from rnng.scoring.suite import run_suites
-from rnng.scoring.surprisal import SurprisalRun
 from rnng.search.hypotheses import Parse
 from rnng.suites.reading import Pairs
 from rnng.tables import ibex
 from rnng.tables.frames import fill_frame, from_frame, is_frame
+from rnng.tasks import evaluation, fragments
+from rnng.tasks.suite import run_suites
+from rnng.tasks.surprisal import SurprisalRun
 from rnng.text.languages import tokenise
 from rnng.text.tokens import Token
 from rnng.trees.tree import Tree
@@ -418,7 +418,7 @@ class Model:
     @public
     def to_conllu(self, trees: Tree | Iterable[Tree], *, heads: PathLike | None = None) -> str:
         """As `rnng.to_conllu`, but `heads` may also be "attention", for this model's own."""
-        from rnng.scoring.dependencies import conllu_text, converter
+        from rnng.tasks.dependencies import conllu_text, converter
 
         return conllu_text(trees, converter(heads, self._model.bundle))
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from rnng.files import PathLike
+from rnng.io.files import PathLike
 
 
 def python_call(model: str, backbone: PathLike | None, given: Mapping[str, Any]) -> str:

@@ -1,10 +1,10 @@
-"""The settings of `train`, for `help()` and editors. A test holds them to `models/config.py`."""
+"""The settings of `train`, for `help()` and editors. A test holds them to `settings/schema.py`."""
 
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 from rnng import choices
-from rnng.files import PathLike
+from rnng.io.files import PathLike
 
 
 class TrainingSettings(TypedDict, total=False):

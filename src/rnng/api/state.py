@@ -9,13 +9,13 @@ from rnng.api.public import public
 from rnng.api.types import Words
 from rnng.arrays import Floats
 from rnng.errors import RnngError
+from rnng.lm.language_model import LanguageModel
+from rnng.lm.options import Options
+from rnng.measures.columns import nats_per
+from rnng.measures.token_rows import END_OF_SENTENCE
 from rnng.messages import get_logger
-from rnng.scoring.columns import nats_per
-from rnng.scoring.fragments import read_fragment
-from rnng.scoring.language_model import LanguageModel
-from rnng.scoring.options import Options
-from rnng.scoring.token_rows import END_OF_SENTENCE
 from rnng.search.prefixes import Prefix
+from rnng.tasks.fragments import read_fragment
 from rnng.text.sentences import from_words
 
 logger = get_logger(__name__)

@@ -8,7 +8,7 @@ from rnng.api.public import public
 from rnng.api.types import SearchOptions
 from rnng.choices import TABLE_LAYOUT, Rows
 from rnng.errors import RnngError
-from rnng.files import PathLike
+from rnng.io.files import PathLike
 from rnng.tables.reading import read_rows
 from rnng.tables.table import json_value
 

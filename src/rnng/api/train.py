@@ -9,7 +9,7 @@ from rnng.api.model import Model, load
 from rnng.api.public import public
 from rnng.api.settings import TrainingSettings
 from rnng.choices import FORECAST_STATES
-from rnng.files import PathLike
+from rnng.io.files import PathLike
 from rnng.training.forecasting import forecast_into
 from rnng.training.run import train_into
 from rnng.trees.treebank import Trees

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from rnng.choices import Context, ScoringPrecision, Search
-from rnng.files import PathLike
+from rnng.io.files import PathLike
 
 if TYPE_CHECKING:
     from rnng.api.model import Model

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rnng.errors import RnngError
-from rnng.files import PathLike
+from rnng.io.files import PathLike
+from rnng.io.progress import Bar
 from rnng.messages import get_logger
-from rnng.progress import Bar
 
 logger = get_logger(__name__)
 

@@ -13,7 +13,7 @@ from rnng.backbone.network import Network
 from rnng.backbone.pieces import PieceSplitter
 from rnng.backbone.reading import Backbone
 from rnng.errors import RnngError, is_out_of_memory, need_extra
-from rnng.files import PathLike
+from rnng.io.files import PathLike
 
 # Settings by which `transformers` can be made to fetch code or load other files.
 _UNSAFE = "auto_map", "attn_implementation", "experts_implementation", "transformers_weights"

@@ -21,10 +21,10 @@ from rnng.cli import (
     trees,
 )
 from rnng.errors import RnngError
+from rnng.io.stopping import stopping_tidily
 from rnng.messages import speaking
 from rnng.runtime.collector import spare_modules
 from rnng.runtime.parallel import launched
-from rnng.stopping import stopping_tidily
 
 
 class _Commands(click.Group):

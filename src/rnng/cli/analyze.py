@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from rnng import choices
-from rnng.claims import claim_folder
 from rnng.cli import options
 from rnng.cli.output import write_facts, write_json
+from rnng.io.claims import claim_folder
 
 
 @click.command()
@@ -45,8 +45,8 @@ from rnng.cli.output import write_facts, write_json
 @options.quiet
 def analyze(gold: tuple[str, ...], out: str, as_json: bool, **rest: Any) -> None:
     """Show what a model has learnt: attention, heads and a map of phrases."""
+    from rnng.lm.gold import gold_treebank
     from rnng.reports.analyze import analyze
-    from rnng.scoring.gold import gold_treebank
 
     reading = {name: rest.pop(name) for name in ("encoding", "drop_traces", "strip_lemmas")}
     with claim_folder(folder := Path(out).expanduser()):

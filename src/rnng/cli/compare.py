@@ -26,7 +26,7 @@ _LEAST_P = 0.001  # that is shown
 @options.output
 def compare(gold: str, a: str, b: str, output: str | None, as_json: bool, **rest: Any) -> None:
     """Test whether A and B differ on a treebank. Each is a model, or a file of its parses."""
-    from rnng.scoring import comparison
+    from rnng.tasks import comparison
 
     names = "parameters", "resamples", "device", "encoding", "drop_traces", "strip_lemmas"
     own = {name: rest.pop(name) for name in names}

@@ -6,8 +6,8 @@ from typing import get_args
 import click
 
 from rnng.choices import Tokeniser
-from rnng.claims import claim_folder
 from rnng.cli import options
+from rnng.io.claims import claim_folder
 from rnng.messages import get_logger
 
 logger = get_logger(__name__)

@@ -86,8 +86,8 @@ def train(files: tuple[str, ...], **settings: Any) -> None:
 @options.output
 def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: Any) -> None:
     """Print a model's F1 and perplexity on a treebank."""
-    from rnng.scoring import evaluation
-    from rnng.scoring.gold import gold_treebank
+    from rnng.lm.gold import gold_treebank
+    from rnng.tasks import evaluation
 
     files = {n: rest.pop(n) for n in ("candidates", "parameters", "dependencies", "heads")}
     reading = {name: rest.pop(name) for name in ("encoding", "drop_traces", "strip_lemmas")}
@@ -114,7 +114,7 @@ def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: A
 @options.output
 def info(model: str | None, output: str | None, as_json: bool) -> None:
     """Describe a model: architecture, size, training data, licence and scores."""
-    from rnng.scoring.loading import open_model
+    from rnng.lm.loading import open_model
     from rnng.storage.card import as_rows
 
     check_destination(output, [])

@@ -7,7 +7,7 @@ import click
 
 from rnng.choices import NOTATIONS
 from rnng.cli.options import Command, warn_if_given
-from rnng.extensions import Content, extension
+from rnng.io.extensions import Content, extension
 
 _OF_EXTENSION = {
     **dict.fromkeys([".jsonl", ".ndjson"], "json"),  # and .json stands for --json

@@ -13,12 +13,12 @@ import click
 from click.core import ParameterSource
 
 from rnng import choices
-from rnng.extensions import extension
+from rnng.io.extensions import extension
 from rnng.messages import get_logger, no_effect
 from rnng.runtime.parallel import launched
 
 if TYPE_CHECKING:
-    from rnng.scoring.language_model import LanguageModel
+    from rnng.lm.language_model import LanguageModel
 
 logger = get_logger(__name__)
 
@@ -276,6 +276,6 @@ def check_dependencies(heads: str | None, notation: str | None, as_json: bool) -
 
 def open_model(options: dict[str, Any]) -> "LanguageModel":
     """Load the model, and take its options out of those given."""
-    from rnng.scoring import loading
+    from rnng.lm import loading
 
     return loading.open_model(options.pop("model"), options.pop("device"), options.pop("backbone"))

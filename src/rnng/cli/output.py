@@ -10,12 +10,12 @@ from typing import Any, Literal, TextIO, TypeVar
 
 import click
 
-from rnng.claims import check_standard_output, claim_files
 from rnng.errors import RnngError
-from rnng.extensions import Content, extension, warn_if_misnamed
-from rnng.files import PathLike
+from rnng.io.claims import check_standard_output, claim_files
+from rnng.io.extensions import Content, extension, warn_if_misnamed
+from rnng.io.files import PathLike
+from rnng.io.saving import at_once, started, text_file
 from rnng.runtime.parallel import launched
-from rnng.saving import at_once, started, text_file
 
 Item = TypeVar("Item")
 

@@ -25,8 +25,8 @@ def report(out: str, unit: choices.Unit, **rest: Any) -> None:
     source = Source.take(rest)
     check_destination(out, [source.path], "HTML")
 
+    from rnng.lm.reader import Reader
     from rnng.reports.report import make_report
-    from rnng.scoring.reader import Reader
 
     reader = Reader.of(options.open_model(rest), "parse", rest)
     if "surprisal" not in reader.model.abilities:

@@ -16,15 +16,15 @@ import click
 from rnng.choices import TableInput
 from rnng.cli.options import warn_if_given
 from rnng.errors import RnngError
-from rnng.files import STANDARD_INPUT, read_lines
+from rnng.io.files import STANDARD_INPUT, read_lines
+from rnng.lm.gold import gold_treebank
 from rnng.messages import get_logger
 from rnng.runtime.parallel import launched
-from rnng.scoring.gold import gold_treebank
 from rnng.trees.treebank import Treebank
 
 if TYPE_CHECKING:
-    from rnng.scoring.language_model import Text
-    from rnng.scoring.reader import Reader
+    from rnng.lm.language_model import Text
+    from rnng.lm.reader import Reader
 
 logger = get_logger(__name__)
 
@@ -94,7 +94,7 @@ class Source:
 
     def count(self, reader: "Reader") -> int | None:
         """The sentences, if a progress bar will show them and they can be read twice."""
-        from rnng import progress
+        from rnng.io import progress
 
         rereadable = self.text or (self.file and Path(self.file).is_file())
         if not (rereadable and progress.is_shown()):

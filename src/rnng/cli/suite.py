@@ -53,7 +53,7 @@ def suite(
     check_destination(output, suite_files(files, pairs), others=tables.values())
     for path in tables.values():
         check_table_name(path)
-    from rnng.scoring.suite import run_suites
+    from rnng.tasks.suite import run_suites
 
     model, limit, encoding = options.open_model(rest), rest.pop("limit"), rest.pop("encoding")
     report = run_suites(

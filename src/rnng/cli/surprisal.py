@@ -13,11 +13,11 @@ from rnng.cli.output import check_destination, is_live, write_json_of
 from rnng.cli.repeating import command_line
 from rnng.cli.source import Source
 from rnng.errors import RnngError
-from rnng.extensions import extension, warn_if_misnamed
+from rnng.io.extensions import extension, warn_if_misnamed
 from rnng.runtime.parallel import joined, launched
 
 if TYPE_CHECKING:
-    from rnng.scoring.surprisal import SurprisalRun
+    from rnng.tasks.surprisal import SurprisalRun
 
 _OF_RUN = "unit", "measures", "eos", "spillover", "language", "recheck", "states"
 
@@ -26,7 +26,7 @@ class _Measures(click.Option):
     """Its help is made only when it is shown, as the measures import NumPy."""
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        from rnng.scoring.measures import MEASURES
+        from rnng.measures.definitions import MEASURES
 
         self.help = f"all, or {', '.join(MEASURES)}."
         return super().get_help_record(ctx)
@@ -80,14 +80,14 @@ def surprisal(
     **rest: Any,
 ) -> None:
     """Print each token's surprisal, or add it to each row of your table."""
-    from rnng.progress import printing_to
+    from rnng.io.progress import printing_to
+    from rnng.lm.candidates import OverCandidates
+    from rnng.lm.reader import Reader
     from rnng.reports.conditions import aligned_sentences, labels
     from rnng.reports.methods import pinned, write_methods
     from rnng.reports.plot import check_plot, curves_of, plot_surprisal, plot_table
-    from rnng.scoring.candidates import OverCandidates
-    from rnng.scoring.reader import Reader
-    from rnng.scoring.surprisal import SurprisalRun
     from rnng.tables.writing import TABLE_EXTENSIONS, write_table
+    from rnng.tasks.surprisal import SurprisalRun
 
     source = Source.take(rest, with_trees=bool(trees or candidates))
     given = tables.TableSource.take(source, rest)

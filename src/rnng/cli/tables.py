@@ -8,7 +8,7 @@ import click
 from rnng import choices
 from rnng.cli.options import one_of, together
 from rnng.cli.source import Source
-from rnng.files import STANDARD_INPUT
+from rnng.io.files import STANDARD_INPUT
 
 if TYPE_CHECKING:
     from rnng.tables.table import Table

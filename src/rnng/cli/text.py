@@ -18,12 +18,12 @@ from rnng.cli.output import (
 )
 from rnng.cli.source import Source
 from rnng.errors import RnngError
+from rnng.io.saving import at_once
 from rnng.runtime.parallel import joined
-from rnng.saving import at_once
 
 if TYPE_CHECKING:
-    from rnng.scoring.dependencies import Converter
-    from rnng.scoring.language_model import SentenceResult
+    from rnng.lm.language_model import SentenceResult
+    from rnng.tasks.dependencies import Converter
     from rnng.trees.tree import Tree
 
 
@@ -48,9 +48,9 @@ def parse(
     **rest: Any,
 ) -> None:
     """Print each sentence's tree."""
-    from rnng.progress import printing_to, tracked
-    from rnng.scoring.dependencies import converter
-    from rnng.scoring.reader import Reader
+    from rnng.io.progress import printing_to, tracked
+    from rnng.lm.reader import Reader
+    from rnng.tasks.dependencies import converter
     from rnng.trees.svg import svg_page
 
     source = Source.take(rest)
@@ -205,9 +205,9 @@ def sample(
     notation: str | None, heads: str | None, output: str | None, as_json: bool, **rest: Any
 ) -> None:
     """Generate sentences with their trees."""
-    from rnng.progress import printing_to
-    from rnng.scoring import fragments
-    from rnng.scoring.dependencies import as_conllu, converter
+    from rnng.io.progress import printing_to
+    from rnng.tasks import fragments
+    from rnng.tasks.dependencies import as_conllu, converter
     from rnng.trees.formats import write_trees
 
     model = options.open_model(rest)

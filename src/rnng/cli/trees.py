@@ -16,7 +16,7 @@ from rnng.cli.output import (
     write_json_of,
     write_lines,
 )
-from rnng.files import STANDARD_INPUT
+from rnng.io.files import STANDARD_INPUT
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Treebank
 
@@ -49,8 +49,8 @@ def trees(
     **reading: Any,
 ) -> None:
     """Print a treebank's trees as models see them, or each word's node counts."""
-    from rnng.scoring.dependencies import as_conllu, attachment, converter
     from rnng.tables.writing import write_table
+    from rnng.tasks.dependencies import as_conllu, attachment, converter
     from rnng.transitions import make_system
     from rnng.trees.formats import write_trees
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rnng.dependencies.convert import Arc
 from rnng.dependencies.tags import universal_tag
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, is_count, locate, read_lines
+from rnng.io.files import PathLike, display_name, is_count, locate, read_lines
 from rnng.text.typography import unescaped
 from rnng.trees.tree import NO_TAG, Tree, without_spaces
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rnng.dependencies.tags import is_punctuation
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, read_toml
+from rnng.io.files import PathLike, display_name, read_toml
 from rnng.trees.tree import Leaf, Tree
 
 TABLES = ("content", "collins")

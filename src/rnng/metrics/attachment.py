@@ -6,7 +6,7 @@ from itertools import zip_longest
 from rnng.dependencies.conllu import GoldSentence, as_form
 from rnng.dependencies.convert import Arc
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name
+from rnng.io.files import PathLike, display_name
 
 
 def score_attachments(

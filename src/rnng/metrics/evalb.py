@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rnng.errors import RnngError
-from rnng.files import STANDARD_INPUT, PathLike, display_name, locate, read_lines
+from rnng.io.files import STANDARD_INPUT, PathLike, display_name, locate, read_lines
 from rnng.messages import get_logger
 from rnng.metrics.brackets import SentenceScore, Status, Summary, compare
 from rnng.metrics.parameters import COLLINS, Parameters

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, is_count, locate, read_lines
+from rnng.io.files import PathLike, is_count, locate, read_lines
 from rnng.trees.normalise import OUTER_LABELS
 from rnng.trees.tree import unescape
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, locate
+from rnng.io.files import PathLike, display_name, locate
 from rnng.metrics.evalb import read_sentences
 from rnng.text.vocabulary import comparable
 from rnng.trees.normalise import normalise

@@ -13,10 +13,10 @@ from rnng.layers.dropout import Dropout, RowDropout
 from rnng.layers.softmax import WordSoftmax, masked_log_softmax
 from rnng.layers.transformer import View
 from rnng.models.bracket_encoder import new_transformer
-from rnng.models.config import NGramConfig, WordLSTMConfig, WordTransformerConfig
 from rnng.models.encoder import new_lstm
 from rnng.models.lexicon import Lexicon
 from rnng.models.protocols import Words
+from rnng.settings.schema import NGramConfig, WordLSTMConfig, WordTransformerConfig
 from rnng.text.kneser_ney import KneserNey
 from rnng.trees.tree import Tree
 

@@ -20,8 +20,8 @@ from rnng.engine.store import States, Store, Tokens
 from rnng.engine.tensors import take
 from rnng.layers.dropout import Dropout
 from rnng.layers.transformer import Transformer, View
-from rnng.models.config import SelfAttending
 from rnng.models.encoder import Encoded
+from rnng.settings.schema import SelfAttending
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import OPEN, REDUCE
 

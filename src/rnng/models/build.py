@@ -10,7 +10,14 @@ from rnng.models.actions import new_action_head
 from rnng.models.baselines import NGram, WordNetwork
 from rnng.models.bracket_encoder import BracketEncoder
 from rnng.models.buffers import OutputBuffer
-from rnng.models.config import (
+from rnng.models.discriminative import Parser
+from rnng.models.encoder import StateEncoder, new_lstm
+from rnng.models.generator import Generator
+from rnng.models.lexicon import Lexicon
+from rnng.models.span_parser import SpanParser
+from rnng.models.tagger import Tagger
+from rnng.models.word_vectors import TiedVectors
+from rnng.settings.schema import (
     GeneratorConfig,
     LearnsTrees,
     ModelConfig,
@@ -21,13 +28,6 @@ from rnng.models.config import (
     WordLSTMConfig,
     WordTransformerConfig,
 )
-from rnng.models.discriminative import Parser
-from rnng.models.encoder import StateEncoder, new_lstm
-from rnng.models.generator import Generator
-from rnng.models.lexicon import Lexicon
-from rnng.models.span_parser import SpanParser
-from rnng.models.tagger import Tagger
-from rnng.models.word_vectors import TiedVectors
 from rnng.transitions import make_system
 from rnng.transitions.binary import Binary
 from rnng.transitions.space import ActionSpace

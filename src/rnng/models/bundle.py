@@ -9,7 +9,6 @@ from rnng.engine.tensors import take
 from rnng.layers.crf import TreeCRF
 from rnng.models.baselines import NGram, WordNetwork
 from rnng.models.build import new_network
-from rnng.models.config import Config, UnsupervisedConfig
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
 from rnng.models.guide import Guide
@@ -19,6 +18,7 @@ from rnng.models.pretrained import PretrainedEncoder
 from rnng.models.protocols import Words
 from rnng.models.span_parser import SpanParser
 from rnng.models.tagger import Tagger
+from rnng.settings.schema import Config, UnsupervisedConfig
 from rnng.text.vocabulary import Vocabulary
 from rnng.trees.tree import NO_TAG, Leaf
 

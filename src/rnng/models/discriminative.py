@@ -13,11 +13,11 @@ from rnng.engine.tensors import as_index, take, to_host
 from rnng.layers.dropout import Dropout, RowDropout
 from rnng.models.actions import Choosing, new_action_head
 from rnng.models.buffers import InputBuffer
-from rnng.models.config import ParserConfig
 from rnng.models.encoder import Encoded, StateEncoder, new_lstm
 from rnng.models.lexicon import Lexicon
 from rnng.models.pretrained import PretrainedEncoder
 from rnng.models.protocols import Words
+from rnng.settings.schema import ParserConfig
 from rnng.text.typography import as_meant
 from rnng.text.vocabulary import plain
 from rnng.transitions.space import ActionSpace

@@ -21,8 +21,8 @@ from rnng.layers.dropout import Dropout
 from rnng.layers.interleaved import Composer, interleave
 from rnng.layers.lstm import LSTM
 from rnng.layers.tree_lstm import TreeLSTM
-from rnng.models.config import GatedAttentionConfig, Recurrent, StackLSTMs
 from rnng.models.parts import Buffer, Columns
+from rnng.settings.schema import GatedAttentionConfig, Recurrent, StackLSTMs
 from rnng.transitions.space import ActionSpace
 
 ACTION_WIDTH = 16

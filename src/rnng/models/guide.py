@@ -22,7 +22,7 @@ from rnng.arrays import Bools, Ints, ints
 from rnng.engine.tensors import as_index, take
 from rnng.layers.dropout import Dropout
 from rnng.layers.softmax import masked_log_softmax
-from rnng.models.config import GuideConfig
+from rnng.settings.schema import GuideConfig
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import OPEN, REDUCE, SHIFT
 

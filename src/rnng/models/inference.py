@@ -12,7 +12,7 @@ from rnng.arrays import ints
 from rnng.engine.tensors import take
 from rnng.layers.crf import Bracketing, TreeCRF
 from rnng.layers.dropout import Dropout
-from rnng.models.config import UnsupervisedConfig
+from rnng.settings.schema import UnsupervisedConfig
 from rnng.transitions.binary import Binary
 from rnng.transitions.system import ANY_LABEL, Kind
 from rnng.trees.tree import Leaf, Tree

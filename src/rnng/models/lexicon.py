@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from rnng.models.config import Frozen
+from rnng.settings.schema import Frozen
 from rnng.text.imported import Conventions, ImportedVocabulary
 from rnng.text.imported_pieces import ImportedPieces
 from rnng.text.subwords import Subwords

@@ -11,9 +11,9 @@ from rnng.arrays import Ints, ints
 from rnng.engine.products import autocast
 from rnng.engine.tensors import as_index, take
 from rnng.errors import RnngError, need_extra
+from rnng.io.progress import is_quiet
 from rnng.models.lexicon import EncoderParts
 from rnng.models.protocols import Words
-from rnng.progress import is_quiet
 from rnng.text.typography import as_meant
 from rnng.text.vocabulary import plain
 

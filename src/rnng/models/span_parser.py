@@ -11,10 +11,10 @@ from rnng.arrays import Ints, ints
 from rnng.engine.products import Linear
 from rnng.engine.tensors import as_index, take, to_host
 from rnng.layers.dropout import Dropout
-from rnng.models.config import SpanParserConfig
 from rnng.models.lexicon import Lexicon
 from rnng.models.pretrained import PretrainedEncoder
 from rnng.models.protocols import Words
+from rnng.settings.schema import SpanParserConfig
 from rnng.trees.charts import best_spans, chains_of, tree_of
 from rnng.trees.tree import Leaf, Tree
 

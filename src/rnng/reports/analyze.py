@@ -14,11 +14,11 @@ from rnng.analysis.phrases import NO_ATTENTION, compose, composer
 from rnng.choices import MAX_POINTS, PictureFormat
 from rnng.dependencies.heads import load_rules
 from rnng.errors import RnngError, need_extra
-from rnng.files import PathLike
+from rnng.io.files import PathLike
+from rnng.io.progress import tracked
+from rnng.io.saving import write_atomically
 from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
-from rnng.progress import tracked
-from rnng.saving import write_atomically
 from rnng.storage.card import identify
 from rnng.tables.writing import write_table
 from rnng.transitions.space import ActionSpace

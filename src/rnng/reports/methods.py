@@ -10,11 +10,11 @@ from string import Template
 from typing import Any
 
 from rnng.choices import DESIGNS
-from rnng.files import PathLike
+from rnng.io.files import PathLike
+from rnng.io.saving import write_atomically
+from rnng.measures.columns import Columns
 from rnng.named import NAMED
-from rnng.saving import write_atomically
-from rnng.scoring.columns import Columns
-from rnng.scoring.surprisal import SurprisalRun
+from rnng.tasks.surprisal import SurprisalRun
 from rnng.version import __version__
 
 _CITATIONS = {  # by their keys in references.bib

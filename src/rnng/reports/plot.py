@@ -13,10 +13,10 @@ from wcwidth import wcswidth
 
 from rnng.choices import PictureFormat, Unit
 from rnng.errors import RnngError, need_extra
-from rnng.files import PathLike
+from rnng.io.files import PathLike
+from rnng.io.saving import check_writable, write_atomically
 from rnng.messages import get_logger
 from rnng.reports.conditions import Mean, Sentences, means
-from rnng.saving import check_writable, write_atomically
 from rnng.trees.svg import printable
 
 if TYPE_CHECKING:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from rnng.choices import Unit
 from rnng.errors import RnngError
+from rnng.io.progress import tracked
+from rnng.lm.language_model import SentenceResult, Text
+from rnng.lm.reader import Reader
+from rnng.measures.columns import nats_per
+from rnng.measures.definitions import reanalysis, syntactic_surprisal, unlisted
 from rnng.models.bundle import Bundle
-from rnng.progress import tracked
 from rnng.reports.page_data import Data, Rivals, describe_attention, describe_parse, render
-from rnng.scoring.columns import nats_per
-from rnng.scoring.language_model import SentenceResult, Text
-from rnng.scoring.measures import reanalysis, syntactic_surprisal, unlisted
-from rnng.scoring.reader import Reader
 from rnng.text.sentences import Sentence
 from rnng.transitions.system import adopted_on_opening
 from rnng.trees.svg import printable

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import torch
 
 from rnng.errors import Killed, RnngError, is_out_of_memory
-from rnng.files import is_count
+from rnng.io.files import is_count
 
 _OLDEST_FOR_MPS = "2.10"  # it brought `embedding_bag` there, as 2.8 did `index_copy`
 

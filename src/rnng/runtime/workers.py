@@ -18,9 +18,9 @@ from typing import Any, TypeVar
 
 import torch
 
-from rnng import progress
 from rnng.errors import Killed
-from rnng.stopping import Stopped
+from rnng.io import progress
+from rnng.io.stopping import Stopped
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rnng import progress
 from rnng.arrays import Floats, Ints, ints, log_normalise
 from rnng.engine.store import States
+from rnng.io import progress
 from rnng.models.protocols import Generative, Incremental, Words
 from rnng.search.hypotheses import BackPointer, Hypotheses, unwind, word_actions
 from rnng.transitions.space import table

@@ -11,8 +11,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from rnng import progress
 from rnng.arrays import Bools, Floats, Ints, ints
+from rnng.io import progress
 from rnng.models.protocols import Incremental, Words
 from rnng.search.going_back import DEEPER, GoingBack, Leg, Trail
 from rnng.search.hypotheses import BackPointer, Hypotheses, Moves, log_sums

@@ -8,12 +8,12 @@ from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span, Token
 
 from rnng.choices import Task
-from rnng.files import PathLike
+from rnng.io.files import PathLike
+from rnng.lm.language_model import SentenceResult
+from rnng.lm.loading import open_model
+from rnng.lm.reader import Reader
+from rnng.measures.columns import nats_per
 from rnng.messages import speaking
-from rnng.scoring.columns import nats_per
-from rnng.scoring.language_model import SentenceResult
-from rnng.scoring.loading import open_model
-from rnng.scoring.reader import Reader
 from rnng.spacy.attributes import register, words_of
 from rnng.text.sentences import Sentence, from_words
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from rnng.models.bundle import Bundle
-from rnng.models.config import About, Parent
-from rnng.models.flat import flatten
+from rnng.settings.flat import flatten
+from rnng.settings.schema import About, Parent
 
 _PURPOSES = {
     "generative": "A generative RNNG: it parses sentences, and gives each word's surprisal.",

@@ -13,11 +13,11 @@ from pydantic import ValidationError
 from torch import Tensor
 
 from rnng.errors import RnngError, is_out_of_memory
+from rnng.io.saving import latest, write_together
 from rnng.layers.allowance import Allowance
 from rnng.models.bundle import Bundle
-from rnng.models.config import Config, explain
 from rnng.models.lexicon import Lexicon
-from rnng.saving import latest, write_together
+from rnng.settings.schema import Config, explain
 from rnng.storage.card import write_card
 from rnng.storage.upgrade import upgrade_config, upgrade_weights
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from rnng.backbone.download import as_hub_id, fetch, find_in_cache
-from rnng.files import PathLike
+from rnng.io.files import PathLike
 from rnng.named import DEFAULT, NAMED
 from rnng.storage import folder
 

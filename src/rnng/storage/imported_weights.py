@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from rnng.models.config import LearnsTrees
+from rnng.settings.schema import LearnsTrees
 
 Weights = Mapping[str, Tensor]
 Layer = tuple[Tensor, Tensor, Tensor]

@@ -12,9 +12,9 @@ import torch
 from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
-from rnng.models.config import About, RNNGConfig
-from rnng.models.flat import nest, validate
 from rnng.models.lexicon import Lexicon
+from rnng.settings.flat import nest, validate
+from rnng.settings.schema import About, RNNGConfig
 from rnng.storage.imported_weights import convert_weights
 from rnng.text.imported import Conventions
 from rnng.text.imported_pieces import guess_tokeniser, marks_word_ends, open_model, usable_pieces

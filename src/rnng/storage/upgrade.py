@@ -11,8 +11,8 @@ from typing import Any
 
 from torch import Tensor
 
-from rnng.models.config import About, Config, Frozen
-from rnng.models.flat import nest, validate
+from rnng.settings.flat import nest, validate
+from rnng.settings.schema import About, Config, Frozen
 
 _LAST_FLAT_FORMAT = 4
 _RENAMED = {

@@ -10,7 +10,7 @@ from typing import get_args
 
 from rnng.choices import PairLayout
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, list_files, read_lines, real_path
+from rnng.io.files import PathLike, display_name, list_files, read_lines, real_path
 from rnng.messages import get_logger
 from rnng.suites.agreement import read_linzen
 from rnng.suites.lines import read_alternating, read_labelled

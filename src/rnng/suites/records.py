@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, locate, read_lines
+from rnng.io.files import PathLike, locate, read_lines
 
 Record = TypeVar("Record", bound=BaseModel)
 

@@ -6,7 +6,7 @@ from statistics import mode
 
 from rnng.choices import Quoting
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, is_count, locate
+from rnng.io.files import PathLike, display_name, is_count, locate
 from rnng.messages import get_logger
 from rnng.tables import layout
 from rnng.tables.quoting import Lines, Record, cells_of_any_length, split_alone, split_cells

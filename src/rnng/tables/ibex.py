@@ -7,7 +7,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, is_count, locate
+from rnng.io.files import PathLike, display_name, is_count, locate
 from rnng.messages import get_logger
 from rnng.tables.doubts import ESCAPE
 from rnng.tables.quoting import Lines

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rnng.choices import Quoting
 from rnng.errors import RnngError
-from rnng.files import PathLike, locate
+from rnng.io.files import PathLike, locate
 from rnng.messages import get_logger
 
 logger = get_logger(__name__)

@@ -5,7 +5,7 @@ from typing import get_args
 
 from rnng.choices import Quoting, TableInput
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, read_lines
+from rnng.io.files import PathLike, display_name, read_lines
 from rnng.tables import ibex
 from rnng.tables.delimited import read_delimited
 from rnng.tables.table import MissingColumn, Table

@@ -9,7 +9,7 @@ from numbers import Integral
 from typing import Any
 
 from rnng.errors import RnngError
-from rnng.files import is_count
+from rnng.io.files import is_count
 from rnng.messages import get_logger
 
 logger = get_logger(__name__)

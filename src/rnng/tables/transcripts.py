@@ -11,7 +11,7 @@ from praatio.utilities.textgrid_io import parseTextgridStr
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, ValidationError
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, locate, read_lines
+from rnng.io.files import PathLike, display_name, locate, read_lines
 from rnng.messages import get_logger
 from rnng.tables.table import SheetCell, Table, fold
 

@@ -15,7 +15,7 @@ from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.utils import get_column_letter
 
 from rnng.errors import RnngError
-from rnng.saving import at_once, started, whole_file
+from rnng.io.saving import at_once, started, whole_file
 from rnng.tables import layout
 from rnng.tables.table import Row, SheetCell, Table, fold, missing_column
 

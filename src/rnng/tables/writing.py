@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TextIO
 
 from rnng.errors import RnngError
-from rnng.extensions import extension, warn_if_misnamed
-from rnng.files import PathLike
+from rnng.io.extensions import extension, warn_if_misnamed
+from rnng.io.files import PathLike
+from rnng.io.saving import started, text_file
 from rnng.messages import get_logger
-from rnng.saving import started, text_file
 from rnng.tables.table import Row, text_of, to_number
 
 logger = get_logger(__name__)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, is_count, locate, read_lines
+from rnng.io.files import PathLike, display_name, is_count, locate, read_lines
 
 Vector = NDArray[np.float32]
 Row = tuple[int, list[str]]  # a line's number and its fields

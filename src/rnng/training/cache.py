@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rnng.arrays import Ints, ints
-from rnng.claims import taking_turns
 from rnng.errors import RnngError
-from rnng.files import PathLike
+from rnng.io.claims import taking_turns
+from rnng.io.files import PathLike
+from rnng.io.saving import write_atomically
 from rnng.messages import get_logger
-from rnng.saving import write_atomically
 from rnng.training.packed import PackedTrees
 
 logger = get_logger(__name__)

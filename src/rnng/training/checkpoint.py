@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from torch import Tensor
 
 from rnng.errors import RnngError, is_out_of_memory
+from rnng.io.saving import write_atomically
 from rnng.models.bundle import Bundle
 from rnng.models.lexicon import Lexicon
-from rnng.saving import write_atomically
 from rnng.storage.folder import FORMAT_VERSION, read_tensors
 from rnng.storage.upgrade import upgrade_config, upgrade_weights
 

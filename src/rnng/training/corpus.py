@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, identity, real_path
+from rnng.io.files import PathLike, identity, real_path
+from rnng.io.progress import progress_bar
 from rnng.messages import get_logger
 from rnng.models.build import action_space
-from rnng.models.config import Config
-from rnng.models.flat import flatten, revise
-from rnng.progress import progress_bar
+from rnng.settings.flat import flatten, revise
+from rnng.settings.schema import Config
 from rnng.training.cache import Prepared, cached
 from rnng.training.packed import PackedTrees
 from rnng.training.plain_text import PlainText

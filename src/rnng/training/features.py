@@ -11,12 +11,12 @@ import torch
 from torch import Tensor
 
 from rnng.backbone.reading import Backbone
-from rnng.claims import taking_turns
 from rnng.errors import RnngError
+from rnng.io.claims import taking_turns
+from rnng.io.progress import progress_bar
+from rnng.io.saving import whole_file
 from rnng.models.protocols import Words
-from rnng.progress import progress_bar
 from rnng.runtime.parallel import ALONE, Team
-from rnng.saving import whole_file
 from rnng.text.sentences import from_words
 from rnng.training.cache import cache_folder
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from rnng.arrays import ints
 from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
-from rnng.models.config import About, Config, Parent
+from rnng.settings.schema import About, Config, Parent
 from rnng.storage.card import describe
 from rnng.training.corpus import Corpus
 

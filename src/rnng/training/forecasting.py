@@ -18,18 +18,18 @@ from torch import Tensor
 
 from rnng.arrays import Floats, Ints, log_normalise
 from rnng.choices import FORECAST_STATES, MAX_FORECAST_STATES
-from rnng.claims import claim_folder
 from rnng.engine.products import fixed_weights
 from rnng.engine.tensors import as_index, take, to_host
 from rnng.errors import RnngError
-from rnng.files import PathLike
+from rnng.io.claims import claim_folder
+from rnng.io.files import PathLike
+from rnng.io.progress import Bar
 from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
-from rnng.models.config import ForecastConfig
 from rnng.models.forecast import Forecast, Glance
 from rnng.models.generator import Generator
-from rnng.progress import Bar
 from rnng.runtime.devices import choose_device
+from rnng.settings.schema import ForecastConfig
 from rnng.storage import folder
 from rnng.storage.hub import find_folder, is_pretrained
 from rnng.training.checkpoint import CHECKPOINT

@@ -11,8 +11,8 @@ from rnng.backbone.loading import open_backbone, open_pinned
 from rnng.backbone.reading import Backbone
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
-from rnng.models.config import BackboneConfig, Config
 from rnng.runtime.parallel import Team
+from rnng.settings.schema import BackboneConfig, Config
 from rnng.training.corpus import Corpus
 from rnng.training.features import SENTENCES_IN_A_FILE, Features
 from rnng.training.fine_tuning import licence_and_credit, take_over

@@ -12,13 +12,13 @@ import torch
 
 from rnng.arrays import ints
 from rnng.errors import RnngError
+from rnng.io.progress import progress_bar
+from rnng.io.saving import write_atomically
 from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
-from rnng.models.config import TrainingConfig
-from rnng.progress import progress_bar
 from rnng.runtime.memory import reusing_memory
 from rnng.runtime.parallel import Team
-from rnng.saving import write_atomically
+from rnng.settings.schema import TrainingConfig
 from rnng.storage import folder
 from rnng.training import variational
 from rnng.training.averaging import Average

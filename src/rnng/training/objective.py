@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from rnng.engine.products import fixed_weights
 from rnng.layers.softmax import WordSoftmax
 from rnng.models.bundle import Bundle
-from rnng.models.flat import flatten
 from rnng.runtime.parallel import ALONE, Team
+from rnng.settings.flat import flatten
 from rnng.training import variational
 from rnng.training.spelling import Spelling
 from rnng.training.variational import Sums

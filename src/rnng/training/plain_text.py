@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from rnng.choices import Tokeniser
 from rnng.errors import RnngError
-from rnng.files import PathLike, locate, read_lines
+from rnng.io.files import PathLike, locate, read_lines
 from rnng.text.sentences import from_line
 from rnng.transitions.system import ANY_LABEL
 from rnng.trees.tree import NO_TAG, Leaf, Tree

@@ -11,10 +11,10 @@ from rnng.errors import RnngError
 from rnng.messages import get_logger
 from rnng.models import pretrained
 from rnng.models.bundle import Bundle
-from rnng.models.config import Config, ParserConfig, PredictsWords, SpanParserConfig
-from rnng.models.flat import revise
 from rnng.models.lexicon import Lexicon
 from rnng.models.tagger import choose_features
+from rnng.settings.flat import revise
+from rnng.settings.schema import Config, ParserConfig, PredictsWords, SpanParserConfig
 from rnng.text.brown import brown_clusters
 from rnng.text.languages import choose_tokeniser
 from rnng.text.subwords import Subwords

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import torch
 
 from rnng.backbone.loading import open_backbone, open_pinned
-from rnng.claims import claim_folder
 from rnng.errors import RnngError, need_extra
-from rnng.files import PathLike
+from rnng.io.claims import claim_folder
+from rnng.io.files import PathLike
 from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
-from rnng.models.config import Config
-from rnng.models.flat import GUIDE_SETTINGS, MODEL_SETTINGS, flatten
 from rnng.runtime.devices import choose_device, enough_memory
 from rnng.runtime.parallel import Team, joined, launched
+from rnng.settings.flat import GUIDE_SETTINGS, MODEL_SETTINGS, flatten
+from rnng.settings.schema import Config
 from rnng.storage import folder
 from rnng.storage.hub import find_folder
 from rnng.training.board import board

@@ -9,12 +9,12 @@ from pydantic import ValidationError
 
 from rnng.choices import DESIGNS, Size
 from rnng.errors import RnngError, did_you_mean
-from rnng.files import PathLike, read_toml
-from rnng.models.config import Config, explain
-from rnng.models.flat import DEFAULTS, GUIDE_SETTINGS, MODEL_SETTINGS, flatten, revise, validate
+from rnng.io.files import PathLike, read_toml
+from rnng.settings.flat import DEFAULTS, GUIDE_SETTINGS, MODEL_SETTINGS, flatten, revise, validate
+from rnng.settings.pairings import combine
+from rnng.settings.schema import Config, explain
 from rnng.storage.folder import load_config
 from rnng.storage.hub import find_folder, is_pretrained
-from rnng.training.pairings import combine
 
 _SIZES: dict[Size, dict[str, Any]] = {
     "tiny": {"layers": 1, "width": 32, "dropout": 0.1, "learning_rate": 0.01, "softmax": "full"},

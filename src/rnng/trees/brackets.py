@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, locate
+from rnng.io.files import PathLike, locate
 from rnng.messages import get_logger
 from rnng.trees.normalise import OUTER_LABELS
 from rnng.trees.tree import MAX_NESTING, Leaf, Tree, unescape

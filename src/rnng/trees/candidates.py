@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, locate, read_lines
+from rnng.io.files import PathLike, locate, read_lines
 from rnng.trees.brackets import parse_brackets
 from rnng.trees.normalise import normalise
 from rnng.trees.tree import NO_TAG, Leaf, Tree, without_spaces

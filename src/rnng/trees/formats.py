@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from rnng.saving import at_once
+from rnng.io.saving import at_once
 from rnng.trees.drawing import pretty
 from rnng.trees.svg import svg_page
 from rnng.trees.tree import Leaf, Tree, escape, without_spaces

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, locate
+from rnng.io.files import PathLike, locate
 from rnng.trees.tree import MAX_NESTING, Leaf, Tree
 
 _IDENTIFIER = re.compile(r"\s*#\d+:[\d.]*\[\d+\]\s*")

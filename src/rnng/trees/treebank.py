@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from rnng.errors import RnngError
-from rnng.files import PathLike, display_name, identity, list_files, locate, read_lines
+from rnng.io.files import PathLike, display_name, identity, list_files, locate, read_lines
 from rnng.messages import get_logger
 from rnng.trees.brackets import parse_brackets
 from rnng.trees.normalise import normalise

@@ -1,0 +1,1 @@
+"""Files, locks, drafts, signals and progress."""

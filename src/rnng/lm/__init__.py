@@ -1,0 +1,1 @@
+"""The language-model seam, and the models behind it."""

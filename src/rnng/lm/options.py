@@ -1,0 +1,179 @@
+"""The options of a search, and which requests have a meaning."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import astuple
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from rnng import choices
+from rnng.choices import Context, ScoringPrecision, Search, Task
+from rnng.errors import RnngError, did_you_mean
+from rnng.search.beam import Beam
+from rnng.search.forecast_beam import ForecastBeam
+from rnng.search.particles import Particles
+from rnng.search.synchronous import Pruner
+from rnng.settings.schema import Frozen, explain
+
+DOING: dict[Task, str] = {
+    "parse": "parse",
+    "surprisal": "give surprisals",
+    "predict": "predict words",
+    "sample": "generate sentences",
+    "evaluate": "be evaluated",
+    "rescore": "rescore trees",
+    "propose": "be a proposal",
+}
+_OPTIONS_OF: dict[Search, tuple[str, ...]] = {
+    "beam": ("beam", "word_beam", "fast_track", "margin", "threshold", "go_back", "forecast"),
+    "particles": ("particles",),
+    "importance": ("proposal", "samples", "exponent"),
+    "greedy": (),
+}
+_PARTICLES_A_HYPOTHESIS = 30
+_FILLED = 0.5  # how much of a beam a threshold leaves in use, and a forecast of that
+
+
+class Options(Frozen):
+    search: Search | None = None
+    beam: int = Field(default=choices.BEAM, ge=1, le=choices.MAX_BEAM)
+    word_beam: int | None = Field(default=None, ge=1, le=choices.MAX_BEAM)
+    fast_track: int | None = Field(default=None, ge=1)
+    margin: float = Field(default=choices.MARGIN, gt=-math.inf, allow_inf_nan=True)
+    threshold: float = Field(default=math.inf, gt=0, allow_inf_nan=True)
+    go_back: int = Field(default=0, ge=0)
+    forecast: bool = False
+    particles: int = Field(default=choices.PARTICLES, ge=1, le=choices.MAX_PARTICLES)
+    proposal: Any = None  # a folder or a model as it is given, and then the model's name
+    samples: int = Field(default=choices.SAMPLES, ge=1, le=100_000)
+    exponent: float = Field(default=choices.EXPONENT, gt=0)
+    seed: int = Field(default=1, ge=0)
+    max_tokens: int = Field(default=choices.MAX_TOKENS, ge=1)
+    batch_size: int | None = Field(default=None, ge=1)
+    precision: ScoringPrecision = "float32"
+    context: Context = "sentence"
+
+    @property
+    def sizes(self) -> Beam:
+        words = self.word_beam or max(1, round(self.beam * choices.WORD_BEAM_SHARE))
+        fast_track = self.fast_track or words
+        kind = ForecastBeam if self.forecast else Beam
+        return kind(self.beam, words, fast_track, self.margin, self.threshold, self.go_back)
+
+    @property
+    def pruner(self) -> Pruner:
+        return Particles(self.particles) if self.search == "particles" else self.sizes
+
+    @property
+    def width(self) -> int:
+        """About how many hypotheses one sentence has at a time."""
+        filled = 1 if self.threshold == math.inf else _FILLED / (2 if self.forecast else 1)
+        widths = {
+            "beam": math.ceil(filled * max(self.beam, self.sizes.words)),
+            "particles": math.ceil(self.particles / _PARTICLES_A_HYPOTHESIS),
+            "importance": self.samples,
+        }
+        return widths.get(self.search or "", 1)
+
+    def widened(self, factor: int) -> "Options":
+        """So many times the particles or the beam, whose margin and threshold grow to match."""
+        beam = self.sizes
+        size, limit = max(beam.actions, beam.words), choices.MAX_BEAM
+        if self.search == "particles":
+            size, limit = self.particles, choices.MAX_PARTICLES
+        if size * factor > limit:
+            remedy = f"Give {limit // size:,} or less" if 2 * size <= limit else "Drop it"
+            raise RnngError(
+                f"--recheck would widen the search from {size:,} past its limit of {limit:,}. "
+                f"{remedy}, or start from a narrower search."
+            )
+        wider = {
+            "beam": beam.actions * factor,
+            "word_beam": beam.words * factor,
+            "fast_track": beam.fast_track * factor,
+            "margin": beam.margin + math.log(factor),
+            "threshold": beam.threshold + math.log(factor),
+            "go_back": 0,
+            "particles": self.particles * factor,
+        }
+        return self.model_copy(update=wider)
+
+    def settings(self) -> dict[str, Any]:
+        """Those that shape the results of this search."""
+        settings: dict[str, Any] = {"search": self.search}
+        if self.search == "beam":
+            values = [value if value < math.inf else None for value in astuple(self.sizes)]
+            settings |= zip(_OPTIONS_OF["beam"], [*values, self.forecast], strict=True)
+        elif self.search == "particles":
+            settings["particles"] = self.particles
+        elif self.search == "importance":
+            settings |= self.model_dump(include={"proposal", "samples", "exponent", "seed"})
+        return settings | {"precision": self.precision}
+
+    @staticmethod
+    def resolve(
+        given: Mapping[str, Any],
+        task: Task,
+        searches: tuple[Search, ...],
+        model: str,
+        own_proposal: bool = False,
+        threshold: float = choices.THRESHOLD,
+        has_forecast: bool = False,
+    ) -> "Options":
+        """Check the options against each other and a model's `searches`, and choose the search."""
+        for name in given.keys() - Options.model_fields.keys():
+            near = did_you_mean(name, Options.model_fields)
+            raise RnngError(f"A search has no option {name!r}. {near}".strip())
+        given = {name: value for name, value in given.items() if value is not None}
+        implied = {kind: [n for n in names if n in given] for kind, names in _OPTIONS_OF.items()}
+        default = searches[0] if searches else None
+        search = given.get("search") or next((kind for kind in implied if implied[kind]), default)
+        if search == "beam":
+            given = _beam_defaults(given, threshold, has_forecast) | given
+        if own_proposal:
+            if "proposal" in given:
+                raise RnngError(f"{model} proposes its own trees. Drop --proposal.")
+            given.setdefault("exponent", choices.SPAN_EXPONENT)
+        try:
+            options = Options(**{**given, "search": search})
+        except ValidationError as error:
+            raise RnngError(f"Option {explain(error)}.") from None
+
+        if search and search not in searches:
+            others = f"Use --search {' or '.join(searches)}"
+            remedy = others if searches else "Give no search options"
+            raise RnngError(f"{model} cannot {DOING[task]} by --search {search}. {remedy}.")
+        for other, names in implied.items():
+            if names and other != search:
+                raise RnngError(f"--{names[0].replace('_', '-')} is an option of --search {other}.")
+        if options.forecast and not has_forecast:
+            raise RnngError("This model has no forecast. `rnng forecast` gives a generator one.")
+        if options.margin < 0 and not options.forecast:
+            raise RnngError("--margin must be 0 or more, unless there is --forecast.")
+        if options.go_back and options.threshold == math.inf:
+            raise RnngError("--go-back recovers what a threshold pruned. Give --threshold too.")
+        if task in ("predict", "sample", "rescore") and options.precision != "float32":
+            raise RnngError(
+                f"--precision is for searches of whole sentences, not to {DOING[task]}."
+            )
+        if task in ("predict", "sample", "rescore") and options.context != "sentence":
+            raise RnngError(f"--context is for scoring whole texts, not to {DOING[task]}.")
+        if search == "importance" and options.proposal is None and not own_proposal:
+            raise RnngError(
+                "--search importance needs --proposal, a model of --arch discriminative."
+            )
+        return options
+
+
+def _beam_defaults(
+    given: Mapping[str, Any], threshold: float, has_forecast: bool
+) -> dict[str, Any]:
+    """Whoever sets a size should not find the search narrowed or widened otherwise."""
+    is_sized = bool(given.keys() & {"beam", "word_beam", "fast_track", "margin", "threshold"})
+    pruning = {"threshold": threshold, "go_back": choices.GO_BACK}
+    if given.get("forecast", has_forecast and not is_sized and "search" not in given):
+        return pruning | {"forecast": True, "margin": choices.FORECAST_MARGIN}
+    if is_sized:
+        return {}
+    return {"threshold": threshold} if "search" in given else pruning

@@ -1,0 +1,198 @@
+"""Put a stream of texts through a language model, in batches, on every core."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import torch
+
+from rnng.choices import MARGIN, MAX_PARSES, Precision, Task
+from rnng.engine.products import fixed_weights
+from rnng.errors import RnngError
+from rnng.io import progress
+from rnng.lm.language_model import LanguageModel, Prepared, Request, SentenceResult, Text
+from rnng.lm.loading import open_model
+from rnng.lm.options import Options
+from rnng.lm.sources import Splitter
+from rnng.measures.definitions import Measure
+from rnng.measures.measuring import Measuring
+from rnng.messages import get_logger
+from rnng.models.protocols import Incremental
+from rnng.runtime.batching import in_batches, share_out, windows
+from rnng.runtime.devices import enough_memory
+from rnng.runtime.parallel import ALONE, Team
+from rnng.runtime.workers import MAX_WORKERS
+from rnng.text.doubts import watching
+from rnng.text.sentences import Sentence
+from rnng.trees.tree import MAX_NESTING
+
+logger = get_logger(__name__)
+
+_HYPOTHESES_AT_ONCE = 4096
+_LARGEST_BATCH = 256
+_WORDS_TO_FORK = 50  # about a second of search at even a narrow beam, which repays a fork
+_BATCHES_AHEAD = 4  # for each core; they are read first, to put sentences of like length together
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A model with a request. Make one with `Reader.of`, and call `read`."""
+
+    model: LanguageModel
+    request: Request
+    keep_order: bool = False  # batch neighbours, which share the cost of a common prefix
+
+    @staticmethod
+    def of(
+        model: LanguageModel,
+        task: Task,
+        given: Mapping[str, Any],
+        parses: int = 1,
+        team: Team = ALONE,
+    ) -> "Reader":
+        """Refuses, before any work, a task or an option that the model has no use for."""
+        options = model.options(task, given)
+        if parses > 1:
+            options = _for_nbest(options, given, parses)
+        if options.proposal is None:
+            return Reader(model, Request(options, parses, team=team))
+        parser = options.proposal
+        if not isinstance(parser, LanguageModel):
+            parser = open_model(parser, str(model.device))
+        options = options.model_copy(update={"proposal": parser.identity()["model"]})
+        return Reader(model, Request(options, parses, proposal=_proposal(model, parser), team=team))
+
+    @property
+    def options(self) -> Options:
+        return self.request.options
+
+    @property
+    def team(self) -> Team:
+        return self.request.team
+
+    def taking(self, measures: Iterable[Measure]) -> "Reader":
+        return replace(self, request=replace(self.request, measuring=Measuring(measures)))
+
+    def trees_only(self) -> "Reader":
+        """A backbone then stops at the highest layer that its guide reads."""
+        return replace(self, request=replace(self.request, trees_only=True))
+
+    def widened(self, factor: int) -> "Reader":
+        return replace(self, request=replace(self.request, options=self.options.widened(factor)))
+
+    def settings(self) -> dict[str, Any]:
+        return self.model.settings(self.options)
+
+    def splitter(self, input: str = "lines") -> Splitter:
+        return Splitter(self.model.tokeniser, self.options.max_tokens, input, self.options.context)
+
+    def read(self, texts: Iterable[Text]) -> Iterator[SentenceResult]:
+        """A result for every sentence, blank and refused ones too. Failures are logged."""
+        for window in self.windows(texts):
+            yield from map(log_failure, self.finish(window))
+
+    def read_one(self, sentence: Sentence) -> SentenceResult:
+        """A failure is the caller's to report."""
+        return self.finish(list(self.model.prepare([[sentence]], self.request)))[0]
+
+    def windows(self, texts: Iterable[Text]) -> Iterator[list[Prepared]]:
+        """As many sentences at a time as keep every worker busy."""
+        known = self.model.bundle.vocabulary if self.model.bundle else None
+        sentences = watching(self._prepared(texts), lambda one: one.sentence, known)
+        if self.options.batch_size == 1:  # someone may be waiting for each answer
+            return windows(sentences, self.team.size, self.team.size)
+        size = self._batch_size() * self._workers() * self.team.size
+        return windows(sentences, size, size * _BATCHES_AHEAD)
+
+    def _prepared(self, texts: Iterable[Text]) -> Iterator[Prepared]:
+        for one in self.model.prepare(texts, self.request):
+            progress.add(self.model.preparing)
+            yield one
+
+    def finish(self, window: Sequence[Prepared], share: float = 1.0) -> list[SentenceResult]:
+        """`share` is how much of the progress bar this call fills, if there are several."""
+        sentences = [one.sentence for one in window]
+        results = [SentenceResult(sentence, failure=sentence.refusal) for sentence in sentences]
+        todo = [n for n, one in enumerate(sentences) if one.tokens and not one.refusal]
+        if not self.keep_order:  # like lengths go together, and the longest first
+            todo.sort(key=lambda n: -len(sentences[n].tokens))
+        shares = self._workers() * self.team.size
+        numbers = share_out(todo, self._batch_size(), shares, deal=not self.keep_order)
+        words = sum(len(sentences[n].tokens) for n in todo)
+        fork = words >= _WORDS_TO_FORK and self.model.may_fork(self.request)
+        worth = share * (1 - self.model.preparing)
+        progress.add(worth * (len(window) - len(todo)))
+        work = partial(self._batch, worth=worth * self.team.size)
+        with enough_memory("Lower --batch-size, or --beam, --particles or --samples."):
+            batches = [[window[n] for n in batch] for batch in numbers]
+            done = in_batches(work, batches, self._workers(), self.team, fork)
+        for n, result in zip(chain(*numbers), chain(*done), strict=True):
+            results[n] = result
+        return results
+
+    def _workers(self) -> int:
+        on_cpu = self.model.device.type == "cpu"
+        return min(torch.get_num_threads(), MAX_WORKERS) if on_cpu else 1
+
+    def _batch_size(self) -> int:
+        fitting = max(1, _HYPOTHESES_AT_ONCE // self.options.width)
+        return self.options.batch_size or min(fitting, _LARGEST_BATCH)
+
+    def _batch(self, batch: list[Prepared], worth: float) -> list[SentenceResult]:
+        counted = progress.batch_of(len(batch), worth)
+        asked = self.options.precision  # int8 is only for a backbone, which has done its reading
+        precision: Precision = "float32" if asked == "int8" else asked
+        with counted, torch.inference_mode(), fixed_weights(precision):
+            return list(map(_within_limits, self.model.finish(batch, self.request)))
+
+
+def log_failure(result: SentenceResult) -> SentenceResult:
+    if result.failure:
+        logger.warning(f"{result.sentence.place}: {result.failure}")
+    return result
+
+
+def _within_limits(result: SentenceResult) -> SentenceResult:
+    """Only top-down derivations have a limit on nesting of their own."""
+    if all(parse.tree.depth() <= MAX_NESTING for parse in result.parses):
+        return result
+    failure = f"its tree is nested more than {MAX_NESTING} levels deep. Split it."
+    return SentenceResult(result.sentence, failure=failure)
+
+
+def _for_nbest(options: Options, given: Mapping[str, Any], parses: int) -> Options:
+    """Widen whatever the user has left at its default, until it can hold so many trees."""
+    if parses > MAX_PARSES:
+        raise RnngError(f"A sentence may have {MAX_PARSES:,} parses. Ask for no more than that.")
+    if options.search == "greedy":
+        if given.get("search"):
+            raise RnngError("--search greedy finds one tree. Use --search beam for several.")
+        options = options.model_copy(update={"search": "beam"})
+    if options.forecast and not given.get("forecast"):
+        options = options.model_copy(update={"forecast": False, "margin": MARGIN})
+    if given.get("threshold") is None and not given.get("go_back"):
+        options = options.model_copy(update={"threshold": math.inf, "go_back": 0})
+    if options.search == "beam" and parses > options.sizes.words:
+        if options.word_beam:
+            raise RnngError(
+                f"The word beam limits the number of trees. Raise --word-beam to {parses}."
+            )
+        options = options.model_copy(update={"word_beam": parses})
+    return options
+
+
+def _proposal(model: LanguageModel, opened: LanguageModel) -> Incremental | None:
+    """The parser, once it is known to build trees that the generator can score."""
+    opened.require("propose")
+    parser, generator = opened.networks("trees"), model.networks("trees")
+    if parser.config.model.labelled != generator.config.model.labelled:
+        raise RnngError("Train the proposal with --unlabelled if, and only if, the generator is.")
+    if odd := sorted(set(parser.lexicon.labels) ^ set(generator.lexicon.labels)):
+        raise RnngError(
+            f"The proposal and the generator have different labels ({', '.join(odd[:5])}). "
+            "Train a model of --arch discriminative on the generator's treebank."
+        )
+    return parser.tree_model

@@ -1,0 +1,88 @@
+"""From what users give, in files or in Python, to texts. Each kind of input is read here alone."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, Literal, get_args
+
+from rnng.choices import Context, Tokeniser
+from rnng.errors import RnngError
+from rnng.io.files import PathLike, locate
+from rnng.messages import get_logger
+from rnng.tables.frames import is_frame
+from rnng.text.doubts import warn_if_endless
+from rnng.text.prose import from_passage, from_prose
+from rnng.text.sentences import Sentence, from_line, from_words
+from rnng.trees.treebank import Entry
+
+logger = get_logger(__name__)
+
+TextInput = Literal["lines", "tokens", "prose"]
+Texts = Iterator[Iterable[Sentence]]
+
+
+@dataclass(frozen=True)
+class Splitter:
+    """Splits input into texts, sentences and tokens, for a model with this tokeniser."""
+
+    own_tokeniser: Tokeniser
+    max_tokens: int
+    input: str = "lines"
+    context: Context = "sentence"
+
+    def __post_init__(self) -> None:
+        if self.input not in get_args(TextInput):
+            raise RnngError(f"Unknown input {self.input!r}. Choose lines, tokens or prose.")
+
+    @property
+    def tokeniser(self) -> Tokeniser:
+        return "spaces" if self.input == "tokens" else self.own_tokeniser
+
+    def lines(self, lines: Iterable[tuple[int, str]], path: PathLike) -> Texts:
+        """Numbered lines. Prose is one text, and otherwise each line is."""
+        if self.input == "prose":
+            yield _watched(from_prose(lines, path, self.tokeniser, self.max_tokens))
+        else:
+            yield from (self._text(line, locate(path, number)) for number, line in lines)
+
+    def trees(self, entries: Iterable[Entry]) -> Texts:
+        """The words of a treebank, with each file as a text."""
+        for _, file in groupby(entries, key=lambda entry: entry.place.rpartition(", ")[0]):
+            yield (from_words(tree.words(), place, self.max_tokens) for tree, place in file)
+
+    def values(self, given: Any) -> Texts:
+        """A string, or a list whose members are strings or lists of tokens. Each is a text."""
+        if is_frame(given) or not isinstance(given, Iterable):
+            raise RnngError(f"A {type(given).__name__} is not text. Give a list of sentences.")
+        for number, one in enumerate([given] if isinstance(given, str) else given, 1):
+            if self.input == "prose" and isinstance(one, str):
+                yield from self.lines(enumerate(one.split("\n"), 1), f"text {number}")
+            else:
+                yield self._text(one, f"sentence {number}")
+
+    def _text(self, given: Any, place: str) -> list[Sentence]:
+        """A line is one sentence, unless it is to be read as a text."""
+        if self.context == "text" and isinstance(given, str):
+            return from_passage(given, place, self.tokeniser, self.max_tokens)
+        return [self.sentence(given, place)]
+
+    def sentence(self, given: Any, place: str = "text") -> Sentence:
+        """A string, or a list of its tokens."""
+        if isinstance(given, str):
+            return from_line(given, place, self.tokeniser, self.max_tokens)
+        if not isinstance(given, Iterable):
+            raise RnngError(f"{place}: {given!r} is not text. Give a string, or a list of tokens.")
+        sentence = from_words(list(given), place, self.max_tokens)
+        if spaced := [word for word in sentence.words if " " in word]:
+            logger.warning(
+                f"{place}: {spaced[0]!r} holds a space, and is read as one token. A list of "
+                "strings here is the tokens of one sentence."
+            )
+        return sentence
+
+
+def _watched(prose: Iterable[Sentence]) -> Iterator[Sentence]:
+    remedy, warned = "Mark their ends with stops or blank lines, or use --input lines.", False
+    for sentence in prose:
+        warned = warned or warn_if_endless(sentence.words, sentence.place, remedy)
+        yield sentence

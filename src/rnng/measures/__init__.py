@@ -1,0 +1,1 @@
+"""Per-word measures: their definitions, their columns, and the rows that hold them."""

@@ -1,1 +1,0 @@
-"""Text through a model: parses, per-word measures, suites and perplexity."""

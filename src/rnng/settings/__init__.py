@@ -1,0 +1,1 @@
+"""What describes a model and its training: one schema, and what goes with what."""

@@ -1,0 +1,162 @@
+"""Two models, or two parsers' trees, on one treebank. Trees alone need no PyTorch."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from rnng.choices import MAX_RESAMPLES, MIN_RESAMPLES
+from rnng.errors import RnngError
+from rnng.io.files import STANDARD_INPUT, PathLike
+from rnng.io.progress import tracked
+from rnng.lm.gold import gold_treebank
+from rnng.messages import get_logger
+from rnng.metrics.comparison import Output, compare_outputs
+from rnng.metrics.parameters import read_parameters
+from rnng.metrics.parses import read_parses, take_parses
+from rnng.metrics.punctuation import parameters_for
+from rnng.named import NAMED
+from rnng.trees.tree import Tree
+from rnng.trees.treebank import IN_MEMORY, Entry, Trees, as_list
+from rnng.version import __version__
+
+if TYPE_CHECKING:
+    from rnng.lm.language_model import LanguageModel
+    from rnng.lm.reader import Reader
+
+logger = get_logger(__name__)
+
+System: TypeAlias = "LanguageModel | PathLike | Iterable[Tree | None]"
+
+_FEW_SENTENCES = 30
+_OF_EVERY_MODEL = "seed", "max_tokens", "batch_size", "precision", "context"  # search or none
+_TREE_FILES = ".mrg", ".psd", ".penn", ".ptb", ".txt", ".tst", ".gz"
+
+
+def compare(
+    gold: Trees,
+    a: System,
+    b: System,
+    options: Mapping[str, Any],
+    *,
+    parameters: PathLike | None,
+    resamples: int,
+    device: str,
+    encoding: str,
+    drop_traces: bool | None,
+    strip_lemmas: bool | None,
+) -> dict[str, Any]:
+    """Everything that could be refused is read before a search starts."""
+    seed = 1 if options.get("seed") is None else options["seed"]
+    if resamples not in range(MIN_RESAMPLES, MAX_RESAMPLES + 1) or seed not in range(2**63):
+        raise RnngError(
+            f"Give --resamples from {MIN_RESAMPLES:,} to {MAX_RESAMPLES:,}, and a --seed from 0."
+        )
+    sources, systems = as_list(gold), {"a": a, "b": b}
+    if sum(one == STANDARD_INPUT for one in [*sources, a, b] if isinstance(one, str)) > 1:
+        raise RnngError("Only one of the files can be standard input. Name the others.")
+    models = {side: model for side, one in systems.items() if (model := _open(one, device))}
+    readers = _readers(models, options)
+    treebank = gold_treebank(list(models.values()), sources, encoding, drop_traces, strip_lemmas)
+    entries = list(treebank)
+    trees = [entry.tree for entry in entries]
+    rules = read_parameters(parameters, encoding) if parameters else parameters_for(trees)
+    bundles = [model.bundle for model in models.values() if model.bundle]
+    if all(bundle.config.model.labelled for bundle in bundles):
+        rules = rules.for_normalised_trees(x for one in bundles for x in one.lexicon.labels)
+    else:
+        rules = replace(rules, labelled=False)
+
+    outputs: dict[str, Output] = {}
+    settings: dict[str, Any] = {side: reader.settings() for side, reader in readers.items()}
+    for side, one in systems.items():
+        if side in models:
+            continue
+        if isinstance(one, str | os.PathLike):
+            outputs[side] = Output(read_parses(one, entries, treebank), None)
+            settings[side] = {"trees": os.fspath(one)}
+        elif isinstance(one, Iterable):
+            outputs[side] = Output(take_parses(one, side, entries, treebank), None)
+            settings[side] = {"trees": IN_MEMORY}
+    _warn_of_doubts(list(models.values()), trees)
+    outputs |= {side: run(reader, entries) for side, reader in readers.items()}
+
+    settings |= {"resamples": resamples, "seed": seed, "rnng_version": __version__}
+    settings |= {"labelled": rules.labelled, "ignored_labels": sorted(rules.deleted_labels)}
+    settings |= {"drop_traces": treebank.drop_traces, "strip_lemmas": treebank.strip_lemmas}
+    scores = compare_outputs(trees, outputs["a"], outputs["b"], rules, resamples, seed)
+    return scores | {"settings": settings}
+
+
+def run(reader: "Reader", entries: Sequence[Entry]) -> Output:
+    stream = reader.read(reader.splitter().trees(entries))
+    results = list(tracked(stream, reader.model.identity()["model"], len(entries)))
+    parses = [result.parses[0].tree if result.parses else None for result in results]
+    return Output(
+        parses if "parse" in reader.model.abilities else None,
+        [result.log_prob for result in results] if "surprisal" in reader.model.abilities else None,
+    )
+
+
+def _open(system: Any, device: str) -> "LanguageModel | None":
+    """None for trees: a list, or a file."""
+    if not isinstance(system, str | os.PathLike):
+        return None if isinstance(system, Iterable) else system
+    name, path = os.fspath(system), Path(system).expanduser()
+    if name == STANDARD_INPUT or (os.path.exists(path) and not path.is_dir()):
+        return None
+    could_be_hub_id = "/" in name and path.suffix.lower() not in _TREE_FILES
+    if not (os.path.exists(path) or name in NAMED or could_be_hub_id):
+        raise RnngError(f"{name}: no such file or model. Give a file of trees, or a model.")
+    from rnng.lm.loading import open_model
+
+    return open_model(system, device)
+
+
+def _readers(
+    models: Mapping[str, "LanguageModel"], given: Mapping[str, Any]
+) -> dict[str, "Reader"]:
+    """The options of a search go to whichever models have one."""
+    used = [name for name, value in given.items() if value is not None and name != "seed"]
+    if not models:
+        if used:
+            raise RnngError(f"--{used[0].replace('_', '-')} is for models. Drop it.")
+        return {}
+    from rnng.lm.reader import Reader
+
+    parsing = [side for side, model in models.items() if "parse" in model.abilities]
+    scoring = [side for side, model in models.items() if "surprisal" in model.abilities]
+    if len(parsing) < len(models) and len(scoring) < 2:
+        raise RnngError(
+            "One side gives only trees and the other only a perplexity, so they share no score. "
+            "Compare two that parse, or two models of words."
+        )
+    common = {name: value for name, value in given.items() if name in _OF_EVERY_MODEL}
+    readers = {}
+    for side, model in models.items():
+        own = dict(common if parsing and side not in parsing else given)
+        if own.get("proposal") is None and not model.own_proposal:
+            own["seed"] = None  # it is the bootstrap's alone
+        readers[side] = Reader.of(model, "evaluate", own)
+    return readers
+
+
+def _warn_of_doubts(models: Sequence["LanguageModel"], gold: Sequence[Tree]) -> None:
+    if len(gold) < _FEW_SENTENCES:
+        logger.warning(
+            f"Under {_FEW_SENTENCES} sentences, the intervals are too narrow. Give more."
+        )
+    if len(models) < 2 or not all("surprisal" in model.abilities for model in models):
+        return
+    # A pretrained model spells every word, and has no symbol for the end of a sentence.
+    own = [None if "a backbone" in model.offers else model.bundle for model in models]
+    words = [word for tree in gold for word in tree.words()]
+    of_a, of_b = (one.unknown(words) if one else [False] * len(words) for one in own)
+    if of_a != of_b:
+        logger.warning(
+            f"A knows {sum(of_a):,} tokens only by their class and B {sum(of_b):,}, and not the "
+            "same ones, so their perplexities do not compare. Give both one vocabulary."
+        )
+    if own.count(None) == 1:
+        logger.warning("Only one of the perplexities has the cost of ending each sentence in it.")

@@ -1,0 +1,203 @@
+"""Per-word measures, in the units and the rows that users asked for."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rnng.arrays import Floats
+from rnng.choices import Combining, Tokeniser, Unit
+from rnng.errors import RnngError
+from rnng.io.files import PathLike
+from rnng.io.progress import tracked
+from rnng.io.saving import whole_file, write_atomically
+from rnng.lm.language_model import SentenceResult, Text
+from rnng.lm.reader import Reader, log_failure
+from rnng.measures.columns import RECHECKED, Cells, Columns, nats_per
+from rnng.measures.definitions import unlisted
+from rnng.measures.given_trees import GivenTrees
+from rnng.measures.table_rows import TableRows, endings, with_endings
+from rnng.measures.token_rows import token_rows
+from rnng.messages import get_logger
+from rnng.metrics.stability import Stability
+from rnng.tables.alignment import Alignment, align
+from rnng.tables.table import Table
+from rnng.text.sentences import Sentence
+from rnng.trees.treebank import Treebank
+
+logger = get_logger(__name__)
+
+_STATE = unlisted("state", "nothing", lambda model: model.state())
+
+Rows = Iterator[list[Any]]
+
+
+class SurprisalRun:
+    """One call of `of_texts` or `of_table`. It keeps count of what users are told at the end."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        *,
+        unit: Unit = "bits",
+        measures: str | Iterable[str] = (),
+        eos: bool = False,
+        spillover: int = 0,
+        language: str | None = None,
+        trees: Treebank | None = None,
+        recheck: int | None = None,
+        states: PathLike | None = None,
+    ) -> None:
+        model = reader.model
+        self.columns = Columns.of(model, measures, unit, spillover, language, trees is not None)
+        if recheck is not None and "a backbone" in reader.model.offers:
+            raise RnngError(
+                f"No search changes the surprisal of {reader.model.kind}, so drop --recheck. To "
+                "check the beam's measures, run again with a larger --beam."
+            )
+        if recheck is not None and (reader.options.search is None or recheck < 2):
+            raise RnngError("--recheck widens a generator's search, by a factor of 2 or more.")
+        if states is not None and (model.state_width is None or Path(states).suffix != ".npy"):
+            raise RnngError(
+                "--states needs a neural language model, and a file name ending in .npy."
+            )
+
+        taken, rechecked = self.columns.of_model, RECHECKED if recheck else []
+        self.reader = reader.taking(taken if states is None else [*taken, _STATE])
+        self.eos, self.recheck = eos, recheck
+        self._wide = reader.widened(recheck) if recheck else None
+        self._trees = None if trees is None else GivenTrees(trees)
+        self._of_model = [*taken, *rechecked]
+        self._names = [measure.name for measure in [*self.columns.measures, *rechecked]]
+        self._states_file = states if reader.team.is_rank_zero else None  # all compute, one writes
+        self._states: list[Floats | None] = []  # of each row so far
+        self._table: tuple[Alignment, list[list[Floats | None]]] | None = None  # or by sentence
+        self.stability = Stability()
+        self.tokens = self.unknown = self.failures = 0
+
+    def settings(self) -> dict[str, Any]:
+        return self.reader.settings() | {"recheck": self.recheck}
+
+    def of_texts(
+        self, texts: Iterable[Text], offsets: bool, total: int | None = None
+    ) -> tuple[list[str], Rows]:
+        """A header, and a row for each token. `total` is the number of sentences, if known."""
+        header = ["sentence_id", "token_id", "token", "surprisal"]
+        if offsets:
+            header += ["start", "end"]
+        header += [*self._names[1:], *self.columns.lags]
+        return header, ([row[name] for name in header] for row in self._token_rows(texts, total))
+
+    def of_table(
+        self, table: Table, tokeniser: Tokeniser, **layout: Any
+    ) -> tuple[Alignment, list[object], Rows]:
+        """How the table lines up with its sentences, and its header and rows with new columns."""
+        limit, context = self.reader.options.max_tokens, self.reader.options.context
+        alignment = align(table, tokeniser=tokeniser, max_tokens=limit, context=context, **layout)
+        if self.eos and any(one.last_row is None for one in alignment.occurrences):
+            raise RnngError("With --context-column, a row need not end its sentence. Drop --eos.")
+        ends = endings(self.columns) if self.eos else {}
+        combine: dict[str, Combining] = {one.name: one.combine for one in self._of_model}
+        combine |= dict.fromkeys(ends, "sum")
+        names = [*self._names, *ends, *self.columns.lags]
+        values = self._table_values(alignment, ends)
+        rows = TableRows(alignment, self.columns, self._trees).cells(values, combine)
+        return alignment, *alignment.with_columns(names, ([r[n] for n in names] for r in rows))
+
+    def _token_rows(self, texts: Iterable[Text], total: int | None) -> Iterator[Cells]:
+        score = partial(self._score, total=total)
+        for row in token_rows(texts, score, self.columns, self._trees, self.eos):
+            if self._states_file is not None:
+                self._states.append(row.get("state"))
+            yield row
+        self._sum_up()
+
+    def _table_values(self, alignment: Alignment, ends: dict[str, str]) -> Iterator[list[Cells]]:
+        states: list[list[Floats | None]] = []
+        self._table = alignment, states
+        for _, scored in self._score(alignment.texts, len(alignment.sentences)):
+            states.append([row.get("state") for row in scored[:-1]])
+            yield with_endings(scored, ends)
+        self._sum_up()
+
+    def _score(
+        self, texts: Iterable[Text], total: int | None
+    ) -> Iterator[tuple[Sentence, list[Cells]]]:
+        """Each sentence, with the cells of each token and then of the end."""
+        for result, wider in tracked(self._results(texts), "working", total):
+            if log_failure(result).failure:
+                self.failures += 1
+            yield result.sentence, self._cells(result, wider)
+
+    def _results(
+        self, texts: Iterable[Text]
+    ) -> Iterator[tuple[SentenceResult, SentenceResult | None]]:
+        share = 1 / (1 + (self.recheck or 0))  # of the work, if a search costs as it is wide
+        for window in self.reader.windows(texts):
+            wide = self._wide.finish(window, 1 - share) if self._wide else [None] * len(window)
+            yield from zip(self.reader.finish(window, share), wide, strict=True)
+
+    def _cells(self, result: SentenceResult, wider: SentenceResult | None) -> list[Cells]:
+        words = result.sentence.words
+        if result.surprisals is None:
+            return [dict.fromkeys(self._names) for _ in range(len(words) + 1)]
+        self.tokens += len(words)
+        self.unknown += sum(result.unknown)
+        found = dict(result.measures)
+        if wider is not None:
+            wide = result.surprisals * np.nan if wider.surprisals is None else wider.surprisals
+            found |= {"wide_surprisal": wide, "surprisal_shift": wide - result.surprisals}
+            if wider.surprisals is not None:
+                shifts = found["surprisal_shift"][:-1] / nats_per(self.columns.unit)
+                self.stability.add(words, shifts, result.sentence.place)
+
+        columns: dict[str, Sequence[Any]] = {
+            one.name: self.columns.cells(found[one.name].tolist(), one) for one in self._of_model
+        }
+        if "state" in found:
+            columns["state"] = list(found["state"].astype(np.float32))
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    @contextmanager
+    def saving_states(self) -> Iterator[None]:
+        """The block in which the rows are taken. Even if it is cut short, the states are saved."""
+        if self._states_file is None:
+            yield
+            return
+        try:
+            yield
+        except BaseException:
+            if self._states or (self._table and self._table[1]):
+                with whole_file(Path(self._states_file), keep_partial=True) as stream:
+                    stream.write(self._states_as_npy())
+                    raise  # in here, so that the file counts as unfinished
+            raise
+        write_atomically(Path(self._states_file), self._states_as_npy())
+
+    def _states_as_npy(self) -> bytes:
+        states, width = self._states_of_rows(), self.reader.model.state_width or 0
+        missing, content = np.full(width, np.nan, np.float32), io.BytesIO()
+        rows = np.array([missing if one is None else one for one in states], np.float32)
+        np.save(content, rows.reshape(len(states), width))
+        return content.getvalue()
+
+    def _states_of_rows(self) -> list[Floats | None]:
+        if self._table is None:
+            return self._states
+        alignment, done = self._table
+        states = list(done)
+        states += [[None] * len(one.tokens) for one in alignment.sentences[len(done) :]]
+        return [some[-1] if some else None for some in alignment.gather(states)]
+
+    def _sum_up(self) -> None:
+        if self.unknown:
+            logger.warning(
+                f"{self.unknown:,} of {self.tokens:,} tokens are unknown to the model, so their "
+                "surprisal is only that of a class of words. --measures unknown marks them."
+            )
+        if self.stability.tokens:
+            logger.info(self.stability.describe(self.columns.unit))
