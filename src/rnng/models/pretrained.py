@@ -1,6 +1,7 @@
 """A pretrained Hugging Face encoder, as a vector for each word. It needs the `encoder` extra."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from rnng.engine.products import autocast
 from rnng.engine.tensors import as_index, take
 from rnng.errors import RnngError, need_extra
 from rnng.io.progress import is_quiet
+from rnng.layers.dropout import quicken_dropout
 from rnng.models.lexicon import EncoderParts
 from rnng.models.protocols import Words
 from rnng.text.typography import as_meant
@@ -94,7 +96,11 @@ class PretrainedEncoder(nn.Module):
         settings = {k: v for k, v in parts.config.items() if k[:1] != "_" and k not in _UNSAFE}
         try:
             config = AutoConfig.for_model(**settings)
-            self.model: Any = AutoModel.from_config(config, trust_remote_code=False)
+            # On a CPU the fused attention is the slower for sentences, and much so with dropout.
+            self.model: Any = AutoModel.from_config(
+                config, trust_remote_code=False, attn_implementation="eager"
+            )
+            quicken_dropout(self.model)
             self.layer_weights = nn.Parameter(torch.zeros(config.num_hidden_layers + 1))
             self.frozen, self.width = frozen, config.hidden_size
             self._set_splitter(Tokenizer.from_str(parts.tokenizer), parts.window)
@@ -182,7 +188,8 @@ class PretrainedEncoder(nn.Module):
                 attention_mask=as_index(real.astype(np.int64), weights),
                 output_hidden_states=True,
             ).hidden_states
-            mixture = (torch.stack(layers) * weights.softmax(0)[:, None, None, None]).sum(0)
+            shares = zip(weights.softmax(0), layers, strict=True)
+            mixture = reduce(torch.add, (share * layer for share, layer in shares))
             found = rows - len(added)
             starts, stops = np.array([(kept.start, kept.stop) for _, kept in batch]).T[:, :, None]
             chosen = np.flatnonzero((starts <= found) & (found < stops) & real)
