@@ -18,6 +18,7 @@ from rnng.cli import (
     suite,
     surprisal,
     text,
+    train,
     trees,
 )
 from rnng.errors import RnngError
@@ -93,6 +94,7 @@ for _command in (
     *surprisal.COMMANDS,
     *suite.COMMANDS,
     *report.COMMANDS,
+    *train.COMMANDS,
     *models.COMMANDS,
     *forecast.COMMANDS,
     *compare.COMMANDS,

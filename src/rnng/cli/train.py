@@ -1,0 +1,73 @@
+"""`rnng train`."""
+
+from typing import Any
+
+import click
+
+from rnng import choices
+from rnng.cli import options
+
+
+@click.command()
+@options.files("files", required=True, metavar="FILE...")
+@options.path("--out", required=True, metavar="DIR", help="The model folder to make.")
+@options.path("--dev", multiple=True, help="A file or folder to choose the best epoch on.")
+@click.option("--size", type=options.one_of(choices.Size), help="[default: base]")
+@click.option("--arch", type=options.one_of(choices.Architecture), help="[default: stack-only]")
+@click.option(
+    "--transitions", type=click.Choice(choices.TRANSITION_NAMES), help="[default: top-down]"
+)
+@click.option(
+    "--unlabelled", is_flag=True, help="Learn the brackets, and give every phrase one label."
+)
+@click.option(
+    "--input",
+    type=options.one_of(choices.TrainingInput),
+    help="What FILE and --dev hold.  [default: trees, or lines for --arch urnng]",
+)
+@click.option("--supervised", is_flag=True, help="Teach --arch urnng the binarised trees.")
+@options.path(
+    "--init",
+    metavar="DIR",
+    help="Fine-tune this model: a name, a folder or a Hub id. With --language-model, keep it.",
+)
+@click.option(
+    "--language-model",
+    metavar="ID",
+    help="Put the RNNG on this frozen causal model: a Hub id or a folder.",
+)
+@click.option("--softmax", type=options.one_of(choices.Softmax), help="[default: classes]")
+@click.option("--vocabulary", type=options.one_of(choices.VocabularyKind), help="[default: words]")
+@options.path("--clusters", help="Brown clusters, in place of computing them.")
+@click.option("--tags", is_flag=True, help="Give a parser part-of-speech tags as input.")
+@options.path("--vectors", help="Give a parser word2vec or GloVe vectors.")
+@click.option(
+    "--encoder", metavar="NAME", help="Give a parser a Hugging Face encoder to read with."
+)
+@click.option("--freeze-encoder", is_flag=True, help="Do not fine-tune the encoder.")
+@click.option("--epochs", type=int, help="[default: until the dev loss stops falling]")
+@click.option(
+    "--batch-size", type=int, help="In sentences.  [default: 64, or fewer of a small file]"
+)
+@click.option("--precision", type=options.one_of(choices.Precision), help="[default: float32]")
+@click.option("--seed", type=int, help="[default: 1]")
+@options.path("--config", metavar="FILE.toml", help="Every other setting.")
+@options.path("--tensorboard", metavar="DIR", help="Log the losses here, for TensorBoard.")
+@click.option("--resume", is_flag=True, help="Go on from the last checkpoint in DIR.")
+@click.option("--overwrite", is_flag=True, help="Replace the model in DIR.")
+@options.treebank
+@options.machine
+@options.quiet
+def train(files: tuple[str, ...], **settings: Any) -> None:
+    """Train a model on files or folders of trees, or of text."""
+    from rnng.training.run import train_into
+
+    flags = "tags", "freeze_encoder", "unlabelled", "supervised", "drop_traces", "strip_lemmas"
+    for flag in "dev", *flags:
+        settings[flag] = settings[flag] or None  # when not given, they override nothing
+    if settings["arch"] == "ngram":
+        options.warn_if_given("tensorboard", "with --arch ngram")
+    train_into(treebank=files, **settings)
+
+
+COMMANDS = [train]
