@@ -1,5 +1,6 @@
 import gzip
 import io
+import lzma
 import os
 import sys
 
@@ -49,6 +50,19 @@ def test_gzip(tmp_path, name):
 def test_damaged_gzip(tmp_path, content):
     (path := tmp_path / "a.gz").write_bytes(content)
     with pytest.raises(RnngError, match="damaged gzip"):
+        list(read_lines(path))
+
+
+@pytest.mark.parametrize("name", ["a.xz", "A.XZ"])
+def test_xz(tmp_path, name):
+    (path := tmp_path / name).write_bytes(lzma.compress("café\n\nend".encode()))
+    assert list(read_lines(path)) == LINES
+
+
+@pytest.mark.parametrize("content", [b"plain text", lzma.compress(b"cut short")[:-9]])
+def test_damaged_xz(tmp_path, content):
+    (path := tmp_path / "a.xz").write_bytes(content)
+    with pytest.raises(RnngError, match="damaged xz"):
         list(read_lines(path))
 
 

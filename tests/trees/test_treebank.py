@@ -1,4 +1,5 @@
 import gzip
+import lzma
 
 import pytest
 
@@ -35,13 +36,15 @@ def test_corpus_counts(data, corpus, split, caplog):
 def test_a_folder_of_plain_and_compressed_files(tmp_path):
     (tmp_path / "a.mrg").write_bytes("\ufeff( (CODE x))\r\n( (S\r\n(A é)))\r\n".encode())
     (tmp_path / "b.mrg.gz").write_bytes(gzip.compress(b"(S (B b) (C c))"))
+    (tmp_path / "c.mrg.xz").write_bytes(lzma.compress(b"(S (D d))"))
     treebank = Treebank(tmp_path)
     for _ in range(2):
         assert [(str(tree), place) for tree, place in treebank] == [
             ("(S (A é))", f"{tmp_path / 'a.mrg'}, line 2"),
             ("(S (B b) (C c))", f"{tmp_path / 'b.mrg.gz'}, line 1"),
+            ("(S (D d))", f"{tmp_path / 'c.mrg.xz'}, line 1"),
         ]
-        assert (treebank.trees, treebank.words, treebank.skipped) == (2, 3, 1)
+        assert (treebank.trees, treebank.words, treebank.skipped) == (3, 4, 1)
 
 
 def test_wrong_encoding(tmp_path):

@@ -13,7 +13,7 @@ import click
 from rnng.errors import RnngError
 from rnng.io.claims import check_standard_output, claim_files
 from rnng.io.extensions import Content, extension, warn_if_misnamed
-from rnng.io.files import PathLike
+from rnng.io.files import COMPRESSED, PathLike
 from rnng.io.saving import at_once, started, text_file
 from rnng.runtime.parallel import launched
 
@@ -34,9 +34,9 @@ def check_destination(
     given, inputs = context.params, list(inputs)
     files = [file for file in (path, *others) if file and file != "-"]
     for file in files:
-        if extension(file) == ".gz":
+        if (suffix := extension(file)) in COMPRESSED:
             raise RnngError(
-                f"{file}: output is not compressed. Leave out the .gz, or pipe it to gzip."
+                f"{file}: output is not compressed. Leave out the {suffix}, or pipe it to gzip."
             )
     if path is None or path == "-":
         check_standard_output(inputs, files)

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import lzma
 import os
 import re
 import stat
@@ -19,6 +20,7 @@ PathLike = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
 DRAFT = ".partial"  # ends the name of a file that is still being written
+COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _NAME_ENCODING = "Name its encoding with --encoding, such as cp1252 or utf-16."
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # what "surrogateescape" makes of undecodable bytes
 
@@ -32,10 +34,15 @@ def locate(path: PathLike, line: int) -> str:
     return f"{display_name(path)}, line {line}"
 
 
+def plain_name(path: PathLike) -> Path:
+    """A file's name, less the extension that says it is compressed."""
+    return Path(Path(path).stem if Path(path).suffix.lower() in COMPRESSED else Path(path).name)
+
+
 def read_lines(
     path: PathLike, encoding: str = "utf-8", remedy: str = _NAME_ENCODING, later_boms: bool = False
 ) -> Iterator[tuple[int, str]]:
-    """Stream (line number, line) with no line end or BOM. Takes `.gz`, and `-` for stdin.
+    """Stream (line number, line) with no line end or BOM. Takes `.gz`, `.xz`, and `-` for stdin.
 
     Files that were joined have `later_boms`, which a reader that gives offsets must keep.
     """
@@ -53,8 +60,9 @@ def read_lines(
         raise RnngError(f"{locate(path, number + 1)}: {fault}") from None
     except LookupError:
         raise RnngError(f"Unknown encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise RnngError(f"{name}: damaged gzip file. Fetch or compress it again.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError):
+        kind = "gzip" if Path(path).suffix.lower() == ".gz" else "xz"
+        raise RnngError(f"{name}: damaged {kind} file. Fetch or compress it again.") from None
     except OSError as error:
         raise RnngError(f"{name}: {error.strerror}. Check the path.") from None
 
@@ -76,7 +84,7 @@ def is_count(text: str) -> bool:
 @contextmanager
 def _open(path: PathLike, encoding: str) -> Iterator[IO[str]]:
     if path != STANDARD_INPUT:
-        opener: Any = gzip.open if Path(path).suffix.lower() == ".gz" else open
+        opener = COMPRESSED.get(Path(path).suffix.lower(), open)
         with opener(path, "rt", encoding=encoding, errors="surrogateescape") as stream:
             yield stream
         return

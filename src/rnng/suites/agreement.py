@@ -11,9 +11,9 @@ from typing import Literal
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from rnng.errors import RnngError
-from rnng.io.files import PathLike, locate, read_lines
+from rnng.io.files import PathLike, locate, plain_name, read_lines
 from rnng.suites.formula import Formula
-from rnng.suites.records import check, plain_name
+from rnng.suites.records import check
 from rnng.suites.suite import Item, Regions, Suite
 from rnng.tables.table import Table
 

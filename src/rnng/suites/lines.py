@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rnng.errors import RnngError
-from rnng.io.files import PathLike, display_name, locate, read_lines
-from rnng.suites.records import plain_name
+from rnng.io.files import PathLike, display_name, locate, plain_name, read_lines
 from rnng.suites.suite import Suite, whole_sentence_item
 
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from pydantic import BaseModel, Field, create_model
 
-from rnng.io.files import PathLike, locate
+from rnng.io.files import PathLike, locate, plain_name
 from rnng.suites.formula import Formula
-from rnng.suites.records import json_lines, plain_name
+from rnng.suites.records import json_lines
 from rnng.suites.suite import GOOD_BEATS_BAD, Item, Suite, whole_sentence_item
 
 _GOOD_BEATS_SECOND_BAD = Formula.parse("(*;%good%) < (*;%bad2%)")

@@ -10,12 +10,11 @@ from typing import get_args
 
 from rnng.choices import PairLayout
 from rnng.errors import RnngError
-from rnng.io.files import PathLike, display_name, list_files, read_lines, real_path
+from rnng.io.files import PathLike, display_name, list_files, plain_name, read_lines, real_path
 from rnng.messages import get_logger
 from rnng.suites.agreement import read_linzen
 from rnng.suites.lines import read_alternating, read_labelled
 from rnng.suites.pairs import read_blimp, read_marvin_linzen, read_named_pairs
-from rnng.suites.records import plain_name
 from rnng.suites.suite import Suite
 from rnng.suites.syntaxgym import read_syntaxgym
 from rnng.suites.tabular import GOOD_AND_BAD, read_tabular

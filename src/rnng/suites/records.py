@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -41,8 +40,3 @@ def json_lines(schema: type[Record], path: PathLike, encoding: str) -> Iterator[
     for number, line in read_lines(path, encoding):
         if line.strip():
             yield number, check(schema, parse_json(line, path, number), locate(path, number))
-
-
-def plain_name(path: PathLike) -> Path:
-    """A file's name, less any `.gz`."""
-    return Path(Path(path).stem if Path(path).suffix.lower() == ".gz" else Path(path).name)

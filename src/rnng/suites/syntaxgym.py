@@ -8,9 +8,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, PositiveInt
 
 from rnng.errors import RnngError
-from rnng.io.files import PathLike, read_lines
+from rnng.io.files import PathLike, plain_name, read_lines
 from rnng.suites.formula import Formula
-from rnng.suites.records import check, parse_json, plain_name
+from rnng.suites.records import check, parse_json
 from rnng.suites.suite import Item, Metric, Regions, Suite, quote
 
 # By the first word of a suite's name.

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 
 from rnng.errors import RnngError
-from rnng.io.files import STANDARD_INPUT, PathLike, display_name
+from rnng.io.files import STANDARD_INPUT, PathLike, display_name, plain_name
 from rnng.suites.agreement import gulordava_suite
-from rnng.suites.records import plain_name
 from rnng.suites.suite import Suite, whole_sentence_item
 from rnng.tables.reading import read_table
 from rnng.tables.table import MissingColumn, Table

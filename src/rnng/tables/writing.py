@@ -10,7 +10,7 @@ from typing import TextIO
 
 from rnng.errors import RnngError
 from rnng.io.extensions import extension, warn_if_misnamed
-from rnng.io.files import PathLike
+from rnng.io.files import COMPRESSED, PathLike
 from rnng.io.saving import started, text_file
 from rnng.messages import get_logger
 from rnng.tables.table import Row, text_of, to_number
@@ -19,7 +19,17 @@ logger = get_logger(__name__)
 
 TABLE_EXTENSIONS = (".tsv", ".csv", ".xlsx")
 
-_UNWRITABLE = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers", ".gz", ".json", ".zip", ".parquet")
+_UNWRITABLE = (
+    ".xls",
+    ".xlsb",
+    ".xlsm",
+    ".ods",
+    ".numbers",
+    ".json",
+    ".zip",
+    ".parquet",
+    *COMPRESSED,
+)
 _FORMULA = re.compile(r"\s*(=\s*\S|(?!-[A-Z]+-$)[-+@]\W*\w)")  # but not `-`, `--` or `-LRB-`
 
 

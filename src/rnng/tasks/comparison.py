@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rnng.choices import MAX_RESAMPLES, MIN_RESAMPLES
 from rnng.errors import RnngError
-from rnng.io.files import STANDARD_INPUT, PathLike
+from rnng.io.files import COMPRESSED, STANDARD_INPUT, PathLike
 from rnng.io.progress import tracked
 from rnng.lm.gold import gold_treebank
 from rnng.messages import get_logger
@@ -31,7 +31,7 @@ System: TypeAlias = "LanguageModel | PathLike | Iterable[Tree | None]"
 
 _FEW_SENTENCES = 30
 _OF_EVERY_MODEL = "seed", "max_tokens", "batch_size", "precision", "context"  # search or none
-_TREE_FILES = ".mrg", ".psd", ".penn", ".ptb", ".txt", ".tst", ".gz"
+_TREE_FILES = ".mrg", ".psd", ".penn", ".ptb", ".txt", ".tst", *COMPRESSED
 
 
 def compare(

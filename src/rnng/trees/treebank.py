@@ -1,4 +1,4 @@
-"""Reading treebanks: files, folders and gzip, to normalised trees."""
+"""Reading treebanks: from files and folders to normalised trees."""
 
 import logging
 import os
