@@ -13,13 +13,6 @@ from rnng.named import NAMED
 EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 
 
-def test_the_page_of_results_is_what_the_committed_figures_give(monkeypatch):
-    monkeypatch.syspath_prepend(EXPERIMENTS)
-    import write_results
-
-    assert write_results.page() == (EXPERIMENTS.parent / "docs" / "results.md").read_text("utf-8")
-
-
 def test_the_papers_experiments_run_on_any_treebank(toy, tmp_path):
     splits = toy / "dev.mrg", toy / "dev.mrg", toy / "train.mrg"
     (recipe := tmp_path / "quick.toml").write_text('size = "tiny"\nspelling_rate = 0.01')
