@@ -1,4 +1,4 @@
-"""Which columns a run adds, and how a measure's values become cells."""
+"""The columns that a run adds, and how a measure's values become cells."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -8,17 +8,10 @@ from typing import Any
 
 from rnng.choices import Unit
 from rnng.errors import RnngError
-from rnng.lm.language_model import LanguageModel
 from rnng.measures import definitions as declared
 from rnng.measures.definitions import Measure, Written
-from rnng.measures.measuring import choose, names_in
-from rnng.messages import get_logger
-from rnng.text.frequencies import LANGUAGE_OF_TOKENISER, check_language
 from rnng.transitions.node_counts import NodeCounts
 
-logger = get_logger(__name__)
-
-MAX_SPILLOVER = 100
 RECHECKED = [replace(declared.surprisal, name=n) for n in ("wide_surprisal", "surprisal_shift")]
 
 Cells = dict[str, Any]  # by the name of the column; None is an empty one
@@ -32,45 +25,11 @@ def nats_per(unit: Unit) -> float:
 
 @dataclass(frozen=True)
 class Columns:
-    """Make them with `Columns.of`."""
-
     measures: list[Measure]  # surprisal first
     unit: Unit
     spillover: int
     language: str | None
     given_trees: bool
-
-    @staticmethod
-    def of(
-        model: LanguageModel,
-        asked: str | Iterable[str],
-        unit: Unit,
-        spillover: int,
-        language: str | None,
-        given_trees: bool,
-    ) -> "Columns":
-        nats_per(unit)
-        if spillover not in range(MAX_SPILLOVER + 1):
-            raise RnngError(f"--spillover is a number of rows, from 0 to {MAX_SPILLOVER}.")
-        names, offers = names_in(asked), model.offers
-        if given_trees or "the best parse" in offers:
-            offers |= {"a tree"}
-        counts = [name for name, one in declared.MEASURES.items() if one.needs == "a tree"]
-        if given_trees and set(counts).isdisjoint(names):
-            names += counts
-        measures = choose(names, offers, model.kind)
-        if declared.frequency not in measures:
-            if language is not None:
-                raise RnngError("--language is for the measure `frequency`. Add it to --measures.")
-            return Columns(measures, unit, int(spillover), None, given_trees)
-        try:
-            language = _language(model, language)
-        except RnngError as error:
-            if "frequency" in names or language is not None:
-                raise
-            logger.info(f"`all` leaves out `frequency`. {error}")
-            measures.remove(declared.frequency)
-        return Columns(measures, unit, int(spillover), language, given_trees)
 
     @cached_property
     def of_model(self) -> list[Measure]:
@@ -117,12 +76,3 @@ class Columns:
             column: earlier[back - 1][name] if back <= len(earlier) else None
             for column, (name, back) in self.lags.items()
         }
-
-
-def _language(model: LanguageModel, given: str | None) -> str | None:
-    """A pretrained model by itself does not say what language it knows."""
-    language = given or LANGUAGE_OF_TOKENISER.get(model.tokeniser)
-    check_language(language)
-    if given is None and model.bundle is None:
-        logger.warning("`frequency` takes the text to be English. If it is not, give --language.")
-    return language

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
-from rnng.lm.language_model import Text
 from rnng.measures.columns import Cells, Columns
 from rnng.measures.given_trees import GivenTrees
 from rnng.text.sentences import Sentence
@@ -11,17 +10,18 @@ from rnng.transitions.node_counts import NodeCounts
 
 END_OF_SENTENCE = "</s>"
 
-Score = Callable[[Iterable[Text]], Iterator[tuple[Sentence, list[Cells]]]]
+Texts = Iterable[Iterable[Sentence]]
+Score = Callable[[Texts], Iterator[tuple[Sentence, list[Cells]]]]
 """Gives each sentence, with the model's cells for each token and then for the end."""
 
 
 def token_rows(
-    texts: Iterable[Text], score: Score, columns: Columns, trees: GivenTrees | None, eos: bool
+    texts: Texts, score: Score, columns: Columns, trees: GivenTrees | None, eos: bool
 ) -> Iterator[Cells]:
     """A blank sentence has none. The end of a sentence spills over into no other row."""
     ahead: deque[tuple[bool, list[NodeCounts]]] = deque()  # since `score` reads ahead
 
-    def noting(text: Text) -> Iterator[Sentence]:
+    def noting(text: Iterable[Sentence]) -> Iterator[Sentence]:
         for number, sentence in enumerate(text):
             ahead.append((number == 0, trees.counts(sentence) if trees else []))
             yield sentence

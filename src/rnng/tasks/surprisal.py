@@ -17,7 +17,7 @@ from rnng.io.progress import tracked
 from rnng.io.saving import whole_file, write_atomically
 from rnng.lm.language_model import SentenceResult, Text
 from rnng.lm.reader import Reader, log_failure
-from rnng.measures.columns import RECHECKED, Cells, Columns, nats_per
+from rnng.measures.columns import RECHECKED, Cells, nats_per
 from rnng.measures.definitions import unlisted
 from rnng.measures.given_trees import GivenTrees
 from rnng.measures.table_rows import TableRows, endings, with_endings
@@ -26,6 +26,7 @@ from rnng.messages import get_logger
 from rnng.metrics.stability import Stability
 from rnng.tables.alignment import Alignment, align
 from rnng.tables.table import Table
+from rnng.tasks.columns import choose_columns
 from rnng.text.sentences import Sentence
 from rnng.trees.treebank import Treebank
 
@@ -53,7 +54,7 @@ class SurprisalRun:
         states: PathLike | None = None,
     ) -> None:
         model = reader.model
-        self.columns = Columns.of(model, measures, unit, spillover, language, trees is not None)
+        self.columns = choose_columns(model, measures, unit, spillover, language, trees is not None)
         if recheck is not None and "a backbone" in reader.model.offers:
             raise RnngError(
                 f"No search changes the surprisal of {reader.model.kind}, so drop --recheck. To "

@@ -1,0 +1,57 @@
+"""Which of the measures that a user asks for a model gives."""
+
+from collections.abc import Iterable
+
+from rnng.choices import Unit
+from rnng.errors import RnngError
+from rnng.lm.language_model import LanguageModel
+from rnng.measures import definitions as declared
+from rnng.measures.columns import Columns, nats_per
+from rnng.measures.measuring import choose, names_in
+from rnng.messages import get_logger
+from rnng.text.frequencies import LANGUAGE_OF_TOKENISER, check_language
+
+logger = get_logger(__name__)
+
+MAX_SPILLOVER = 100
+
+
+def choose_columns(
+    model: LanguageModel,
+    asked: str | Iterable[str],
+    unit: Unit,
+    spillover: int,
+    language: str | None,
+    given_trees: bool,
+) -> Columns:
+    nats_per(unit)
+    if spillover not in range(MAX_SPILLOVER + 1):
+        raise RnngError(f"--spillover is a number of rows, from 0 to {MAX_SPILLOVER}.")
+    names, offers = names_in(asked), model.offers
+    if given_trees or "the best parse" in offers:
+        offers |= {"a tree"}
+    counts = [name for name, one in declared.MEASURES.items() if one.needs == "a tree"]
+    if given_trees and set(counts).isdisjoint(names):
+        names += counts
+    measures = choose(names, offers, model.kind)
+    if declared.frequency not in measures:
+        if language is not None:
+            raise RnngError("--language is for the measure `frequency`. Add it to --measures.")
+        return Columns(measures, unit, int(spillover), None, given_trees)
+    try:
+        language = _language(model, language)
+    except RnngError as error:
+        if "frequency" in names or language is not None:
+            raise
+        logger.info(f"`all` leaves out `frequency`. {error}")
+        measures.remove(declared.frequency)
+    return Columns(measures, unit, int(spillover), language, given_trees)
+
+
+def _language(model: LanguageModel, given: str | None) -> str | None:
+    """A pretrained model by itself does not say what language it knows."""
+    language = given or LANGUAGE_OF_TOKENISER.get(model.tokeniser)
+    check_language(language)
+    if given is None and model.bundle is None:
+        logger.warning("`frequency` takes the text to be English. If it is not, give --language.")
+    return language
