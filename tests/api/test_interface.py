@@ -45,6 +45,20 @@ def test_help_names_and_explains_every_option(name):
         assert f"{option}: " in method.__doc__
 
 
+def test_editors_and_the_command_know_the_declared_options_and_no_other(run):
+    assert set(rnng.SearchOptions.__annotations__) == set(Options.model_fields)
+    usage = run("surprisal", "--help").stdout
+    assert all(f"--{name.replace('_', '-')} " in usage for name in Options.model_fields)
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"beam": 0}, {"word_beam": 10**6}, {"threshold": np.nan}, {"exponent": np.inf}]
+)
+def test_an_option_keeps_to_its_declared_limits(wrong):
+    with pytest.raises(RnngError, match=f"Option {next(iter(wrong))}: Input should be"):
+        Options.resolve(wrong, "parse", ("beam", "importance"), "A model")
+
+
 def test_help_lists_the_measures(run):
     shown, usage = pydoc.render_doc(rnng.Model.surprisal), run("surprisal", "--help").stdout
     for name in measures.MEASURES:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from rnng.choices import Context, ScoringPrecision, Search
 from rnng.io.files import PathLike
+from rnng.settings.search import OPTIONS
 
 if TYPE_CHECKING:
     from rnng.api.model import Model
@@ -14,26 +15,7 @@ Words = str | Sequence[str]
 
 
 class SearchOptions(TypedDict, total=False):
-    """Options of the search. One that is left out, or None, has its default.
-
-    search: "beam", "particles", "importance" or "greedy". Another option may imply it.
-    beam: hypotheses kept after each action.
-    word_beam: hypotheses kept after each word.
-    fast_track: hypotheses that may reach the word without a place in the beam.
-    margin: nats of slack in the estimate by which a hypothesis is pruned early.
-    threshold: prune hypotheses that are so many nats below the word beam's sum.
-    go_back: words to search again, more widely, at a word that casts doubt on the beam.
-    forecast: prune by the model's forecast of the next word, which is quicker.
-    particles: the size of the particle filter.
-    proposal: the parser that importance sampling draws trees from.
-    samples: trees drawn for each sentence.
-    exponent: below 1, it flattens the proposal.
-    seed: for anything random.
-    max_tokens: a longer sentence is refused.
-    batch_size: sentences at a time.
-    precision: "bfloat16" is quicker on hardware that has it; "int8" rounds a pretrained model.
-    context: "text" conditions a pretrained model on the earlier sentences of each text.
-    """
+    """Options of the search. One that is left out, or None, has its default."""
 
     search: Search | None
     beam: int | None
@@ -52,6 +34,11 @@ class SearchOptions(TypedDict, total=False):
     batch_size: int | None
     precision: ScoringPrecision | None
     context: Context | None
+
+
+SearchOptions.__doc__ = f"{SearchOptions.__doc__}\n\n" + "\n".join(
+    f"{name}: {option.help}" for name, option in OPTIONS.items()
+)
 
 
 class Evaluation(TypedDict):

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
+from types import NoneType
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
@@ -16,6 +17,7 @@ from rnng import choices
 from rnng.io.extensions import extension
 from rnng.messages import get_logger, no_effect
 from rnng.runtime.parallel import launched
+from rnng.settings.search import OPTIONS, SearchFields
 
 if TYPE_CHECKING:
     from rnng.lm.language_model import LanguageModel
@@ -177,74 +179,26 @@ backbone = path(
     "--backbone", metavar="DIR", help="A copy of the language model that the RNNG stands on."
 )
 model = together(model_folder, backbone, machine)
-beam = together(
-    click.option(
-        "--search", type=one_of(choices.Search), help="[default: beam; greedy for a parser]"
-    ),
-    click.option(
-        "--beam", type=int, help=f"Hypotheses kept each action.  [default: {choices.BEAM}]"
-    ),
-    click.option(
-        "--word-beam",
-        type=int,
-        help="Hypotheses kept each word.  [default: 2/3 of the beam]",
-    ),
-    click.option(
-        "--fast-track", type=int, help="Those that skip the action beam.  [default: word beam]"
-    ),
-    click.option(
-        "--margin",
-        type=float,
-        help=f"Nats of slack in the estimate that prunes early.  [default: {choices.MARGIN}, "
-        f"or {choices.FORECAST_MARGIN} with a forecast]",
-    ),
-    click.option(
-        "--threshold",
-        type=float,
-        help="Drop hypotheses so many nats below the rest.  "
-        f"[default: {choices.THRESHOLD}, {choices.GUIDED_THRESHOLD} with a guide, "
-        "or none with any of the four options above]",
-    ),
-    click.option(
-        "--go-back",
-        type=int,
-        help="Words to search again, more widely, at a garden path.  "
-        f"[default: {choices.GO_BACK}, or 0 with any of the six options above]",
-    ),
-    click.option(
-        "--forecast/--no-forecast",
-        default=None,
-        help="Prune by the model's forecast of the next word, which is quicker.  "
-        "[default: if it has one, and with none of the options from --search to --threshold]",
-    ),
-    click.option(
-        "--particles", type=int, help=f"Of --search particles.  [default: {choices.PARTICLES}]"
-    ),
-    click.option("--seed", type=int, help="For anything random.  [default: 1]"),
-    click.option("--max-tokens", type=int, help=f"In a sentence.  [default: {choices.MAX_TOKENS}]"),
-)
-search = together(
-    beam,
-    path("--proposal", metavar="DIR", help="The parser that importance sampling draws from."),
-    click.option(
-        "--samples", type=int, help=f"Trees drawn a sentence.  [default: {choices.SAMPLES}]"
-    ),
-    click.option(
-        "--exponent", type=float, help=f"Flattens the proposal.  [default: {choices.EXPONENT}]"
-    ),
-    click.option("--batch-size", type=int, help="Sentences at a time; 1 answers line by line."),
-    click.option(
-        "--precision",
-        type=one_of(choices.ScoringPrecision),
-        help="Less exact, and quicker on some hardware. int8 is for pretrained language models.  "
-        "[default: float32]",
-    ),
-)
-context = click.option(
-    "--context",
-    type=one_of(choices.Context),
-    help="text: a pretrained model reads a text's earlier sentences too.  [default: sentence]",
-)
+
+
+def _search_flag(name: str) -> Callable[[Command], Command]:
+    """None stands for an option that is not given, as the model has a say in the defaults."""
+    declared, flag = OPTIONS[name], name.replace("_", "-")
+    kind = get_args(SearchFields.__annotations__[name])[0]
+    if NoneType in get_args(kind):
+        kind = get_args(kind)[0]
+    default = declared.default or getattr(SearchFields, name)
+    help = declared.help if default is None else f"{declared.help}  [default: {default}]"
+    if kind is bool:
+        return click.option(f"--{flag}/--no-{flag}", default=None, help=help)
+    if kind is Any:  # a model
+        return path(f"--{flag}", metavar="DIR", help=help)
+    return click.option(f"--{flag}", type=one_of(kind) if get_args(kind) else kind, help=help)
+
+
+context = _search_flag("context")
+search = together(*(_search_flag(name) for name in OPTIONS if name != "context"))
+beam = together(*(_search_flag(n) for n, one in OPTIONS.items() if one.fragments))
 
 
 def text(*more_inputs: str) -> Callable[[Command], Command]:

@@ -1,20 +1,20 @@
-"""The options of a search, and which requests have a meaning."""
+"""What the options of a search do, and which requests have a meaning."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import astuple
-from typing import Any
+from typing import Any, get_args
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 
 from rnng import choices
-from rnng.choices import Context, ScoringPrecision, Search, Task
+from rnng.choices import Search, Task
 from rnng.errors import RnngError, did_you_mean
 from rnng.search.beam import Beam
 from rnng.search.forecast_beam import ForecastBeam
 from rnng.search.particles import Particles
 from rnng.search.synchronous import Pruner
 from rnng.settings.schema import Frozen, explain
+from rnng.settings.search import SearchFields, options_of
 
 DOING: dict[Task, str] = {
     "parse": "parse",
@@ -25,35 +25,12 @@ DOING: dict[Task, str] = {
     "rescore": "rescore trees",
     "propose": "be a proposal",
 }
-_OPTIONS_OF: dict[Search, tuple[str, ...]] = {
-    "beam": ("beam", "word_beam", "fast_track", "margin", "threshold", "go_back", "forecast"),
-    "particles": ("particles",),
-    "importance": ("proposal", "samples", "exponent"),
-    "greedy": (),
-}
+_OPTIONS_OF = {search: options_of(search) for search in get_args(Search)}
 _PARTICLES_A_HYPOTHESIS = 30
 _FILLED = 0.5  # how much of a beam a threshold leaves in use, and a forecast of that
 
 
-class Options(Frozen):
-    search: Search | None = None
-    beam: int = Field(default=choices.BEAM, ge=1, le=choices.MAX_BEAM)
-    word_beam: int | None = Field(default=None, ge=1, le=choices.MAX_BEAM)
-    fast_track: int | None = Field(default=None, ge=1)
-    margin: float = Field(default=choices.MARGIN, gt=-math.inf, allow_inf_nan=True)
-    threshold: float = Field(default=math.inf, gt=0, allow_inf_nan=True)
-    go_back: int = Field(default=0, ge=0)
-    forecast: bool = False
-    particles: int = Field(default=choices.PARTICLES, ge=1, le=choices.MAX_PARTICLES)
-    proposal: Any = None  # a folder or a model as it is given, and then the model's name
-    samples: int = Field(default=choices.SAMPLES, ge=1, le=100_000)
-    exponent: float = Field(default=choices.EXPONENT, gt=0)
-    seed: int = Field(default=1, ge=0)
-    max_tokens: int = Field(default=choices.MAX_TOKENS, ge=1)
-    batch_size: int | None = Field(default=None, ge=1)
-    precision: ScoringPrecision = "float32"
-    context: Context = "sentence"
-
+class Options(SearchFields, Frozen):
     @property
     def sizes(self) -> Beam:
         words = self.word_beam or max(1, round(self.beam * choices.WORD_BEAM_SHARE))
@@ -101,15 +78,10 @@ class Options(Frozen):
 
     def settings(self) -> dict[str, Any]:
         """Those that shape the results of this search."""
-        settings: dict[str, Any] = {"search": self.search}
-        if self.search == "beam":
-            values = [value if value < math.inf else None for value in astuple(self.sizes)]
-            settings |= zip(_OPTIONS_OF["beam"], [*values, self.forecast], strict=True)
-        elif self.search == "particles":
-            settings["particles"] = self.particles
-        elif self.search == "importance":
-            settings |= self.model_dump(include={"proposal", "samples", "exponent", "seed"})
-        return settings | {"precision": self.precision}
+        values = dict(self) | {"word_beam": self.sizes.words, "fast_track": self.sizes.fast_track}
+        seed = ["seed"] if self.search == "importance" else []
+        names = "search", *_OPTIONS_OF.get(self.search, ()), *seed, "precision"
+        return {name: None if values[name] == math.inf else values[name] for name in names}
 
     @staticmethod
     def resolve(

@@ -17,6 +17,7 @@ from rnng.metrics.parameters import read_parameters
 from rnng.metrics.parses import read_parses, take_parses
 from rnng.metrics.punctuation import parameters_for
 from rnng.named import NAMED
+from rnng.settings.search import options_of
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import IN_MEMORY, Entry, Trees, as_list
 from rnng.version import __version__
@@ -30,7 +31,7 @@ logger = get_logger(__name__)
 System: TypeAlias = "LanguageModel | PathLike | Iterable[Tree | None]"
 
 _FEW_SENTENCES = 30
-_OF_EVERY_MODEL = "seed", "max_tokens", "batch_size", "precision", "context"  # search or none
+_OF_EVERY_MODEL = set(options_of(None)) - {"search"}  # whether it searches or not
 _TREE_FILES = ".mrg", ".psd", ".penn", ".ptb", ".txt", ".tst", *COMPRESSED
 
 
