@@ -18,9 +18,8 @@ import click
 from rnng.errors import RnngError
 from rnng.io.files import read_lines
 from rnng.io.saving import write_atomically
-from rnng.trees.brackets import parse_brackets
 from rnng.trees.normalise import normalise
-from rnng.trees.tree import Leaf, Tree
+from rnng.trees.tree import Leaf, Tree, parse_brackets
 
 Node = Tree | Leaf
 

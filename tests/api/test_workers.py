@@ -69,7 +69,8 @@ def test_a_workers_error_or_death_is_the_callers_error():
 
 def test_the_deepest_tree_comes_back_and_tensors_do_not_forbid_the_next_fork():
     code = """
-    from rnng.trees.tree import MAX_NESTING, Leaf
+    from rnng.trees.tree import Leaf
+    from rnng.trees.brackets import MAX_NESTING
     tree = Leaf("X", "word")
     for _ in range(MAX_NESTING):
         tree = rnng.Tree("S", (tree,))

@@ -9,7 +9,7 @@ from rnng.dependencies.conllu import read_conllu, write_conllu
 from rnng.dependencies.convert import convert
 from rnng.dependencies.heads import load_rules
 from rnng.metrics.attachment import check_alignment, score_attachments
-from rnng.trees.brackets import parse_brackets
+from rnng.trees.tree import parse_brackets
 
 CONTENT, COLLINS = load_rules("content"), load_rules("collins")
 

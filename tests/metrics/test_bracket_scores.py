@@ -7,8 +7,7 @@ from strategies import trees
 from rnng.errors import RnngError
 from rnng.metrics.brackets import Status, Summary, compare, score_parses
 from rnng.metrics.parameters import COLLINS
-from rnng.trees.brackets import parse_brackets
-from rnng.trees.tree import Leaf
+from rnng.trees.tree import Leaf, parse_brackets
 
 LEAVES = {"the": "(DT The) (JJ hungry)", "cat": "(NN cat)", "meows": "(VBZ meows)", "stop": "(. .)"}
 GOLD = "(S (NP {the} {cat}) (VP {meows}) {stop})"

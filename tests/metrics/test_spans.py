@@ -1,7 +1,7 @@
 import pytest
 
 from rnng.metrics.spans import span_scores
-from rnng.trees.brackets import parse_brackets
+from rnng.trees.tree import parse_brackets
 
 
 def trees(*lines):

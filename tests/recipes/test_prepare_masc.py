@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from recipes.prepare_masc import main, repair, respell
-from rnng.trees.brackets import parse_brackets
+from rnng.trees.tree import parse_brackets
 
 
 @pytest.mark.parametrize(

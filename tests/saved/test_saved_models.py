@@ -17,7 +17,7 @@ from rnng.search.guided import Guided
 from rnng.settings.flat import flatten
 from rnng.storage.folder import FORMAT_VERSION, load, load_config
 from rnng.training.checkpoint import Checkpoint
-from rnng.trees.brackets import parse_brackets
+from rnng.trees.tree import parse_brackets
 
 HERE = Path(__file__).parent
 EXPECTED = json.loads((HERE / "log_probs.json").read_text())

@@ -1,8 +1,8 @@
 import pytest
 
 from rnng.errors import RnngError
-from rnng.trees.brackets import parse_brackets
 from rnng.trees.normalise import normalise
+from rnng.trees.tree import parse_brackets
 
 
 def parse(text):

@@ -7,8 +7,9 @@ from tiny import tiny_bundle
 
 from rnng.cli import main
 from rnng.lm.loading import language_model
+from rnng.trees.brackets import MAX_NESTING
 from rnng.trees.svg import svg, svg_page
-from rnng.trees.tree import MAX_NESTING, Leaf, Tree
+from rnng.trees.tree import Leaf, Tree
 
 
 def flat(*words):

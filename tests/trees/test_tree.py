@@ -1,5 +1,6 @@
 import copy
 import pickle
+from itertools import accumulate
 
 import pytest
 from hypothesis import given
@@ -7,8 +8,8 @@ from hypothesis import strategies as st
 from strategies import trees
 
 from rnng.errors import RnngError
-from rnng.trees.brackets import parse_brackets
-from rnng.trees.tree import MAX_NESTING, Leaf, Tree
+from rnng.trees.brackets import MAX_NESTING
+from rnng.trees.tree import Leaf, Tree, parse_brackets
 
 WORDS = st.sampled_from(["pen(s)", ":-)", "(", ")", "-(-", "10\u2009000", "#"]) | st.text(
     '()-aé猫"\\<', min_size=1, max_size=5
@@ -48,6 +49,19 @@ def test_trees_are_equal_when_they_print_alike(a, b):
 @given(TREES)
 def test_ptb_round_trip(tree):
     assert list(parse_brackets([(1, str(tree))], "text")) == [(1, tree)]
+
+
+@given(TREES)
+def test_openings_that_are_taken_in_one_step_are_those_read_bracket_by_bracket(tree):
+    spaced = str(tree).replace("(", "( ")
+    assert list(parse_brackets([(1, spaced)], "")) == list(parse_brackets([(1, str(tree))], ""))
+
+
+@given(TREES)
+def test_leaves_and_depth_are_those_of_a_walk(tree):
+    assert tree.leaves() == [node for node in tree.walk() if isinstance(node, Leaf)]
+    steps = (isinstance(node, Tree) - (node is None) for node in tree.walk())
+    assert tree.depth() == max(accumulate(steps))
 
 
 @given(TREES)

@@ -27,7 +27,7 @@ from rnng.runtime.parallel import ALONE, Team
 from rnng.runtime.workers import MAX_WORKERS
 from rnng.text.doubts import watching
 from rnng.text.sentences import Sentence
-from rnng.trees.tree import MAX_NESTING
+from rnng.trees.brackets import MAX_NESTING
 
 logger = get_logger(__name__)
 

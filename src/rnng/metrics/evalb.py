@@ -9,8 +9,7 @@ from rnng.io.files import STANDARD_INPUT, PathLike, display_name, locate, read_l
 from rnng.messages import get_logger
 from rnng.metrics.brackets import SentenceScore, Status, Summary, compare
 from rnng.metrics.parameters import COLLINS, Parameters
-from rnng.trees.brackets import parse_brackets
-from rnng.trees.tree import Leaf, Tree
+from rnng.trees.tree import Leaf, Tree, parse_brackets
 
 logger = get_logger(__name__)
 

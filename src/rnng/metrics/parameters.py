@@ -6,8 +6,7 @@ from typing import Any
 
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, is_count, locate, read_lines
-from rnng.trees.normalise import OUTER_LABELS
-from rnng.trees.tree import unescape
+from rnng.trees.brackets import OUTER_LABELS, unescape
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pydantic.dataclasses import dataclass
 from rnng.text.typography import BRACKETS, mended
 from rnng.text.unknown import UNKNOWN, berkeley_features
 from rnng.text.vocabulary import Vocabulary, spellings
-from rnng.trees.tree import escape
+from rnng.trees.brackets import escape
 
 Scheme = Literal["unk", "berkeleyrule", "berkeleyrule2"]
 

@@ -11,7 +11,7 @@ from rnng.choices import Tokeniser
 from rnng.text.languages import choose_tokeniser
 from rnng.text.subwords import END_MARK
 from rnng.text.vocabulary import Vocabulary, spellings
-from rnng.trees.tree import escape, unescape
+from rnng.trees.brackets import escape, unescape
 
 _UNREADABLE = "\ufffd"
 

@@ -19,7 +19,7 @@ from rnng.training.packed import PackedTrees
 from rnng.training.plain_text import PlainText
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import ANY_LABEL, longest_chain
-from rnng.trees.normalise import OUTER_LABELS
+from rnng.trees.brackets import OUTER_LABELS
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Entry, Treebank, Trees, as_list, list_sources
 

@@ -5,7 +5,7 @@ from rnng.transitions.bottom_up import BottomUp
 from rnng.transitions.in_order import InOrder
 from rnng.transitions.system import TransitionSystem
 from rnng.transitions.top_down import TopDown
-from rnng.trees.tree import MAX_NESTING
+from rnng.trees.brackets import MAX_NESTING
 
 
 def make_system(

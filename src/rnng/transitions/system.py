@@ -12,7 +12,8 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-from rnng.trees.tree import Leaf, Tree, escape, without_spaces
+from rnng.trees.brackets import escape
+from rnng.trees.tree import Leaf, Tree, without_spaces
 
 ANY_LABEL = "X"
 

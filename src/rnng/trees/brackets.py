@@ -1,36 +1,48 @@
-"""Penn bracket notation, read exactly as written."""
+"""Penn bracket notation, read exactly as written. The caller says what to make of each bracket."""
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate
 from rnng.messages import get_logger
-from rnng.trees.normalise import OUTER_LABELS
-from rnng.trees.tree import MAX_NESTING, Leaf, Tree, unescape
 
 logger = get_logger(__name__)
 
-# Text runs from bracket to bracket, so that a word with a space in it stays whole.
-_TOKEN = re.compile(r"[()]|[^()\s](?:[^()]*[^()\s])?")
+Node = TypeVar("Node")
+
+MAX_NESTING = 200
+OUTER_LABELS = frozenset({"ROOT", "TOP", "S1", "VROOT"})  # the last two are Charniak's and TIGER's
+
+# The usual openings, `(NN cat)` and `(NP ` before a bracket, are each taken in one step, for speed.
+_USUAL = r"\(([^()\s]++) (?:([^()\s]++)\)|(?=\())"
+_TEXT = r"[^()\s](?:[^()]*[^()\s])?"  # from bracket to bracket, since a word may hold a space
+_TOKEN = re.compile(rf"{_USUAL}|([()]|{_TEXT})")
 _COMMENT_MARKS = ("#", "%", ";", "//", "*x*", "<")
 _TAGS_BEFORE_TREE = re.compile(r"(?:<[^<>]*>\s*)+(?=\()")
 _ESCAPE_THEM = "escape brackets in words as -LRB- and -RRB-"
 
 
 @dataclass(slots=True)
-class _Bracket:
-    text: str = ""  # the label, then the word if there is one
-    children: list[Tree | Leaf] = field(default_factory=list)
+class _Bracket(Generic[Node]):
+    text: str  # the label, then the word if there is one
+    children: list[Node]
 
 
-def parse_brackets(
-    lines: Iterable[tuple[int, str]], path: PathLike
-) -> Iterator[tuple[int, Tree | Leaf]]:
-    """Each outermost bracket, with the line that it starts on, whatever the line layout."""
-    stack: list[_Bracket] = []
+def read_brackets(
+    lines: Iterable[tuple[int, str]],
+    path: PathLike,
+    phrase: Callable[[str, tuple[Node, ...]], Node],
+    leaf: Callable[[str, str], Node],
+) -> Iterator[tuple[int, Node]]:
+    """Each outermost bracket, with the line that it starts on, whatever the line layout.
+
+    `phrase` is given a label and children, and `leaf` a tag and a word that is still escaped.
+    """
+    stack: list[_Bracket[Node]] = []
     start = 0
     comment_start = 0  # the line of an unclosed /*
     warned = False
@@ -48,8 +60,8 @@ def parse_brackets(
                     continue
             if tags := _TAGS_BEFORE_TREE.match(line):
                 line = line[tags.end() :]
-        for token in _TOKEN.findall(line):
-            if token == "(":
+        for its_label, its_word, token in _TOKEN.findall(line):
+            if its_label or token == "(":
                 if not stack:
                     start = number
                 elif stack[-1].text == "$" and "($(" in line:
@@ -60,7 +72,10 @@ def parse_brackets(
                         f"this tree is nested more than {MAX_NESTING} levels deep. "
                         "Look for missing ')', or split it.",
                     )
-                stack.append(_Bracket())
+                if not its_word:
+                    stack.append(_Bracket(its_label, []))
+                    continue
+                node = leaf(its_label, its_word)
             elif not stack:
                 if token.startswith(_COMMENT_MARKS):
                     break
@@ -80,6 +95,7 @@ def parse_brackets(
                 if top.children:
                     raise error(number, _untagged(token))
                 top.text = f"{top.text} {token}" if top.text else token
+                continue
             else:
                 top = stack.pop()
                 label, *word = top.text.split(maxsplit=1) or [""]
@@ -94,15 +110,12 @@ def parse_brackets(
                             f"{locate(path, number)}: ({label[:40]}) holds no word, so it and any "
                             f"like it are left out. If it is text, {_ESCAPE_THEM}."
                         )
-                node = (
-                    Leaf(sys.intern(label), sys.intern(unescape(word[0])))
-                    if word
-                    else Tree(sys.intern(label), tuple(top.children))
-                )
-                if stack:
-                    stack[-1].children.append(node)
-                else:
-                    yield start, node
+                label = sys.intern(label)
+                node = leaf(label, word[0]) if word else phrase(label, tuple(top.children))
+            if stack:
+                stack[-1].children.append(node)
+            else:
+                yield start, node
     if stack:
         raise error(
             start,
@@ -113,32 +126,14 @@ def parse_brackets(
         raise error(comment_start, "this comment never ends. Close it with */.")
 
 
-def parse_tree(text: str) -> Tree | Leaf:
-    """The one tree in a string, less an outer bracket that has no label."""
-    example = "(S (NP (PRP It)) (VP (VBZ works)))"
-    if not isinstance(text, str) or not text.lstrip().startswith("("):
-        raise RnngError(f"{text!r:.40} is not a bracketed tree. Give a string such as {example}.")
-    roots = [root for _, root in parse_brackets(enumerate(text.split("\n"), 1), "The string")]
-    if len(roots) > 1:
-        raise RnngError(
-            f"The string holds {len(roots)} trees. Give one, or read a file with read_trees."
-        )
-    match roots[0]:
-        case Tree("", (only,)):
-            root = only
-        case Tree("", several):
-            root = Tree("ROOT", several)
-        case labelled:
-            root = labelled
-    for node in root.walk() if isinstance(root, Tree) else [root]:
-        if isinstance(node, Tree) and not (node.label and node.children):
-            raise RnngError(f"Every phrase needs a label and a child, as in {example}.")
-        if isinstance(node, Leaf) and " " in node.word:
-            logger.warning(
-                f"{node} is read as one word with a space in it. If the tree lacks "
-                "part-of-speech tags, write each word as (XX word)."
-            )
-    return root
+def escape(word: str) -> str:
+    return word.replace("(", "-LRB-").replace(")", "-RRB-")
+
+
+def unescape(word: str) -> str:
+    if "RB-" not in word:
+        return word
+    return re.sub("-[LR]RB-", lambda match: "(" if match[0] == "-LRB-" else ")", word)
 
 
 def _untagged(word: str) -> str:

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate, read_lines
-from rnng.trees.brackets import parse_brackets
 from rnng.trees.normalise import normalise
-from rnng.trees.tree import NO_TAG, Leaf, Tree, without_spaces
+from rnng.trees.tree import NO_TAG, Leaf, Tree, parse_brackets, without_spaces
 from rnng.trees.treebank import Treebank
 
 # Sentence numbers and scores before a tree, or a line of its own that starts with a number.

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from rnng.io.saving import at_once
+from rnng.trees.brackets import escape
 from rnng.trees.drawing import pretty
 from rnng.trees.svg import svg_page
-from rnng.trees.tree import Leaf, Tree, escape, without_spaces
+from rnng.trees.tree import Leaf, Tree, without_spaces
 
 
 def write_tree(tree: Tree, notation: str, width: int | None = None) -> str:

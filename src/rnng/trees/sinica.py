@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate
-from rnng.trees.tree import MAX_NESTING, Leaf, Tree
+from rnng.trees.brackets import MAX_NESTING
+from rnng.trees.tree import Leaf, Tree
 
 _IDENTIFIER = re.compile(r"\s*#\d+:[\d.]*\[\d+\]\s*")
 _COMMENT = re.compile(r"\s*(#(?!\d)|$)")

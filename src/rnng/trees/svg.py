@@ -5,13 +5,12 @@ white background, so it can be read on a dark one.
 """
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
+from typing import Protocol, runtime_checkable
 
 from wcwidth import wcwidth
-
-from rnng.trees.tree import Leaf, Tree
 
 # In pixels.
 _FONT = 14
@@ -26,12 +25,35 @@ _WORD = 'fill="#111"'
 _CAPTION = 'fill="#666" text-anchor="start"'
 
 
-def svg(tree: Tree) -> str:
+# What a drawing needs of `Leaf` and `Tree`, which lie above this module and show themselves by it.
+@runtime_checkable
+class _Leaf(Protocol):
+    @property
+    def tag(self) -> str: ...
+    @property
+    def word(self) -> str: ...
+
+
+class _Phrase(Protocol):
+    @property
+    def label(self) -> str: ...
+    @property
+    def children(self) -> Sequence["_Phrase | _Leaf"]: ...
+    def depth(self) -> int: ...
+
+
+class _NoLeaf:
+    """What hangs from a phrase with no children."""
+
+    tag = word = ""
+
+
+def svg(tree: _Phrase) -> str:
     """Draw phrases above tags above words, with the words on one line."""
     return svg_page([tree])
 
 
-def svg_page(trees: Iterable[Tree | str]) -> str:
+def svg_page(trees: Iterable[_Phrase | str]) -> str:
     """One document with the trees one below another. A string among them is a line of text."""
     elements: list[str] = []
     width, bottom, y = 0.0, 0, _MARGIN + _FONT
@@ -52,18 +74,18 @@ def svg_page(trees: Iterable[Tree | str]) -> str:
 class _Box:
     """The room that a node needs. Its label is centred at `stem`, measured from its left edge."""
 
-    node: Tree | Leaf
+    node: _Phrase | _Leaf
     width: float
     stem: float
     children: tuple[tuple[float, "_Box"], ...] = ()  # each with the place of its left edge
 
 
-def _measure(node: Tree | Leaf) -> _Box:
-    if isinstance(node, Leaf):
+def _measure(node: _Phrase | _Leaf) -> _Box:
+    if isinstance(node, _Leaf):
         width = max(_text_width(node.tag), _text_width(node.word))
         return _Box(node, width, width / 2)
     children, width = [], -float(_GAP)
-    for child in node.children or [Leaf("", "")]:
+    for child in node.children or [_NoLeaf()]:
         box = _measure(child)
         children.append((width + _GAP, box))
         width += _GAP + box.width
@@ -77,14 +99,14 @@ def _measure(node: Tree | Leaf) -> _Box:
 def _draw(box: _Box, left: float, y: int, tag_y: int) -> Iterator[str]:
     """The elements of a node whose label stands on `y`. Every tag stands on `tag_y`."""
     x = left + box.stem
-    if isinstance(box.node, Leaf):
+    if isinstance(box.node, _Leaf):
         yield _text(box.node.tag, x, tag_y, _TAG)
         yield _text(box.node.word, x, tag_y + _LINE, _WORD)
         return
     yield _text(box.node.label, x, y, _PHRASE)
     for offset, child in box.children:
         # A branch to a word slants for one level and then drops, so that it crosses nothing.
-        drop = f"V{tag_y - _FONT}" if isinstance(child.node, Leaf) else ""
+        drop = f"V{tag_y - _FONT}" if isinstance(child.node, _Leaf) else ""
         path = f"M{x:.1f} {y + 5}L{left + offset + child.stem:.1f} {y + _LEVEL - _FONT}{drop}"
         yield f'<path d="{path}" fill="none" stroke="#888"/>'
         yield from _draw(child, left + offset, y + _LEVEL, tag_y)

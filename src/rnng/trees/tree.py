@@ -1,17 +1,23 @@
 """The immutable tree value."""
 
 import json
-import re
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import repeat
 from typing import Any
 
 from rnng.arguments import checked
 from rnng.errors import RnngError, need_extra
+from rnng.io.files import PathLike
+from rnng.messages import get_logger
+from rnng.trees.brackets import MAX_NESTING, escape, read_brackets, unescape
+from rnng.trees.svg import svg
+
+logger = get_logger(__name__)
 
 NO_TAG = "XX"
-MAX_NESTING = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +43,13 @@ class Tree:
     children: tuple["Tree | Leaf", ...]
 
     def __post_init__(self) -> None:
-        try:
-            children = tuple(self.children)
-        except TypeError:
-            raise RnngError(_HOW_TO_BUILD) from None
-        if not (isinstance(self.label, str) and all(map(isinstance, children, _NODES))):
+        if type(self.children) is not tuple:
+            try:
+                object.__setattr__(self, "children", tuple(self.children))
+            except TypeError:
+                raise RnngError(_HOW_TO_BUILD) from None
+        if not (isinstance(self.label, str) and all(map(isinstance, self.children, _NODES))):
             raise RnngError(_HOW_TO_BUILD)
-        object.__setattr__(self, "children", children)
 
     def __str__(self) -> str:
         return "".join(
@@ -56,8 +62,6 @@ class Tree:
 
     def _repr_svg_(self) -> str:
         """What Jupyter shows."""
-        from rnng.trees.svg import svg  # which imports this module
-
         return svg(self)
 
     # The default versions of these three use up most of Python's stack on a deep tree.
@@ -86,7 +90,14 @@ class Tree:
                 pending.extend(reversed(node.children))
 
     def leaves(self) -> list[Leaf]:
-        return [node for node in self.walk() if isinstance(node, Leaf)]
+        from_the_right, pending = [], list(self.children)
+        while pending:
+            node = pending.pop()
+            if isinstance(node, Leaf):
+                from_the_right.append(node)
+            else:
+                pending += node.children
+        return from_the_right[::-1]
 
     def words(self) -> list[str]:
         return [leaf.word for leaf in self.leaves()]
@@ -96,14 +107,11 @@ class Tree:
 
     def depth(self) -> int:
         """The greatest number of nested phrases. Tags do not count."""
-        depth = deepest = 0
-        for node in self.walk():
-            if node is None:
-                depth -= 1
-            elif isinstance(node, Tree):
-                depth += 1
-                deepest = max(deepest, depth)
-        return deepest
+        depth, level = 0, [self]
+        while level:
+            depth += 1
+            level = [child for node in level for child in node.children if isinstance(child, Tree)]
+        return depth
 
     def with_leaves(self, leaves: Iterable[Leaf]) -> "Tree":
         """The same phrases over other leaves, given from left to right."""
@@ -125,9 +133,7 @@ class Tree:
         An outer bracket with no label is removed, and all else is kept as written. `read_trees`
         also removes `ROOT`, function tags and empty elements, as training does.
         """
-        from rnng.trees.brackets import parse_tree  # which imports this module
-
-        tree = _as_phrase(parse_tree(text))
+        tree = _as_phrase(_only_tree(text))
         _check_nesting(tree.depth())
         return tree
 
@@ -192,6 +198,46 @@ _NODES = repeat((Tree, Leaf))
 _HOW_TO_BUILD = 'A Tree takes a label and a list of nodes, as in Tree("NP", [Leaf("NN", "cat")]).'
 
 
+def parse_brackets(
+    lines: Iterable[tuple[int, str]], path: PathLike
+) -> Iterator[tuple[int, Tree | Leaf]]:
+    """Each tree of these numbered lines, just as it is written, with the line that it starts on."""
+    return read_brackets(lines, path, Tree, _written_leaf)
+
+
+@lru_cache(maxsize=1 << 16)  # a treebank is mostly the same few leaves
+def _written_leaf(tag: str, word: str) -> Tree | Leaf:
+    return Leaf(sys.intern(tag), sys.intern(unescape(word)))
+
+
+def _only_tree(text: str) -> Tree | Leaf:
+    """The one tree in a string, less an outer bracket that has no label."""
+    example = "(S (NP (PRP It)) (VP (VBZ works)))"
+    if not isinstance(text, str) or not text.lstrip().startswith("("):
+        raise RnngError(f"{text!r:.40} is not a bracketed tree. Give a string such as {example}.")
+    roots = [root for _, root in parse_brackets(enumerate(text.split("\n"), 1), "The string")]
+    if len(roots) > 1:
+        raise RnngError(
+            f"The string holds {len(roots)} trees. Give one, or read a file with read_trees."
+        )
+    match roots[0]:
+        case Tree("", (only,)):
+            root = only
+        case Tree("", several):
+            root = Tree("ROOT", several)
+        case labelled:
+            root = labelled
+    for node in root.walk() if isinstance(root, Tree) else [root]:
+        if isinstance(node, Tree) and not (node.label and node.children):
+            raise RnngError(f"Every phrase needs a label and a child, as in {example}.")
+        if isinstance(node, Leaf) and " " in node.word:
+            logger.warning(
+                f"{node} is read as one word with a space in it. If the tree lacks "
+                "part-of-speech tags, write each word as (XX word)."
+            )
+    return root
+
+
 def _as_phrase(node: Tree | Leaf) -> Tree:
     return node if isinstance(node, Tree) else Tree("ROOT", (node,))
 
@@ -199,16 +245,6 @@ def _as_phrase(node: Tree | Leaf) -> Tree:
 def _check_nesting(depth: int) -> None:
     if depth > MAX_NESTING:
         raise RnngError(f"This tree is nested more than {MAX_NESTING} levels deep. Split it.")
-
-
-def escape(word: str) -> str:
-    return word.replace("(", "-LRB-").replace(")", "-RRB-")
-
-
-def unescape(word: str) -> str:
-    if "RB-" not in word:
-        return word
-    return re.sub("-[LR]RB-", lambda match: "(" if match[0] == "-LRB-" else ")", word)
 
 
 def without_spaces(word: str) -> str:

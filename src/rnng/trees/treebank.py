@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, display_name, identity, list_files, locate, read_lines
 from rnng.messages import get_logger
-from rnng.trees.brackets import parse_brackets
+from rnng.trees.brackets import MAX_NESTING
 from rnng.trees.normalise import normalise
 from rnng.trees.sinica import is_sinica, parse_sinica
-from rnng.trees.tree import MAX_NESTING, Leaf, Tree
+from rnng.trees.tree import Leaf, Tree, parse_brackets
 
 logger = get_logger(__name__)
 
@@ -52,7 +52,7 @@ class Treebank:
 
     def __iter__(self) -> Iterator[Entry]:
         self.trees = self.words = self.skipped = 0
-        traces = hyphenated = spaced = 0
+        counts: Counter[str] = Counter()
         sources = list_sources(self.sources, self.log)
         for place, raw in self._raw(sources):
             tree = self.normalise(raw)
@@ -66,11 +66,9 @@ class Treebank:
             words = tree.words()
             self.trees += 1
             self.words += len(words)
-            traces += sum(1 for word in words if word[0] == "*" and _PLAIN_TRACE.fullmatch(word))
-            hyphenated += sum("-" in word[1:-1] for word in words)
-            spaced += sum(" " in word for word in words)
+            counts.update(words)
             yield Entry(tree, place)
-        self.notes = list(self._remark(sources, traces, hyphenated, spaced))
+        self.notes = list(self._remark(sources, counts))
         for level, message in self.notes if self.log else ():
             logger.log(level, message)
 
@@ -99,7 +97,7 @@ class Treebank:
         return parse_brackets(chain(seen, lines), path)
 
     def _remark(
-        self, sources: Sequence[PathLike | Tree], traces: int, hyphenated: int, spaced: int
+        self, sources: Sequence[PathLike | Tree], counts: Counter[str]
     ) -> Iterator[tuple[int, str]]:
         files = [source for source in sources if not isinstance(source, Tree)]
         named = files or [one for one in as_list(self.sources) if not isinstance(one, Tree)]
@@ -115,6 +113,9 @@ class Treebank:
                 logging.INFO,
                 f"{name}: left out the closing punctuation, outside Sinica's trees.",
             )
+        traces = sum(count for word, count in counts.items() if _PLAIN_TRACE.fullmatch(word))
+        hyphenated = sum(count for word, count in counts.items() if "-" in word[1:-1])
+        spaced = sum(count for word, count in counts.items() if " " in word)
         if traces > 0.01 * self.words:
             yield (
                 logging.WARNING,
