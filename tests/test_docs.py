@@ -41,7 +41,7 @@ def test_the_table_of_pairings_is_the_codes():
             ", ".join(f"`{search}`" for search in able[task]) or "yes" if task in able else "no"
             for able in ABILITIES.values()
         ]
-        assert f"| `{task}` | {' | '.join(cells)} |" in page("docs/models.md")
+        assert f"| `{task}` | {' | '.join(cells)} |" in page("docs/searches.md")
 
 
 def test_every_setting_is_described():

@@ -1,4 +1,4 @@
-"""Head tables: which child heads each kind of phrase. docs/dependencies.md gives the format."""
+"""Head tables: which child heads each kind of phrase. docs/treebanks.md gives the format."""
 
 import os
 from collections.abc import Mapping
