@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pytest
 
+import rnng
 from rnng.choices import ABILITIES
 from rnng.cli import main
 from rnng.measures.measuring import manual_table
 from rnng.settings.flat import DEFAULTS
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("experiments/*.md")])
 
 
 def page(name):
@@ -23,7 +24,7 @@ def anchors(path):
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
 def test_links_and_options_exist(path):
     text = page(path)
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
@@ -33,6 +34,16 @@ def test_links_and_options_exist(path):
     for command, rest in re.findall(r"^(?:\.venv/bin/)?rnng (\w+)(.*)", text, re.MULTILINE):
         known = {flag for option in main.commands[command].params for flag in option.opts}
         assert set(re.findall(r"--[a-z-]+", rest)) <= known
+
+
+def test_the_readme_lists_every_page():
+    for path in ROOT.glob("docs/*.md"):
+        assert f"(docs/{path.name})" in page("README.md")
+
+
+def test_every_public_name_is_shown():
+    for name in rnng.__all__:
+        assert re.search(rf"`{name}[`(]", page("docs/python.md")), name
 
 
 def test_the_table_of_pairings_is_the_codes():
