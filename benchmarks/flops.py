@@ -38,7 +38,7 @@ def nominal(bundle: Bundle, trees: Sequence[Tree]) -> int:
 
     The backward pass costs twice the forward one.
     """
-    config, network = bundle.config.model, bundle.network
+    config, network = bundle.settings, bundle.network
     width, softmax = config.width, network.word_head
     cell = 2 * width * 4 * width
     an_action = config.layers * cell + width * width + width * len(network.space)

@@ -73,7 +73,7 @@ class Peer:
         return self._call(task, weights=weights, sentences=numbered, **arguments)
 
     def _call(self, task: str, **arguments: Any) -> Any:
-        config, lexicon = self.bundle.config.model, self.bundle.lexicon
+        config, lexicon = self.bundle.settings, self.bundle.lexicon
         shape = config.model_dump(include={"width", "layers", "dropout"})
         shape |= {"words": len(lexicon.words), "labels": list(lexicon.labels)}
         job = self.setup.scratch / "peer.pt"

@@ -24,7 +24,7 @@ _TOLERANCE = 1e-5  # nats a word: the rounding of equal beams
 
 def measure(setup: Setup) -> Figures:
     bundle, model = folder.load(setup.model), rnng.load(setup.model, device="cpu")
-    if (bundle.config.model.arch, bundle.config.model.softmax.kind) != ("stack-only", "full"):
+    if (bundle.settings.arch, bundle.settings.softmax) != ("stack-only", "full"):
         sys.exit(f"{setup.model}: give a --model of --arch stack-only and --softmax full.")
     many = words_of(setup.sample(setup.choose(100, 4), lengths=range(5, 26)))
     few = many[: setup.choose(12, 2)]

@@ -71,9 +71,8 @@ def _batches(corpus: Corpus, size: int) -> Iterator[list[Tree]]:
 
 @reusing_memory()
 def _time(setup: Setup, bundle: Bundle, corpus: Corpus, size: int, precision: str) -> Figures:
-    training = bundle.config.training.model_copy(update={"precision": precision})
-    bundle.config = bundle.config.model_copy(update={"training": training})
-    learn = partial(Learner(bundle.train()).learn, rate=training.learning_rate)
+    bundle.config = bundle.config.with_settings(precision=precision)
+    learn = partial(Learner(bundle.train()).learn, rate=bundle.settings.learning_rate)
     batches = _batches(corpus, size)
 
     counted = next(batches)  # counting is slow, so it is done on a step of the warm-up
@@ -89,7 +88,7 @@ def _time(setup: Setup, bundle: Bundle, corpus: Corpus, size: int, precision: st
         learn(trees[-size:])
     nominal = flops.nominal(bundle, trees) / seconds / 1e9
     return {
-        "softmax": bundle.config.model.softmax.kind,
+        "softmax": bundle.settings.softmax,
         "vocabulary": len(bundle.lexicon.words),
         "precision": precision,
         "batch_size": size,

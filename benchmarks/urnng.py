@@ -37,7 +37,7 @@ def measure(setup: Setup) -> Figures:
         batches = _batches(trees, size, setup.choose(4, 1))
         words = sum(count_words(words_of(batch)) for batch in batches)
         for bundle in bundles:
-            softmax, rate = bundle.config.model.softmax.kind, words / _seconds(bundle, batches)
+            softmax, rate = bundle.settings.softmax, words / _seconds(bundle, batches)
             ours.append({"softmax": softmax, "batch_size": size, "words_per_second": rate})
         if setup.urnng_peer:
             rate = words / _peer_seconds(setup, bundles[0], batches)
@@ -59,16 +59,16 @@ def _seconds(bundle: Bundle, batches: Batches) -> float:
     for _ in "warm-up", "timed":
         started = time.perf_counter()
         for batch in batches:
-            learner.learn(batch, bundle.config.training.learning_rate, epoch=1)
+            learner.learn(batch, bundle.settings.learning_rate, epoch=1)
     return time.perf_counter() - started
 
 
 def _peer_seconds(setup: Setup, bundle: Bundle, batches: Batches) -> float:
-    model, encode = bundle.config.model, bundle.network.vocabulary.encode
+    model, encode = bundle.settings, bundle.network.vocabulary.encode
     job = {
         **model.model_dump(include={"width", "layers", "dropout"}),
         "words": len(bundle.lexicon.words),
-        "samples": bundle.config.model.elbo.elbo_samples,
+        "samples": bundle.settings.elbo_samples,
         "batches": [[list(map(int, encode(tree.words()))) for tree in batch] for batch in batches],
     }
     command = [setup.peer_python, "-W", "ignore", HERE / "urnng_process.py"]

@@ -62,7 +62,7 @@ def _training_speed(model: Path, treebank: Path, steps: int) -> float:
     for half in np.random.default_rng(0).choice(len(trees), (2, steps, _BATCH)):
         started = time.perf_counter()
         for batch in half:
-            learner.learn([trees[number] for number in batch], config.training.learning_rate)
+            learner.learn([trees[number] for number in batch], config.settings.learning_rate)
     return steps * _BATCH / (time.perf_counter() - started)
 
 

@@ -125,9 +125,9 @@ class Study:
             settings["init"] = Path(settings["init"]).name
         history = list(map(json.loads, (folder / "history.jsonl").read_text().splitlines()))
         if "patience" in settings:  # a cached model may have had more
-            settings["patience"] = config["training"]["patience"]
+            settings["patience"] = config["settings"]["patience"]
         self.models[name] = {
-            "settings": settings | {"precision": config["training"]["precision"]},
+            "settings": settings | {"precision": config["settings"]["precision"]},
             **history[-1].get("variational", {}),
             "dev_losses": [round(epoch["dev_loss"], 3) for epoch in history],
             "parameters": model.info().get("parameters"),

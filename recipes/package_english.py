@@ -17,13 +17,12 @@ from pathlib import Path
 
 import rnng
 from rnng.named import NAMED
-from rnng.settings.schema import GuideConfig
 from rnng.storage import folder
 
 HERE = Path(__file__).parent
 # These are settled after training, and change no weight.
 CARD = "version", "licence", "credit", "notes"
-GUIDE_WEIGHTS = [name for name in GuideConfig.model_fields if name.endswith("_weight")]
+GUIDE_WEIGHTS = "opening_weight", "phrase_weight", "span_weight"
 
 
 def package(model: Path, dev: Path | None) -> None:
@@ -31,9 +30,10 @@ def package(model: Path, dev: Path | None) -> None:
     target = NAMED[bundle.config.about.name].folder
     recipe = tomllib.loads((HERE / f"{target.name}.toml").read_text(encoding="utf-8"))
     bundle.annotate(**{name: recipe[name] for name in CARD})
-    if guide := bundle.config.guide:
-        guide = guide.model_copy(update={name: recipe[name] for name in GUIDE_WEIGHTS})
-        bundle.config = bundle.config.model_copy(update={"guide": guide})
+    if bundle.guide:
+        bundle.config = bundle.config.with_settings(
+            **{name: recipe[name] for name in GUIDE_WEIGHTS}
+        )
     folder.save(bundle, target, history, half=True)
     if dev is None:
         return

@@ -9,7 +9,7 @@ import rnng
 from rnng.choices import ABILITIES
 from rnng.cli import main
 from rnng.measures.measuring import manual_table
-from rnng.settings.flat import DEFAULTS
+from rnng.settings.schema import Given
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("experiments/*.md")])
@@ -56,7 +56,7 @@ def test_the_table_of_pairings_is_the_codes():
 
 
 def test_every_setting_is_described():
-    for name in DEFAULTS:
+    for name in Given.model_fields:
         assert f"`{name}`" in page("docs/training.md")
 
 

@@ -184,7 +184,7 @@ def test_found_weights_that_no_model_has(name, tensor, change, message, tmp_path
 
 def use(folder):
     model = rnng.load(folder)
-    abilities = model._model.bundle.config.model.design.abilities
+    abilities = model._model.bundle.settings.design.abilities
     options = {"beam": 4} if "sample" in abilities and "parse" in abilities else {}
     json.dumps(model.info())
     for task in abilities.keys() & {"parse", "surprisal"}:

@@ -9,8 +9,8 @@ from rnng.choices import DESIGNS
 from rnng.lm.loading import language_model
 from rnng.models.bundle import Bundle
 from rnng.models.lexicon import Lexicon
-from rnng.settings.flat import nest, validate
-from rnng.settings.schema import ForecastConfig
+from rnng.settings.config import Config, ForecastConfig
+from rnng.settings.schema import Settings
 from rnng.transitions.system import trace
 from rnng.trees.tree import Leaf, Tree
 
@@ -44,8 +44,10 @@ def tiny_bundle(arch="stack-only", labels="XY", classes=(2, 1), seed=0, forecast
     defaults |= {"attention_heads": 2} if DESIGNS[arch].transformer else {}
     labels = "X" if DESIGNS[arch].latent else labels
     defaults |= {"transitions": system, "max_unary": 1} if system else {}
-    config = nest(validate({"arch": arch} | defaults | settings))
-    config = config.model_copy(update={"forecast": ForecastConfig(width=5) if forecast else None})
+    config = Config(
+        settings=Settings(**{"arch": arch} | defaults | settings).pruned(),
+        forecast=ForecastConfig(width=5) if forecast else None,
+    )
     lexicon = Lexicon(
         words=dict.fromkeys(WORDS, 2),
         class_sizes=classes,

@@ -9,7 +9,7 @@ from toy import toy_trees
 
 from rnng.backbone.loading import open_backbone
 from rnng.errors import RnngError
-from rnng.settings.schema import BackboneConfig
+from rnng.settings.config import BackboneConfig
 
 GPT2 = "openai-community/gpt2"
 WINDOW = 32

@@ -25,7 +25,6 @@ from torch import Tensor, nn
 from rnng.errors import RnngError
 from rnng.io.files import PathLike
 from rnng.models.bundle import Bundle
-from rnng.settings.flat import flatten
 from rnng.storage import folder, hub
 from rnng.storage.reference_weights import NOT_COVERED, reference_weights
 from rnng.text.vocabulary import Vocabulary
@@ -223,7 +222,7 @@ def load(model: PathLike | None = None) -> RNNG:
 
 def from_bundle(bundle: Bundle) -> RNNG:
     """A copy of a fast model, with its weights."""
-    fast, settings = bundle.generator, flatten(bundle.config)
+    fast, settings = bundle.generator, bundle.settings
     if fast is None or not isinstance(fast.space.system, TopDown):
         raise RnngError(NOT_COVERED)
     weights = reference_weights(dict(fast.named_parameters()))
@@ -231,10 +230,10 @@ def from_bundle(bundle: Bundle) -> RNNG:
         vocabulary=fast.vocabulary,
         nonterminals=fast.space.labels,
         class_sizes=bundle.lexicon.class_sizes,
-        width=settings["width"],
-        layers=settings["layers"],
-        activation=getattr(torch, settings["activation"]),
-        encoders=[name for name in ENCODERS if getattr(bundle.config.model.design, name)],
+        width=settings.width,
+        layers=settings.layers,
+        activation=getattr(torch, settings.activation),
+        encoders=[name for name in ENCODERS if getattr(settings.design, name)],
         max_open=fast.space.system.max_open,
         max_streak=fast.space.system.max_streak,
     )

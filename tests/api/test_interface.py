@@ -16,7 +16,7 @@ from rnng import RnngError, Tree
 from rnng.lm.options import Options
 from rnng.measures import definitions as measures
 from rnng.messages import as_arguments
-from rnng.settings.flat import DEFAULTS
+from rnng.settings.schema import Given
 
 SEARCHES = (
     "parse",
@@ -160,7 +160,7 @@ def test_trees_in_memory_are_evaluated_as_their_file_is(trained, toy):
 
 
 def test_training_names_every_setting():
-    assert set(rnng.TrainingSettings.__annotations__) == {"size", *DEFAULTS}
+    assert set(rnng.TrainingSettings.__annotations__) == set(Given.model_fields)
     assert "epochs" in inspect.signature(rnng.train).parameters
 
 

@@ -14,7 +14,7 @@ from rnng.search.beam import Beam
 from rnng.search.guided import Guided
 from rnng.search.hypotheses import build_tree
 from rnng.search.synchronous import search
-from rnng.settings.schema import BackboneConfig, GuideConfig
+from rnng.settings.config import BackboneConfig
 from rnng.text.sentences import from_words
 from rnng.trees.tree import Leaf, phrase_spans
 
@@ -24,10 +24,10 @@ WEIGHTS = {"opening_weight": 0.7, "phrase_weight": 0.5, "span_weight": 0.3}
 
 def guided_bundle(arch="stack-only", inputs=4, **settings):
     bundle = tiny_bundle(arch, **settings)
-    config = GuideConfig(
-        language_model="tiny", guide_layers=(1,), inputs=inputs, guide_width=6, **WEIGHTS
+    guided = bundle.config.with_settings(
+        language_model="tiny", guide_layers=(1,), guide_width=6, **WEIGHTS
     )
-    bundle.guide = Guide(config, bundle.network.space).double().eval()
+    bundle.guide = Guide(guided.settings, inputs, bundle.network.space).double().eval()
     with torch.no_grad():
         for parameter in bundle.guide.parameters():
             parameter.normal_(0, 0.6)

@@ -114,7 +114,7 @@ def test_the_transformer_over_words_predicts(run, trained):
 
 
 def test_transformers_warm_up_and_then_follow_a_cosine():
-    config = configure({"arch": "transformer-grammar", "warmup": 0.1, "learning_rate": 1}).training
+    config = configure({"arch": "transformer-grammar", "warmup": 0.1, "learning_rate": 1}).settings
     rates = [learning_rate(config, step, 109) for step in (0, 10, 34, 59)]
     expected = [1 / 11, 1, *((1 + math.cos(math.pi * n / 99)) / 2 for n in (24, 49))]
     assert rates == pytest.approx(expected)

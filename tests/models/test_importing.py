@@ -300,7 +300,7 @@ def test_a_sentencepiece_model_is_read_from_among_its_settings(path, pieces):
 def test_the_tokeniser_can_be_named(path, out):
     write_checkpoint(path, **SUBWORDS)
     run("import", path, "--out", out, "--tokeniser", "spaces")
-    assert folder.load_config(out).model.tokeniser == "spaces"
+    assert folder.load_config(out).settings.tokeniser == "spaces"
 
 
 def test_a_folder_with_no_field_for_imported_pieces_opens(path, out):

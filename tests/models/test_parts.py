@@ -79,7 +79,7 @@ def generator():
     vocabulary, space = bundle.vocabulary, bundle.network.space
     return Generator(
         vocabulary,
-        StateEncoder(bundle.config.model, space, LastWord),
+        StateEncoder(bundle.settings, space, LastWord),
         new_action_head(WIDTH, space),
         Reader(vocabulary),
         InformedHead([2, 2, 2], [2, 1], WIDTH),

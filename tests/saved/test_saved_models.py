@@ -14,7 +14,6 @@ from toy import SENTENCE, TREE
 
 import rnng
 from rnng.search.guided import Guided
-from rnng.settings.flat import flatten
 from rnng.storage.folder import FORMAT_VERSION, load, load_config
 from rnng.training.checkpoint import Checkpoint
 from rnng.trees.tree import parse_brackets
@@ -44,9 +43,9 @@ def test_a_saved_model_opens_whole(name):
 @pytest.mark.parametrize("name", [name for name in EXPECTED if name < "v5"])
 def test_flat_settings_keep_their_values(name):
     old = json.loads((HERE / name / "config.json").read_text())
-    stated, found = old["model"] | old["training"], flatten(load_config(HERE / name))
+    stated, found = old["model"] | old["training"], load_config(HERE / name).settings.in_use()
     shared = stated.keys() & found.keys()
-    assert {"arch", "tokeniser", "seed"} <= shared
+    assert {"arch", "tokeniser", "order" if "ngram" in name else "seed"} <= shared
     assert all(found[setting] == stated[setting] for setting in shared)
 
 
@@ -61,7 +60,7 @@ def test_an_older_model_has_its_epoch_from_its_history(tmp_path, losses, epoch):
 def test_a_run_that_was_interrupted_in_format_4_resumes(toy, tmp_path):
     """It was stopped on another machine, perhaps, so the weights may differ by rounding."""
     stopped = shutil.copytree(HERE / "v4/interrupted", tmp_path / "stopped")
-    settings = flatten(Checkpoint.load(stopped).bundle.config)
+    settings = Checkpoint.load(stopped).bundle.settings.in_use()
     rnng.train(toy / "dev.mrg", out=stopped, resume=True)
     rnng.train(toy / "dev.mrg", out=tmp_path / "whole", **settings)
     resumed, whole = (load(place).state_dict() for place in (stopped, tmp_path / "whole"))

@@ -9,12 +9,14 @@ from tiny import tiny_bundle
 import rnng
 from rnng import RnngError, Tree
 from rnng.models.guide import Guide
-from rnng.settings.schema import About, GuideConfig
+from rnng.settings.config import About
+from rnng.settings.recipes import FINE_TUNING_RATE
+from rnng.settings.schema import Settings
 from rnng.storage import folder
 from rnng.training import loop
 from rnng.training.fine_tuning import take_over
 from rnng.training.run import _warn_if_still_learning
-from rnng.training.settings import FINE_TUNING_RATE, configure, with_initial_model
+from rnng.training.settings import configure, with_initial_model
 
 OLD = Tree.from_string("(X (Y (P a)) (Q b))")
 NEW = Tree.from_string("(X (A (R a) (P new)))")  # its label and tag, and not the parent's Y
@@ -49,9 +51,9 @@ def test_with_its_new_label_ruled_out_a_grown_model_is_the_old_one(arch):
 
 def test_a_grown_guide_is_the_old_one_likewise():
     old, grown = tiny_bundle(), tiny_bundle(labels="XYA")
-    config = GuideConfig(language_model="any", inputs=4, guide_width=4)
+    settings = Settings(language_model="any", guide_width=4)
     for bundle in old, grown:
-        bundle.guide = Guide(config, bundle.network.space).eval()
+        bundle.guide = Guide(settings, 4, bundle.network.space).eval()
     take_over(grown, old.state_dict())
     with torch.no_grad():
         grown.guide.openings.bias[-1] = grown.guide.spans.bias[-1] = -1e4
@@ -151,14 +153,14 @@ def test_a_new_guide_keeps_the_forecast_of_its_rnng(tmp_path, saved_backbone):
 
 def test_a_packaged_model_is_found_by_name():
     config = configure(with_initial_model({"init": "english-masc"}))
-    assert (config.model.arch, config.model.vocabulary.kind) == ("full", "subwords")
-    assert config.training.learning_rate == FINE_TUNING_RATE and config.about == About()
+    assert (config.settings.arch, config.settings.vocabulary) == ("full", "subwords")
+    assert config.settings.learning_rate == FINE_TUNING_RATE and config.about == About()
 
 
 def test_regularisers_and_limits_pass_on_unless_they_are_given(tune, tmp_path):
     tune(shape={"word_dropout": 0.25}, dropout=0.0, max_open=9)
-    model = folder.load_config(tmp_path / "tuned").model
-    assert (model.word_dropout, model.dropout, model.transitions.max_open) == (0.25, 0, 9)
+    model = folder.load_config(tmp_path / "tuned").settings
+    assert (model.word_dropout, model.dropout, model.max_open) == (0.25, 0, 9)
 
 
 @pytest.mark.parametrize(

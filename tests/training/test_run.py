@@ -84,7 +84,7 @@ def test_a_run_with_the_default_recipe_stops_by_itself_and_resumes(tmp_path, mon
     assert rnng.train(trees, **settings).info()["epochs"] == 2
     assert len(history(tmp_path / "model")) == 4 and "no effect" not in caplog.text
     config = json.loads((tmp_path / "model" / "config.json").read_bytes())
-    assert config["training"]["batch_size"] == 2
+    assert config["settings"]["batch_size"] == 2
 
 
 def test_patience_without_dev_trees_draws_a_warning(train, tmp_path, caplog):
@@ -174,7 +174,7 @@ def test_the_cap_on_chains_comes_from_training_unless_it_is_set(
     path.write_text(f"{TREE}\n(S (S (S (NN cat))))\n")
     dev.write_text(f"{TREE}\n(S (S (S (S (NN cat)))))\n")
     settings = {"files": path, "dev": dev, "transitions": transitions}
-    assert train(**settings)._model.bundle.config.model.transitions.max_unary == 3
+    assert train(**settings)._model.bundle.settings.max_unary == 3
     assert f"{dev}, line 2" in caplog.text
     train(**settings, resume=True)
     assert train(**settings, max_unary=2, overwrite=True).info()["training_trees"] == 1

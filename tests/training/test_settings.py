@@ -1,4 +1,4 @@
-"""Flat settings find their places in a family, and one that has none is named."""
+"""Settings take their values from the recipes, and one that does not apply is named."""
 
 from pathlib import Path
 
@@ -7,29 +7,31 @@ from pydantic import ValidationError
 
 from rnng import RnngError
 from rnng.choices import DESIGNS
-from rnng.settings.flat import flatten, nest
-from rnng.settings.schema import Config
+from rnng.settings.config import Config
+from rnng.settings.recipes import CorpusSize
 from rnng.training.settings import configure, for_corpus, read_settings
 
+PLAIN = [{"arch": arch} for arch in DESIGNS if arch != "span"]
 VARIED = [
     {"transitions": "in-order", "max_unary": 3, "vocabulary": "subwords", "pieces": 600},
     {"arch": "discriminative", "encoder": "some/bert", "encoder_rate": 0.1, "name": "mine"},
     {"arch": "urnng", "supervised": True, "clusters": "paths"},
     {"arch": "urnng", "elbo_samples": 3},
+    {"arch": "span", "encoder": "some/bert", "encoder_layers": 2},
 ]
 
 
-@pytest.mark.parametrize("settings", [*({"arch": arch} for arch in DESIGNS), *VARIED], ids=str)
-def test_nesting_and_saving_lose_nothing_and_a_preset_draws_no_warning(settings, caplog):
+@pytest.mark.parametrize("settings", [*PLAIN, *VARIED], ids=str)
+def test_saving_loses_nothing_and_a_preset_draws_no_warning(settings, caplog):
     config = configure(settings | {"size": "tiny"})
-    assert settings.items() <= flatten(config).items()
-    assert nest(flatten(config)) == config == Config.model_validate_json(config.model_dump_json())
+    assert settings.items() <= (config.model_dump()["settings"] | dict(config.about)).items()
+    assert config == Config.model_validate_json(config.model_dump_json())
     assert not caplog.text
 
 
-@pytest.mark.parametrize("arch", [arch for arch in DESIGNS if arch != "ngram"])
+@pytest.mark.parametrize("arch", [arch for arch in DESIGNS if arch not in ("ngram", "span")])
 def test_the_default_recipe_is_for_the_supervised_lstm_networks(arch, caplog):
-    training = configure({"arch": arch}).training
+    training = configure({"arch": arch}).settings
     is_plain = arch == "urnng" or arch.startswith("transformer")
     expected = (10, None, 0) if is_plain else (16, 2, 0.5)
     assert (training.epochs, training.patience, training.averaging) == expected
@@ -38,7 +40,7 @@ def test_the_default_recipe_is_for_the_supervised_lstm_networks(arch, caplog):
 
 def test_the_default_recipe_is_that_of_the_packaged_model():
     recipe = read_settings(Path(__file__).parents[2] / "recipes" / "english.toml")
-    default = flatten(configure({}))
+    default = configure({}).settings.in_use()
     differing = {name for name, value in recipe.items() if default.get(name) != value}
     about = {"name", "version", "licence", "credit", "notes"}
     assert differing - about == {"arch", "layers", "vocabulary", "pieces", "precision"}
@@ -50,13 +52,13 @@ def test_the_default_recipe_is_that_of_the_packaged_model():
     ids=str,
 )
 def test_toys_and_trained_weights_keep_the_plain_values(settings):
-    flat = flatten(for_corpus(configure(settings), settings, 20, dev=True))
+    flat = dict(for_corpus(configure(settings), settings, CorpusSize(20, 400, True)).settings)
     assert (flat["epochs"], flat["batch_size"], flat["word_dropout"]) == (10, 32, 0)
 
 
 def test_whoever_gives_the_epochs_gets_them_all():
-    assert configure({"epochs": 30}).training.patience is None
-    assert configure({"epochs": 30, "patience": 3}).training.patience == 3
+    assert configure({"epochs": 30}).settings.patience is None
+    assert configure({"epochs": 30, "patience": 3}).settings.patience == 3
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,8 @@ def test_whoever_gives_the_epochs_gets_them_all():
     ],
 )
 def test_a_small_treebank_has_smaller_batches_and_more_epochs(settings, sentences, dev, expected):
-    training = for_corpus(configure(settings), settings, sentences, dev).training
+    corpus = CorpusSize(sentences, 20 * sentences, dev)
+    training = for_corpus(configure(settings), settings, corpus).settings
     assert (training.batch_size, training.epochs) == expected
 
 
@@ -101,7 +104,8 @@ def test_a_setting_with_no_effect_draws_one_warning(settings, message, caplog):
         ({"arch": "transformer-words", "width": 30}, "^The width must be a multiple"),
         ({"clusters": "paths", "vocabulary": "subwords"}, "Use --vocabulary words"),
         ({"clusters": "paths", "softmax": "full"}, "is for --softmax classes"),
-        ({"arch": "urnng", "max_open": 3}, "which has none"),
+        ({"arch": "urnng", "max_open": 3}, "its own transition system"),
+        ({"arch": "span"}, "Add --encoder"),
         ({"arch": "urnng", "transitions": "in-order"}, "its own transition system"),
         ({"feed_forward": 8}, "of the Transformers"),
         (VARIED[1] | {"freeze_encoder": True}, "^A frozen encoder does not learn"),
@@ -117,10 +121,10 @@ def test_a_setting_of_another_model_is_refused(settings, message):
     [
         {"arch": "full", "order": 3},
         {"arch": "ngram", "width": 8},
-        {"arch": "lstm", "vocabulary": {"kind": "words", "pieces": 600}},
-        {"arch": "transformer-grammar", "transitions": {"kind": "in-order"}},
+        {"arch": "lstm", "vocabulary": "words", "pieces": 600},
+        {"arch": "transformer-grammar", "transitions": "in-order"},
     ],
 )
 def test_what_cannot_go_together_cannot_be_written(model):
     with pytest.raises(ValidationError):
-        Config(model=model)
+        Config(settings=model)

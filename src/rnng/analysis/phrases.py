@@ -43,7 +43,7 @@ class Phrase:
 
 def composer(bundle: Bundle, attention: bool = False) -> Generator | Parser:
     """The network, if it composes phrases, and does so by attention if that is asked for."""
-    model = bundle.config.model
+    model = bundle.settings
     if attention and not model.design.attention:
         raise RnngError(NO_ATTENTION)
     able = [name for name, design in DESIGNS.items() if design.stack and not design.latent]

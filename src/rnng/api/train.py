@@ -27,7 +27,7 @@ def train(
     encoding: str = "utf-8",
     device: str | torch.device = "auto",
     tensorboard: PathLike | None = None,
-    **settings: Unpack[TrainingSettings],
+    **settings: Unpack[TrainingSettings],  # type: ignore[misc]
 ) -> Model:
     """Train on treebank files, folders or a list of trees. The best model is saved in `out`.
 

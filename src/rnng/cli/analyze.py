@@ -52,7 +52,7 @@ def analyze(gold: tuple[str, ...], out: str, as_json: bool, **rest: Any) -> None
     with claim_folder(folder := Path(out).expanduser()):
         model = options.open_model(rest)
         bundle = model.networks("phrase vectors")
-        if not bundle.config.model.design.attention:
+        if not bundle.settings.design.attention:
             for name in "heads", "examples":
                 options.warn_if_given(name, "on a model with no attention")
         summary = analyze(bundle, gold_treebank([model], gold, **reading), folder, **rest)

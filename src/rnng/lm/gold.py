@@ -45,7 +45,7 @@ def gold_treebank(
 
 def reading_of(models: Sequence["LanguageModel"], **given: bool | None) -> dict[str, bool]:
     """Each of these settings as it is given, or else as it was in the models' training."""
-    trainings = [model.bundle.config.training for model in models if model.bundle]
+    trainings = [model.bundle.settings for model in models if model.bundle]
     reading = {}
     for name, value in given.items():
         recorded = {getattr(one, name) for one in trainings if one.input == "trees"}

@@ -188,7 +188,7 @@ def _proposal(model: LanguageModel, opened: LanguageModel) -> Incremental | None
     """The parser, once it is known to build trees that the generator can score."""
     opened.require("propose")
     parser, generator = opened.networks("trees"), model.networks("trees")
-    if parser.config.model.labelled != generator.config.model.labelled:
+    if parser.settings.labelled != generator.settings.labelled:
         raise RnngError("Train the proposal with --unlabelled if, and only if, the generator is.")
     if odd := sorted(set(parser.lexicon.labels) ^ set(generator.lexicon.labels)):
         raise RnngError(

@@ -16,7 +16,7 @@ class Trained(LanguageModel):
     bundle: Bundle
 
     def __init__(self, bundle: Bundle) -> None:
-        model = bundle.config.model
+        model = bundle.settings
         self.bundle, self.kind = bundle, f"--arch {model.arch}"
         self.abilities, self.own_proposal = model.design.abilities, model.design.latent
         self.tokeniser = model.tokeniser or "spaces"

@@ -16,7 +16,7 @@ from rnng.models.bracket_encoder import new_transformer
 from rnng.models.encoder import new_lstm
 from rnng.models.lexicon import Lexicon
 from rnng.models.protocols import Words
-from rnng.settings.schema import NGramConfig, WordLSTMConfig, WordTransformerConfig
+from rnng.settings.schema import Settings
 from rnng.text.kneser_ney import KneserNey
 from rnng.trees.tree import Tree
 
@@ -29,20 +29,20 @@ class WordNetwork(nn.Module):
     Like the generator, it decides whether to go on, and then draws a word from tied weights.
     """
 
-    def __init__(self, config: WordLSTMConfig | WordTransformerConfig, lexicon: Lexicon) -> None:
+    def __init__(self, settings: Settings, lexicon: Lexicon) -> None:
         super().__init__()
         self.vocabulary = lexicon.vocabulary()
-        self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
+        self.guard = nn.Parameter(torch.randn(1, settings.width) * 0.1)
         self.transformer = None
-        if config.arch == "lstm":
-            self.lstm = new_lstm(config, config.width)
+        if settings.arch == "lstm":
+            self.lstm = new_lstm(settings, settings.width)
         else:
-            self.transformer = new_transformer(config)
-        self.dropout = Dropout(config.dropout)
-        self.word_dropout = RowDropout(config.word_dropout)
-        self.ending = nn.Linear(config.width, 2)
+            self.transformer = new_transformer(settings)
+        self.dropout = Dropout(settings.dropout)
+        self.word_dropout = RowDropout(settings.word_dropout)
+        self.ending = nn.Linear(settings.width, 2)
         counts = list(lexicon.words.values())
-        self.word_head = WordSoftmax(counts, lexicon.class_sizes, config.width)
+        self.word_head = WordSoftmax(counts, lexicon.class_sizes, settings.width)
 
     def _read(self, sentences: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor, Ints]:
         """For each token and each end: the state before it, [go on, end], and the token or -1."""
@@ -100,9 +100,9 @@ class NGram(nn.Module):
 
     table: KneserNey
 
-    def __init__(self, config: NGramConfig, lexicon: Lexicon) -> None:
+    def __init__(self, settings: Settings, lexicon: Lexicon) -> None:
         super().__init__()
-        self.order, self.vocabulary = config.order, lexicon.vocabulary()
+        self.order, self.vocabulary = settings.order, lexicon.vocabulary()
 
     def fit(self, sentences: Iterable[Words]) -> None:
         numbered = map(self.vocabulary.encode, sentences)

@@ -21,16 +21,18 @@ from rnng.engine.tensors import take
 from rnng.layers.dropout import Dropout
 from rnng.layers.transformer import Transformer, View
 from rnng.models.encoder import Encoded
-from rnng.settings.schema import SelfAttending
+from rnng.settings.schema import Settings
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import OPEN, REDUCE
 
 _STATES_IN_A_VIEW = 64  # neighbours in a search share most of their past
 
 
-def new_transformer(config: SelfAttending) -> Transformer:
-    inner = config.feed_forward or 4 * config.width
-    return Transformer(config.width, config.layers, config.attention_heads, inner, config.dropout)
+def new_transformer(settings: Settings) -> Transformer:
+    inner = settings.feed_forward or 4 * settings.width
+    return Transformer(
+        settings.width, settings.layers, settings.attention_heads, inner, settings.dropout
+    )
 
 
 def grammar_view(kinds: Sequence[int]) -> View:
@@ -69,16 +71,16 @@ class BracketEncoder(nn.Module):
     contextual = False  # it composes by position, and so makes no use of a plan's phrases
     attention = None  # over the children of a phrase
 
-    def __init__(self, config: SelfAttending, space: ActionSpace) -> None:
+    def __init__(self, settings: Settings, space: ActionSpace) -> None:
         super().__init__()
-        labels, width = len(space.labels), config.width
+        labels, width = len(space.labels), settings.width
         self.space, self.width = space, width
-        self.composes = config.design.transformer == "grammar"
+        self.composes = settings.design.transformer == "grammar"
         # The last is for the start symbol.
         self.nonterminal_embeddings = nn.Parameter(torch.randn(labels + 1, width) * 0.1)
         self.closing_embeddings = nn.Parameter(torch.randn(labels, width) * 0.1)
-        self.dropout = Dropout(config.dropout)
-        self.transformer = new_transformer(config)
+        self.dropout = Dropout(settings.dropout)
+        self.transformer = new_transformer(settings)
 
     def _copies(self, closes: Bools) -> Ints:
         """How many positions each action takes."""

@@ -17,17 +17,7 @@ from rnng.models.lexicon import Lexicon
 from rnng.models.span_parser import SpanParser
 from rnng.models.tagger import Tagger
 from rnng.models.word_vectors import TiedVectors
-from rnng.settings.schema import (
-    GeneratorConfig,
-    LearnsTrees,
-    ModelConfig,
-    NGramConfig,
-    ParserConfig,
-    SpanParserConfig,
-    TreeTransformerConfig,
-    WordLSTMConfig,
-    WordTransformerConfig,
-)
+from rnng.settings.schema import Settings
 from rnng.transitions import make_system
 from rnng.transitions.binary import Binary
 from rnng.transitions.space import ActionSpace
@@ -35,41 +25,43 @@ from rnng.transitions.space import ActionSpace
 Network = Generator | Parser | SpanParser | WordNetwork | NGram
 
 
-def action_space(config: ModelConfig, labels: Sequence[str]) -> ActionSpace:
+def action_space(settings: Settings, labels: Sequence[str]) -> ActionSpace:
     """Of a model that builds trees. The unsupervised RNNG has no choice of system."""
-    if not isinstance(config, LearnsTrees):
-        return ActionSpace(Binary(), labels, not config.labelled)
-    limits = config.transitions.model_dump(exclude={"kind"}, exclude_none=True)
-    return ActionSpace(make_system(config.transitions.kind, **limits), labels, not config.labelled)
+    if settings.design.latent:
+        return ActionSpace(Binary(), labels, not settings.labelled)
+    limits = settings.model_dump(include={"max_open", "max_streak", "max_unary"}, exclude_none=True)
+    return ActionSpace(make_system(settings.transitions, **limits), labels, not settings.labelled)
 
 
-def new_network(config: ModelConfig, lexicon: Lexicon, tagger: Tagger | None) -> Network:
-    match config:
-        case NGramConfig():
-            return NGram(config, lexicon)
-        case WordLSTMConfig() | WordTransformerConfig():
-            return WordNetwork(config, lexicon)
-        case SpanParserConfig():
-            return SpanParser(config, lexicon)
-        case ParserConfig():
-            tagging = tagger.best if config.tags and tagger else None
-            return Parser(config, lexicon, action_space(config, lexicon.labels), tagging)
-        case _:
-            return _new_generator(config, lexicon)
+def new_network(settings: Settings, lexicon: Lexicon, tagger: Tagger | None) -> Network:
+    match settings.design.family:
+        case "sequential":
+            return (NGram if settings.arch == "ngram" else WordNetwork)(settings, lexicon)
+        case "chart":
+            return SpanParser(settings, lexicon)
+        case "discriminative":
+            tagging = tagger.best if settings.tags and tagger else None
+            return Parser(settings, lexicon, action_space(settings, lexicon.labels), tagging)
+        case "generative":
+            return _new_generator(settings, lexicon)
 
 
-def _new_generator(config: GeneratorConfig, lexicon: Lexicon) -> Generator:
-    space, vocabulary = action_space(config, lexicon.labels), lexicon.vocabulary()
-    encoder = _new_encoder(config, space)
-    action_head = new_action_head(config.width, space)
-    word_head = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, config.width)
+def _new_generator(settings: Settings, lexicon: Lexicon) -> Generator:
+    space, vocabulary = action_space(settings, lexicon.labels), lexicon.vocabulary()
+    encoder = _new_encoder(settings, space)
+    action_head = new_action_head(settings.width, space)
+    word_head = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, settings.width)
     word_vectors = TiedVectors(vocabulary, word_head)
-    return Generator(vocabulary, encoder, action_head, word_vectors, word_head, config.word_dropout)
+    return Generator(
+        vocabulary, encoder, action_head, word_vectors, word_head, settings.word_dropout
+    )
 
 
-def _new_encoder(config: GeneratorConfig, space: ActionSpace) -> StateEncoder | BracketEncoder:
-    if isinstance(config, TreeTransformerConfig):
-        return BracketEncoder(config, space)
-    if config.design.buffer:
-        return StateEncoder(config, space, lambda: OutputBuffer(new_lstm(config, config.width)))
-    return StateEncoder(config, space)
+def _new_encoder(settings: Settings, space: ActionSpace) -> StateEncoder | BracketEncoder:
+    if settings.design.transformer:
+        return BracketEncoder(settings, space)
+    if settings.design.buffer:
+        return StateEncoder(
+            settings, space, lambda: OutputBuffer(new_lstm(settings, settings.width))
+        )
+    return StateEncoder(settings, space)

@@ -18,7 +18,8 @@ from rnng.models.pretrained import PretrainedEncoder
 from rnng.models.protocols import Words
 from rnng.models.span_parser import SpanParser
 from rnng.models.tagger import Tagger
-from rnng.settings.schema import Config, UnsupervisedConfig
+from rnng.settings.config import Config
+from rnng.settings.schema import Settings
 from rnng.text.vocabulary import Vocabulary
 from rnng.trees.tree import NO_TAG, Leaf
 
@@ -27,16 +28,19 @@ class Bundle(nn.Module):
     def __init__(self, config: Config, lexicon: Lexicon) -> None:
         super().__init__()
         self.config, self.lexicon = config, lexicon
+        settings = config.settings
         self.tagger = Tagger(lexicon) if lexicon.tags and not lexicon.chains else None
-        self.network = new_network(config.model, lexicon, self.tagger)
-        self.inference: InferenceNetwork | None = None
-        if isinstance(config.model, UnsupervisedConfig):
-            self.inference = InferenceNetwork(config.model)
+        self.network = new_network(settings, lexicon, self.tagger)
+        self.inference = InferenceNetwork(settings) if settings.design.latent else None
         self.guide = None
         if config.guide and self.generator:
-            self.guide = Guide(config.guide, self.generator.space)
+            self.guide = Guide(settings, config.guide.inputs, self.generator.space)
         if config.forecast and self.generator:
             self.generator.add_forecast(config.forecast.width)
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.settings
 
     def annotate(self, **facts: Any) -> None:
         """Set these fields of the configuration's `about`."""

@@ -17,7 +17,7 @@ from rnng.models.encoder import Encoded, StateEncoder, new_lstm
 from rnng.models.lexicon import Lexicon
 from rnng.models.pretrained import PretrainedEncoder
 from rnng.models.protocols import Words
-from rnng.settings.schema import ParserConfig
+from rnng.settings.schema import Settings
 from rnng.text.typography import as_meant
 from rnng.text.vocabulary import plain
 from rnng.transitions.space import ActionSpace
@@ -36,20 +36,20 @@ class TokenEncoder(nn.Module):
 
     pretrained: Tensor
 
-    def __init__(self, config: ParserConfig, lexicon: Lexicon, tagging: Tagging | None) -> None:
+    def __init__(self, settings: Settings, lexicon: Lexicon, tagging: Tagging | None) -> None:
         super().__init__()
         self.vocabulary = lexicon.vocabulary()
-        self.rare = ints(lexicon.words.values()) < config.vocabulary.min_count
+        self.rare = ints(lexicon.words.values()) < settings.min_count
         self.tagging = tagging
-        learned_width = max(config.width // 2, 1)
+        learned_width = max(settings.width // 2, 1)
         self.learned = nn.Parameter(torch.randn(len(lexicon.words), learned_width) * 0.1)
-        frozen = config.encoder is not None and config.encoder.freeze_encoder
+        frozen = settings.freeze_encoder
         self.context = lexicon.encoder and PretrainedEncoder(lexicon.encoder, frozen)
         given_width = lexicon.vector_width + (self.context.width if self.context else 0)
-        self.mix = nn.Linear(learned_width + given_width, config.width)
-        self.word_dropout = RowDropout(config.word_dropout)
+        self.mix = nn.Linear(learned_width + given_width, settings.width)
+        self.word_dropout = RowDropout(settings.word_dropout)
         if tagging:
-            self.tags = nn.Parameter(torch.randn(len(lexicon.tags), config.width) * 0.1)
+            self.tags = nn.Parameter(torch.randn(len(lexicon.tags), settings.width) * 0.1)
         # Frozen. Row 0, for a word with no pretrained vector, stays zero.
         self._rows = {word: row for row, word in enumerate(lexicon.vector_words, 1)}
         shape = 1 + len(lexicon.vector_words), lexicon.vector_width
@@ -83,17 +83,17 @@ class Parser(nn.Module):
     """q(tree | words) = Π q(action | u), over the actions that can still complete the sentence."""
 
     def __init__(
-        self, config: ParserConfig, lexicon: Lexicon, space: ActionSpace, tagging: Tagging | None
+        self, settings: Settings, lexicon: Lexicon, space: ActionSpace, tagging: Tagging | None
     ) -> None:
         super().__init__()
         self.space = space
-        self.tokens = TokenEncoder(config, lexicon, tagging)
+        self.tokens = TokenEncoder(settings, lexicon, tagging)
         self.vocabulary = self.tokens.vocabulary
-        self.guard = nn.Parameter(torch.randn(1, config.width) * 0.1)
-        self.buffer = new_lstm(config, config.width)
-        self.dropout = Dropout(config.dropout)
-        self.encoder = StateEncoder(config, space, InputBuffer)
-        self.action_head = new_action_head(config.width, space)
+        self.guard = nn.Parameter(torch.randn(1, settings.width) * 0.1)
+        self.buffer = new_lstm(settings, settings.width)
+        self.dropout = Dropout(settings.dropout)
+        self.encoder = StateEncoder(settings, space, InputBuffer)
+        self.action_head = new_action_head(settings.width, space)
 
     def _read(self, sentences: Sequence[Words]) -> tuple[Tokens, Ints, Ints]:
         """Lay the sentences end to end, each followed by the guard, and read them right to left.

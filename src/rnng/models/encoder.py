@@ -22,14 +22,16 @@ from rnng.layers.interleaved import Composer, interleave
 from rnng.layers.lstm import LSTM
 from rnng.layers.tree_lstm import TreeLSTM
 from rnng.models.parts import Buffer, Columns
-from rnng.settings.schema import GatedAttentionConfig, Recurrent, StackLSTMs
+from rnng.settings.schema import Settings
 from rnng.transitions.space import ActionSpace
 
 ACTION_WIDTH = 16
 
 
-def new_lstm(config: Recurrent, inputs: int) -> LSTM:
-    return LSTM(inputs, config.width, config.layers, config.dropout, config.recurrent_dropout)
+def new_lstm(settings: Settings, inputs: int) -> LSTM:
+    return LSTM(
+        inputs, settings.width, settings.layers, settings.dropout, settings.recurrent_dropout
+    )
 
 
 class Encoded(NamedTuple):
@@ -49,36 +51,36 @@ class StateEncoder(nn.Module):
 
     def __init__(
         self,
-        config: StackLSTMs,
+        settings: Settings,
         space: ActionSpace,
         new_buffer: Callable[[], Buffer] | None = None,
     ) -> None:
         super().__init__()
-        design, width = config.design, config.width
+        design, width = settings.design, settings.width
         self.space, self.width = space, width
         self.item_width = 2 * width if design.latent else width  # with a tree LSTM's cell state
         self.guard = len(space.labels)  # its embedding follows those of the nonterminals
         self.contextual = design.attention  # whether a phrase's vector depends on the state
-        self.activation = activation = ACTIVATIONS[config.activation]
+        self.activation = activation = ACTIVATIONS[settings.activation]
         self.nonterminal_embeddings = nn.Parameter(torch.randn(self.guard + 1, width) * 0.1)
         self.stack = self.history = None
         if design.stack:
-            self.stack = new_lstm(config, width)
-            if isinstance(config, GatedAttentionConfig):
-                bilstm = config.attention_bilstm
+            self.stack = new_lstm(settings, width)
+            if design.attention:
+                bilstm = settings.attention_bilstm
                 self.composition = GatedAttention(width, self.guard, activation, bilstm)
             elif design.latent:
                 self.composition = TreeLSTM(width)
             else:
                 self.composition = Composition(
-                    width, activation, config.dropout, config.recurrent_dropout
+                    width, activation, settings.dropout, settings.recurrent_dropout
                 )
         if design.history:
-            self.history = new_lstm(config, ACTION_WIDTH)
+            self.history = new_lstm(settings, ACTION_WIDTH)
             # Row 0 starts the history.
             self.action_embeddings = nn.Parameter(torch.randn(1 + len(space), ACTION_WIDTH))
         self.buffer = new_buffer() if new_buffer else None
-        self.dropout = Dropout(config.dropout)
+        self.dropout = Dropout(settings.dropout)
         parts = [part for part in (self.stack, self.history, self.buffer) if part is not None]
         self.mix = Linear(len(parts) * width, width)
 

@@ -22,7 +22,7 @@ from rnng.arrays import Bools, Ints, ints
 from rnng.engine.tensors import as_index, take
 from rnng.layers.dropout import Dropout
 from rnng.layers.softmax import masked_log_softmax
-from rnng.settings.schema import GuideConfig
+from rnng.settings.schema import Settings
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import OPEN, REDUCE, SHIFT
 
@@ -85,14 +85,14 @@ class Guide(nn.Module):
     mean: Tensor  # of each input, over training words
     deviation: Tensor
 
-    def __init__(self, config: GuideConfig, space: ActionSpace) -> None:
+    def __init__(self, settings: Settings, inputs: int, space: ActionSpace) -> None:
         super().__init__()
-        self.config, self.space = config, space
-        inputs, width, labels = config.inputs, config.guide_width, len(space.labels)
+        self.settings, self.space = settings, space
+        width, labels = settings.guide_width, len(space.labels)
         self.nothing, self.a_word = labels, labels + 1
         self.register_buffer("mean", torch.zeros(inputs))
         self.register_buffer("deviation", torch.ones(inputs))
-        self.dropout = Dropout(config.guide_dropout)
+        self.dropout = Dropout(settings.guide_dropout)
         self.project = nn.Sequential(nn.Linear(inputs, width), nn.LayerNorm(width))
         self.edges = _vectors(2, width)  # before the first word, and after the last
         self.mix = nn.Linear(2 * width, width)
@@ -114,7 +114,7 @@ class Guide(nn.Module):
     @property
     def layers(self) -> Sequence[int]:
         """Those of the backbone that it reads."""
-        return self.config.guide_layers or ()
+        return self.settings.guide_layers or ()
 
     def standardise(self, features: Sequence[Tensor]) -> None:
         """Learn each input's scale, since a few of a Transformer's dwarf the rest."""

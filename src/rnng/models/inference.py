@@ -12,7 +12,7 @@ from rnng.arrays import ints
 from rnng.engine.tensors import take
 from rnng.layers.crf import Bracketing, TreeCRF
 from rnng.layers.dropout import Dropout
-from rnng.settings.schema import UnsupervisedConfig
+from rnng.settings.schema import Settings
 from rnng.transitions.binary import Binary
 from rnng.transitions.system import ANY_LABEL, Kind
 from rnng.trees.tree import Leaf, Tree
@@ -23,15 +23,14 @@ _PLACES = 100  # later ones share the last vector
 class InferenceNetwork(nn.Module):
     """A span scores MLP([f_{j+1} - f_i; b_{i-1} - b_j]), from a BiLSTM over words and places."""
 
-    def __init__(self, config: UnsupervisedConfig) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.config = config
-        width, inner = config.width, config.inference_width or config.width
+        width, inner = settings.width, settings.inference_width or settings.width
         self.edges = nn.Parameter(torch.randn(2, 1, width) * 0.1)
         self.places = nn.Parameter(torch.randn(_PLACES, width) * 0.1)
         self.bilstm = nn.LSTM(width, inner, batch_first=True, bidirectional=True)
         self.hidden = nn.Linear(2 * inner, inner)
-        self.norm, self.dropout = nn.LayerNorm(inner), Dropout(config.dropout)
+        self.norm, self.dropout = nn.LayerNorm(inner), Dropout(settings.dropout)
         self.score = nn.Linear(inner, 1)
 
     def forward(self, sentences: Sequence[Tensor], scale: float = 1.0) -> TreeCRF:

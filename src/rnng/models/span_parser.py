@@ -14,7 +14,7 @@ from rnng.layers.dropout import Dropout
 from rnng.models.lexicon import Lexicon
 from rnng.models.pretrained import PretrainedEncoder
 from rnng.models.protocols import Words
-from rnng.settings.schema import SpanParserConfig
+from rnng.settings.schema import Settings
 from rnng.trees.charts import best_spans, chains_of, tree_of
 from rnng.trees.tree import Leaf, Tree
 
@@ -34,17 +34,17 @@ class SpanParser(nn.Module):
     a margin between whole trees; a cross-entropy for each span needs no search.
     """
 
-    def __init__(self, config: SpanParserConfig, lexicon: Lexicon) -> None:
+    def __init__(self, settings: Settings, lexicon: Lexicon) -> None:
         super().__init__()
         assert lexicon.encoder is not None
         self.vocabulary, self.chains, self.tags = lexicon.vocabulary(), lexicon.chains, lexicon.tags
         self._chain_numbers = {chain: number for number, chain in enumerate(self.chains, 1)}
         self._tag_numbers = {tag: number for number, tag in enumerate(self.tags)}
-        self.context = PretrainedEncoder(lexicon.encoder, config.encoder.freeze_encoder)
+        self.context = PretrainedEncoder(lexicon.encoder, settings.freeze_encoder)
         self.cases = nn.Parameter(torch.zeros(3, self.context.width))  # an encoder may be uncased
-        self.dropout = Dropout(config.dropout)
-        self.ends = Linear(self.context.width, 4 * config.width)
-        self.chain_head = Linear(config.width, 1 + len(self.chains))
+        self.dropout = Dropout(settings.dropout)
+        self.ends = Linear(self.context.width, 4 * settings.width)
+        self.chain_head = Linear(settings.width, 1 + len(self.chains))
         self.tag_head = Linear(self.context.width, len(self.tags))
 
     def forward(self, sentences: Sequence[Words]) -> Logits:

@@ -66,7 +66,7 @@ def analyze(
         "label_recovery": found.recovery,
         **dict.fromkeys(["attention", "heads", "attachment"]),
     }
-    if not bundle.config.model.design.attention:
+    if not bundle.settings.design.attention:
         stale = " The other files there are not its own." if (out / "heads.tsv").exists() else ""
         logger.warning(f"{NO_ATTENTION} Only the phrase map is written.{stale}")
     elif groups := attention.by_label(phrases):

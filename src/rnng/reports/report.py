@@ -64,13 +64,13 @@ def _about(reader: Reader, bundle: Bundle, unit: Unit) -> Data:
     return {
         "model": printable(f"{config.about.name} {config.about.version}".strip()),
         "backbone": printable(config.backbone.name) if config.backbone else "",
-        "arch": config.model.arch,
-        "transitions": "top-down" if config.model.design.latent else facts["transitions"],
+        "arch": config.settings.arch,
+        "transitions": "top-down" if config.settings.design.latent else facts["transitions"],
         "language": _LANGUAGES.get(reader.model.tokeniser, ""),
         "settings": reader.options.settings(),
         "unit": unit,
         "generative": bundle.generator is not None,
-        "attention": config.model.design.attention,
+        "attention": config.settings.design.attention,
         "adopts": adopted_on_opening(bundle.tree_model.space.system),
     }
 
@@ -88,7 +88,7 @@ def _describe(bundle: Bundle, result: SentenceResult, nats_per_unit: float) -> D
         data["reanalyses"] = measures[reanalysis.name].tolist()
     if syntactic_surprisal.name in measures:
         data["syntactic"] = (measures[syntactic_surprisal.name] / nats_per_unit).tolist()
-    if bundle.config.model.design.attention:
+    if bundle.settings.design.attention:
         data["attention"] = describe_attention(bundle, tree)
     return data
 

@@ -93,15 +93,15 @@ class Guided:
     @torch.no_grad()
     def _advise(self, at: Situation) -> Floats:
         """[states, actions]: what the guide adds to each action's log probability."""
-        guide, places, config = self._guide, self._places, self._guide.config
+        guide, places, settings = self._guide, self._places, self._guide.settings
         query = guide.ask(places, at)
         of_openings = guide.opening_log_probs(places, at, query).nan_to_num(neginf=0)
-        advice = config.opening_weight * to_host(of_openings)
+        advice = settings.opening_weight * to_host(of_openings)
         if (may_close := at.child != guide.nothing).any():
             closing = at.only(may_close), take(query, np.flatnonzero(may_close))
             of_phrases, of_spans = map(to_host, guide.closing_terms(places, *closing))
             advice[may_close, REDUCE] = (
-                config.phrase_weight * of_phrases + config.span_weight * of_spans
+                settings.phrase_weight * of_phrases + settings.span_weight * of_spans
             )
         return advice
 

@@ -3,8 +3,7 @@
 from typing import Any
 
 from rnng.models.bundle import Bundle
-from rnng.settings.flat import flatten
-from rnng.settings.schema import About, Parent
+from rnng.settings.config import About, Parent
 
 _PURPOSES = {
     "generative": "A generative RNNG: it parses sentences, and gives each word's surprisal.",
@@ -22,8 +21,7 @@ def identify(bundle: Bundle) -> dict[str, Any]:
 
 
 def describe(bundle: Bundle) -> dict[str, Any]:
-    model, about = bundle.config.model, bundle.config.about
-    settings = flatten(bundle.config)
+    settings, about = bundle.settings.in_use(), bundle.config.about
     shape: dict[str, Any] = {
         name: settings[name] for name in ("order", "layers", "width") if name in settings
     }
@@ -33,7 +31,7 @@ def describe(bundle: Bundle) -> dict[str, Any]:
     if bundle.tree_model:
         shape["transitions"] = settings.get("transitions", "binary")
         shape["labels"] = len(bundle.lexicon.labels)
-    if not model.labelled:
+    if not bundle.settings.labelled:
         shape["unlabelled"] = True
     if "softmax" in settings:
         shape["softmax"] = settings["softmax"]
@@ -48,11 +46,11 @@ def describe(bundle: Bundle) -> dict[str, Any]:
     return {
         "name": about.name,
         "version": about.version or None,
-        "arch": model.arch,
+        "arch": settings["arch"],
         **shape,
-        "vocabulary": model.vocabulary.kind,
+        "vocabulary": settings["vocabulary"],
         "vocabulary_size": len(bundle.lexicon.words),
-        "tokeniser": model.tokeniser,
+        "tokeniser": settings["tokeniser"],
         **({"fine_tuned_from": _titled(about.parent)} if about.parent else {}),
         "training_data": list(about.data),
         "training_trees": about.trees,
@@ -94,7 +92,7 @@ def write_card(bundle: Bundle) -> str:
         _FOR_THE_HUB,
         f"# {bundle.config.about.name}",
         "",
-        _PURPOSES[bundle.config.model.design.family],
+        _PURPOSES[bundle.settings.design.family],
         "Open this folder with `rnng.load`, or pass it to the `rnng` command as `--model`.",
         "",
         "| Property | Value |",

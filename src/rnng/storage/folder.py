@@ -17,7 +17,8 @@ from rnng.io.saving import latest, write_together
 from rnng.layers.allowance import Allowance
 from rnng.models.bundle import Bundle
 from rnng.models.lexicon import Lexicon
-from rnng.settings.schema import Config, explain
+from rnng.settings.config import Config
+from rnng.settings.schema import explain
 from rnng.storage.card import write_card
 from rnng.storage.upgrade import upgrade_config, upgrade_weights
 

@@ -10,14 +10,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from rnng.settings.schema import LearnsTrees
+from rnng.settings.schema import Settings
 
 Weights = Mapping[str, Tensor]
 Layer = tuple[Tensor, Tensor, Tensor]
 """Input weight, recurrent weight and bias, gates first: input, forget, output, candidate."""
 
 
-def convert_weights(given: Weights, rows: list[int], config: LearnsTrees) -> dict[str, Tensor]:
+def convert_weights(given: Weights, rows: list[int], settings: Settings) -> dict[str, Tensor]:
     """`rows` are those of the words to keep. Takes the fixed-stack model and the older one."""
     old = {
         name.removeprefix("rnng.").replace("stack_to_hidden.", "output."): tensor.float()
@@ -26,10 +26,10 @@ def convert_weights(given: Weights, rows: list[int], config: LearnsTrees) -> dic
 
     def widen(tensor: Tensor, axis: int, blocks: int = 1) -> Tensor:
         parts = tensor.movedim(axis, -1).unflatten(-1, (blocks, -1))
-        return pad(parts, (0, config.width - parts.shape[-1])).flatten(-2).movedim(-1, axis)
+        return pad(parts, (0, settings.width - parts.shape[-1])).flatten(-2).movedim(-1, axis)
 
     labels = old["nt_emb.0.weight"]
-    if config.transitions.kind == "in-order":
+    if settings.transitions == "in-order":
         labels = labels[:-1]  # FINISH was counted as a label, which left a row that is never read
     nonterminals = torch.cat([labels, old["initial_emb.0.weight"]])
     composer = widen(old["composition.output.1.weight"], 1, blocks=2)
@@ -43,10 +43,10 @@ def convert_weights(given: Weights, rows: list[int], config: LearnsTrees) -> dic
         "action_head.bias": old["action_mlp.bias"][1:],
         "word_head.vectors": widen(old["emb.0.weight"][rows], 1),
         "word_head.bias": old["vocab_mlp.bias"][rows],
-        "word_head.classes.weight": torch.zeros(1, config.width),
+        "word_head.classes.weight": torch.zeros(1, settings.width),
         "word_head.classes.bias": torch.zeros(1),
     }
-    layers = {f"stack.layers.{n}": _stack_layer(old, n) for n in range(config.layers)}
+    layers = {f"stack.layers.{n}": _stack_layer(old, n) for n in range(settings.layers)}
     layers["composition.rightward"] = _torch_layer(old, "composition.rnn.{}_l0")
     layers["composition.leftward"] = _torch_layer(old, "composition.rnn.{}_l0_reverse")
     for name, layer in layers.items():

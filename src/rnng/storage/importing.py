@@ -5,7 +5,7 @@ import pickle
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import torch
 
@@ -13,8 +13,8 @@ from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
 from rnng.models.lexicon import Lexicon
-from rnng.settings.flat import nest, validate
-from rnng.settings.schema import About, RNNGConfig
+from rnng.settings.config import About, Config
+from rnng.settings.schema import Settings
 from rnng.storage.imported_weights import convert_weights
 from rnng.text.imported import Conventions
 from rnng.text.imported_pieces import guess_tokeniser, marks_word_ends, open_model, usable_pieces
@@ -108,21 +108,20 @@ def _convert(checkpoint: Mapping[str, Any], about: About, tokeniser: Tokeniser |
         else _whole_words(vocabulary, checkpoint["prepro_args"], labels)
     )
     epochs = max(checkpoint.get("epoch", 1) - 1, 1)  # it holds the number of the epoch to come
-    settings = {
-        "transitions": arguments["strategy"].replace("_", "-"),
-        "max_unary": _MAX_UNARY,
-        "softmax": "full",
-        "vocabulary": "subwords" if in_pieces else "words",
-        "width": max(arguments["w_dim"], arguments["h_dim"]),
-        "layers": arguments["num_layers"],
-        "dropout": arguments["dropout"],
-        "tokeniser": tokeniser or guessed,
-        "epochs": epochs,
-    }
-    bundle = Bundle(nest(validate(settings), about), lexicon)
-    bundle.annotate(epoch=bundle.config.training.epochs)
-    model = cast(RNNGConfig, bundle.config.model)
-    weights = convert_weights(checkpoint["model_state_dict"], rows, model)
+    settings = Settings(
+        transitions=arguments["strategy"].replace("_", "-"),
+        max_unary=_MAX_UNARY,
+        softmax="full",
+        vocabulary="subwords" if in_pieces else "words",
+        width=max(arguments["w_dim"], arguments["h_dim"]),
+        layers=arguments["num_layers"],
+        dropout=arguments["dropout"],
+        tokeniser=tokeniser or guessed,
+        epochs=epochs,
+    ).pruned()
+    bundle = Bundle(Config(settings=settings, about=about), lexicon)
+    bundle.annotate(epoch=settings.epochs)
+    weights = convert_weights(checkpoint["model_state_dict"], rows, settings)
     no_look_ahead = {"look_ahead_table": bundle.network.look_ahead_table}
     bundle.network.load_state_dict(weights | no_look_ahead)
     return bundle.eval()

@@ -64,7 +64,7 @@ def compare(
     trees = [entry.tree for entry in entries]
     rules = read_parameters(parameters, encoding) if parameters else parameters_for(trees)
     bundles = [model.bundle for model in models.values() if model.bundle]
-    if all(bundle.config.model.labelled for bundle in bundles):
+    if all(bundle.settings.labelled for bundle in bundles):
         rules = rules.for_normalised_trees(x for one in bundles for x in one.lexicon.labels)
     else:
         rules = replace(rules, labelled=False)

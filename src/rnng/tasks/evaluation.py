@@ -68,7 +68,7 @@ def evaluate(
     if "parse" in model.abilities:
         bundle, parses = model.networks("trees"), best_trees(results)
         rules = rules or parameters_for(gold)
-        if bundle.config.model.labelled:
+        if bundle.settings.labelled:
             rules = rules.for_normalised_trees(bundle.lexicon.labels)
         else:
             rules = replace(rules, labelled=False)

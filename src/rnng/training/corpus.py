@@ -12,8 +12,7 @@ from rnng.io.files import PathLike, identity, real_path
 from rnng.io.progress import progress_bar
 from rnng.messages import get_logger
 from rnng.models.build import action_space
-from rnng.settings.flat import flatten, revise
-from rnng.settings.schema import Config
+from rnng.settings.config import Config
 from rnng.training.cache import Prepared, cached
 from rnng.training.packed import PackedTrees
 from rnng.training.plain_text import PlainText
@@ -69,46 +68,45 @@ def read_corpus(
     `known` are the labels that the model has already, which keep their numbers.
     """
     train, dev = as_list(train), None if dev is None else as_list(dev)
-    model, training = config.model, config.training
-    reading = encoding, training.drop_traces, training.strip_lemmas
+    settings = config.settings
+    reading = encoding, settings.drop_traces, settings.strip_lemmas
     outer = OUTER_LABELS.intersection(known) - {"ROOT"}  # which an older model may have learnt
-    tokeniser = (training.input == "lines" and model.tokeniser) or "spaces"
+    tokeniser = (settings.input == "lines" and settings.tokeniser) or "spaces"
 
     def source(paths: Trees, log: bool) -> Treebank | PlainText:
-        if training.input == "trees" or _files(paths) is None:
+        if settings.input == "trees" or _files(paths) is None:
             return Treebank(paths, *reading, log=log, learnt=outer)
         return PlainText(_files(paths, log) or [], encoding, tokeniser)
 
-    builds_trees = model.design.family in ("generative", "discriminative")
+    builds_trees = settings.design.family in ("generative", "discriminative")
     held_out = (
-        [] if dev is None else list(_short(source(dev, True), training.max_words, logger.log))
+        [] if dev is None else list(_short(source(dev, True), settings.max_words, logger.log))
     )
     if dev is not None and not held_out:
         raise RnngError("No dev sentence is within max_words. Raise it with --config.")
 
     def space(max_unary: int | None, labels: tuple[str, ...] = ()) -> ActionSpace:
-        return action_space(revise(config, max_unary=max_unary).model, labels)
+        return action_space(config.with_settings(max_unary=max_unary).settings, labels)
 
     def prepared(max_unary: int | None) -> Prepared:
         limited = space(max_unary) if builds_trees else None
         system = None if limited is None else limited.system
         return cached(
             _files(train) or [],
-            repr((reading, sorted(outer), training.input, tokeniser, training.max_words, system)),
-            lambda: _prepare(source(train, False), limited, training.max_words),
+            repr((reading, sorted(outer), settings.input, tokeniser, settings.max_words, system)),
+            lambda: _prepare(source(train, False), limited, settings.max_words),
         )
 
     # A run that goes on has the limit that its trees gave, and finds them as they were cached.
     trees, notes, chain = prepared(None)
-    settings = flatten(config)
-    max_unary = (settings["max_unary"] or chain) if "max_unary" in settings else None
+    max_unary = (settings.max_unary or chain) if settings.applies("max_unary") else None
     if max_unary and max_unary < chain:
         trees, notes, _ = prepared(max_unary)
     for level, message in notes:
         logger.log(level, message)
     if not trees:
         raise RnngError("No training tree is within the model's limits. Raise them with --config.")
-    labels = () if not builds_trees else trees.labels() if model.labelled else (ANY_LABEL,)
+    labels = () if not builds_trees else trees.labels() if settings.labelled else (ANY_LABEL,)
     labels = tuple(dict.fromkeys([*known, *labels]))
     if builds_trees:
         held_out = _derivable(held_out, space(max_unary, labels))

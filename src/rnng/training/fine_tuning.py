@@ -10,7 +10,7 @@ from torch import Tensor
 from rnng.arrays import ints
 from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
-from rnng.settings.schema import About, Config, Parent
+from rnng.settings.config import About, Config, Parent
 from rnng.storage.card import describe
 from rnng.training.corpus import Corpus
 
@@ -37,7 +37,7 @@ def bundle_to_fine_tune(parent: Bundle, corpus: Corpus, config: Config) -> Bundl
     take_over(bundle, parent.state_dict())
 
     facts = describe(parent)
-    name = facts["name"] or Path(str(getattr(config.model, "init", ""))).name
+    name = facts["name"] or Path(config.settings.init or "").name
     origin = Parent(name=name, **{fact: facts[fact] for fact in ("version", "licence", "credit")})
     inherited = licence_and_credit(config.about, origin)
     bundle.annotate(trees=len(corpus.train), words=leaves.total(), parent=origin, **inherited)

@@ -29,7 +29,7 @@ from rnng.models.bundle import Bundle
 from rnng.models.forecast import Forecast, Glance
 from rnng.models.generator import Generator
 from rnng.runtime.devices import choose_device
-from rnng.settings.schema import ForecastConfig
+from rnng.settings.config import ForecastConfig
 from rnng.storage import folder
 from rnng.storage.hub import find_folder, is_pretrained
 from rnng.training.checkpoint import CHECKPOINT

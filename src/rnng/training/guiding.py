@@ -12,7 +12,7 @@ from rnng.backbone.reading import Backbone
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
 from rnng.runtime.parallel import Team
-from rnng.settings.schema import BackboneConfig, Config
+from rnng.settings.config import BackboneConfig, Config, GuideConfig
 from rnng.training.corpus import Corpus
 from rnng.training.features import SENTENCES_IN_A_FILE, Features
 from rnng.training.fine_tuning import licence_and_credit, take_over
@@ -33,14 +33,15 @@ def new_guided_bundle(
     start: Bundle, corpus: Corpus, config: Config, device: torch.device
 ) -> Bundle:
     """This RNNG, with an untrained guide."""
-    assert config.guide
+    settings = config.settings
+    assert settings.language_model
     if foreign := sorted(set(corpus.labels) - set(start.lexicon.labels)):
         raise RnngError(
-            f"{config.guide.init} lacks these trees' label {foreign[0]}. "
+            f"{settings.init} lacks these trees' label {foreign[0]}. "
             "Fine-tune it on them first, by --init without --language-model."
         )
-    backbone = open_backbone(config.guide.language_model, device)
-    layers = choose_layers(backbone, config.guide.guide_layers)
+    backbone = open_backbone(settings.language_model, device)
+    layers = choose_layers(backbone, settings.guide_layers)
     pinned = BackboneConfig(
         name=backbone.name
         if backbone.revision
@@ -48,10 +49,9 @@ def new_guided_bundle(
         revision=backbone.revision,
         fingerprint=backbone.fingerprint,
     )
-    guide = config.guide.model_copy(
-        update={"guide_layers": layers, "inputs": len(layers) * backbone.width}
-    )
-    torch.manual_seed(config.training.seed)
+    config = config.with_settings(guide_layers=layers)
+    guide = GuideConfig(inputs=len(layers) * backbone.width)
+    torch.manual_seed(settings.seed)
     parts = {"backbone": pinned, "guide": guide, "forecast": start.config.forecast}
     bundle = Bundle(config.model_copy(update=parts), start.lexicon)
     assert bundle.guide
@@ -67,10 +67,8 @@ def new_guided_bundle(
 
 def with_guide_of(parent: Bundle, start: Bundle, corpus: Corpus, config: Config) -> Bundle:
     """The RNNG `start`, which was fine-tuned from the parent's, with the parent's guide."""
-    assert config.guide and parent.guide
-    guide = config.guide.model_copy(update={"inputs": parent.guide.config.inputs})
-    config = config.model_copy(update={"backbone": parent.config.backbone, "guide": guide})
-    bundle = Bundle(config, start.lexicon)
+    parts = {"backbone": parent.config.backbone, "guide": parent.config.guide}
+    bundle = Bundle(config.model_copy(update=parts), start.lexicon)
     take_over(bundle, parent.state_dict() | start.state_dict())
     _annotate(bundle, start, corpus)
     return bundle

@@ -18,7 +18,7 @@ from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
 from rnng.runtime.memory import reusing_memory
 from rnng.runtime.parallel import Team
-from rnng.settings.schema import TrainingConfig
+from rnng.settings.schema import Settings
 from rnng.storage import folder
 from rnng.training import variational
 from rnng.training.averaging import Average
@@ -33,25 +33,25 @@ from rnng.trees.tree import Tree
 logger = get_logger(__name__)
 
 
-def learning_rate(config: TrainingConfig, step: int, steps: int) -> float:
+def learning_rate(settings: Settings, step: int, steps: int) -> float:
     """Up in a straight line during the warm-up, then down to 0 in one or along a cosine."""
-    warm = max(1, round(config.warmup * steps))
+    warm = max(1, round(settings.warmup * steps))
     left = min(1, (steps - step) / (steps - warm + 1))
-    if config.schedule == "cosine":
+    if settings.schedule == "cosine":
         left = (1 - math.cos(math.pi * left)) / 2
-    return config.learning_rate * min((step + 1) / warm, left)
+    return settings.learning_rate * min((step + 1) / warm, left)
 
 
 @reusing_memory()
 def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log) -> None:
     bundle, progress = checkpoint.bundle, checkpoint.progress
-    config = bundle.config.training
+    settings = bundle.settings
     loss: Loss = GuideLoss(bundle, corpus, team) if bundle.guide else network_loss
     learner = Learner(bundle, team, loss)
     optimiser = learner.optimiser
     optimiser.load_state_dict({**optimiser.state_dict(), "state": checkpoint.moments})
-    per_epoch = math.ceil(len(corpus.train) / config.batch_size)
-    average = Average(bundle, config.averaging * per_epoch, checkpoint.average)
+    per_epoch = math.ceil(len(corpus.train) / settings.batch_size)
+    average = Average(bundle, settings.averaging * per_epoch, checkpoint.average)
 
     cut = partial(random_batches, len(corpus.train))
     if encoder := bundle.pretrained_encoder:
@@ -67,21 +67,21 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log)
         progress.start_loss, _ = measure(bundle, corpus.dev, loss)
         logger.info(f"at the start: dev loss {progress.start_loss:.3f}")
     saved = save()
-    for epoch in range(len(progress.history), config.epochs):
-        if team.share(_has_stalled(progress.history, config.patience)):
+    for epoch in range(len(progress.history), settings.epochs):
+        if team.share(_has_stalled(progress.history, settings.patience)):
             if team.is_rank_zero:
                 logger.info(f"The dev loss was lowest in epoch {bundle.config.about.epoch}. Done.")
             break
-        batches = cut(per_epoch, np.random.default_rng([config.seed, epoch]))
+        batches = cut(per_epoch, np.random.default_rng([settings.seed, epoch]))
         done = progress.step - epoch * per_epoch
         bundle.train()
-        title = f"epoch {epoch + 1}/{config.epochs}"
+        title = f"epoch {epoch + 1}/{settings.epochs}"
         with progress_bar(title, len(corpus.train), sum(map(len, batches[:done]))) as bar:
             for batch in batches[done:]:
                 started = time.monotonic()
                 trees = [corpus.train[number] for number in batch]
-                torch.manual_seed(hash((config.seed, progress.step, team.rank)))
-                rate = learning_rate(config, progress.step, per_epoch * config.epochs)
+                torch.manual_seed(hash((settings.seed, progress.step, team.rank)))
+                rate = learning_rate(settings, progress.step, per_epoch * settings.epochs)
                 sums = learner.learn(trees, rate, progress.step / per_epoch)
                 if not math.isfinite(nats := sums.pop("nats")):
                     raise RnngError("Training diverged. Start again with a lower learning_rate.")
@@ -95,7 +95,7 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log)
                 progress.seconds += time.monotonic() - started
                 bar.set_postfix(loss=f"{progress.nats / progress.words:.3f}", refresh=False)
                 bar.update(len(trees))
-                if time.monotonic() - saved >= config.checkpoint_seconds:
+                if time.monotonic() - saved >= settings.checkpoint_seconds:
                     saved = save()
         if team.is_rank_zero:
             with average.applied():
@@ -162,8 +162,8 @@ def measure(
 ) -> tuple[float, float | None]:
     """The loss in nats a word, and the percentage of right tags if there is a tagger."""
     bundle.eval()
-    torch.manual_seed(bundle.config.training.seed)  # the evidence lower bound is sampled
-    size = bundle.config.training.batch_size * 2
+    torch.manual_seed(bundle.settings.seed)  # the evidence lower bound is sampled
+    size = bundle.settings.batch_size * 2
     nats, right, words = 0.0, 0, 0
     for start in range(0, len(trees), size):
         batch = trees[start : start + size]

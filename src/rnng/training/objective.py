@@ -12,7 +12,6 @@ from rnng.engine.products import fixed_weights
 from rnng.layers.softmax import WordSoftmax
 from rnng.models.bundle import Bundle
 from rnng.runtime.parallel import ALONE, Team
-from rnng.settings.flat import flatten
 from rnng.training import variational
 from rnng.training.spelling import Spelling
 from rnng.training.variational import Sums
@@ -35,7 +34,7 @@ def network_loss(
     if bundle.inference is None:
         nats = -bundle.network.log_prob(trees).sum()
         return nats, {"nats": nats.item()}
-    if bundle.inference.config.elbo is None:
+    if bundle.settings.supervised:
         return variational.supervised(bundle, trees)
     return variational.elbo(bundle, trees, epoch)
 
@@ -48,7 +47,7 @@ class Objective(nn.Module):
     def forward(self, trees: Sequence[Tree], epoch: float) -> tuple[Tensor, Sums]:
         """Tags add to the loss, and not to the figures."""
         bundle = self.bundle
-        with fixed_weights(bundle.config.training.precision):
+        with fixed_weights(bundle.settings.precision):
             loss, sums = self.loss(bundle, trees, epoch)
         if bundle.tagger and not bundle.guide:
             loss = loss + bundle.tagger.loss(trees)
@@ -57,12 +56,12 @@ class Objective(nn.Module):
 
 def _shares_of_rate(bundle: Bundle) -> dict[Tensor, float]:
     """The parameters that have a learning rate of their own, as a share of the common one."""
-    common = bundle.config.training.learning_rate
+    common = bundle.settings.learning_rate
     shares: dict[nn.Module, float] = {}
     if bundle.inference:
-        shares[bundle.inference] = bundle.inference.config.inference_rate / common
+        shares[bundle.inference] = bundle.settings.inference_rate / common
     if pretrained := bundle.pretrained_encoder:
-        shares[pretrained.model] = flatten(bundle.config)["encoder_rate"] / common
+        shares[pretrained.model] = bundle.settings.encoder_rate / common
     if bundle.tree_model and (attention := bundle.tree_model.encoder.attention):
         shares[attention.query_state] = shares[attention.query_label] = _QUERY_SHARE
     return {p: share for module, share in shares.items() for p in module.parameters()}
@@ -80,7 +79,7 @@ class Learner:
             self.objective = nn.parallel.DistributedDataParallel(
                 self.objective, broadcast_buffers=False, find_unused_parameters=True
             )
-        config, shares = bundle.config.training, _shares_of_rate(bundle)
+        settings, shares = bundle.settings, _shares_of_rate(bundle)
         # An inference network's gradient is noisy, so it is clipped alone.
         inference = list(bundle.inference.parameters()) if bundle.inference else []
         rest = [p for p in bundle.parameters() if all(p is not q for q in inference)]
@@ -88,15 +87,15 @@ class Learner:
         ordered = [p for part in self._parts for p in sorted(part, key=lambda p: p.ndim < 2)]
         groups: list[dict[str, Any]] = []
         for (is_matrix, share), some in groupby(ordered, lambda p: (p.ndim > 1, shares.get(p, 1))):
-            decay = config.weight_decay if is_matrix else 0.0
+            decay = settings.weight_decay if is_matrix else 0.0
             groups.append({"params": list(some), "weight_decay": decay, "share": share})
         self.spelling = None
-        if not bundle.guide and (spelling_rate := flatten(bundle.config).get("spelling_rate")):
+        if not bundle.guide and settings.spelling_rate:
             (softmax,) = (part for part in bundle.modules() if isinstance(part, WordSoftmax))
             self.spelling = Spelling(softmax, bundle.vocabulary)
-            share = spelling_rate / config.learning_rate
+            share = settings.spelling_rate / settings.learning_rate
             groups.append({"params": [self.spelling.parts], "share": share})
-        self.optimiser = torch.optim.AdamW(groups, config.learning_rate, fused=True)
+        self.optimiser = torch.optim.AdamW(groups, settings.learning_rate, fused=True)
 
     def differentiate(self, batch: Sequence[Tree], epoch: float = 0) -> Sums:
         """Set the gradients of the batch's mean loss."""
@@ -111,12 +110,12 @@ class Learner:
 
     def _divisor(self, batch: Sequence[Tree]) -> int:
         """A tree counts for no less because it is in a batch of many short ones."""
-        return self.bundle.config.training.batch_size if self._by_length else len(batch)
+        return self.bundle.settings.batch_size if self._by_length else len(batch)
 
     def learn(self, batch: Sequence[Tree], rate: float, epoch: float = 0) -> Sums:
         sums = self.differentiate(batch, epoch)
         for part in self._parts:
-            nn.utils.clip_grad_norm_(part, self.bundle.config.training.clip)
+            nn.utils.clip_grad_norm_(part, self.bundle.settings.clip)
         for group in self.optimiser.param_groups:
             group["lr"] = rate * group["share"]
         if self.spelling:

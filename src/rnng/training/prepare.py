@@ -13,8 +13,8 @@ from rnng.models import pretrained
 from rnng.models.bundle import Bundle
 from rnng.models.lexicon import Lexicon
 from rnng.models.tagger import choose_features
-from rnng.settings.flat import revise
-from rnng.settings.schema import Config, ParserConfig, PredictsWords, SpanParserConfig
+from rnng.settings.config import Config
+from rnng.settings.schema import Settings
 from rnng.text.brown import brown_clusters
 from rnng.text.languages import choose_tokeniser
 from rnng.text.subwords import Subwords
@@ -30,8 +30,7 @@ _TREES_FOR_LOOK_AHEAD = 30_000
 
 
 def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundle:
-    model, training = config.model, config.training
-    parser = model if isinstance(model, ParserConfig) else None
+    settings = config.settings
     leaves = corpus.train.leaf_counts()
     words: Counter[str] = Counter()
     for leaf, count in leaves.items():
@@ -40,27 +39,29 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     config = config.model_copy(update={"about": about})
 
     vocabulary = (
-        Subwords.learn(words, model.vocabulary.pieces)
-        if model.vocabulary.kind == "subwords"
-        else Vocabulary.build(words.elements(), model.vocabulary.min_count, parser is not None)
+        Subwords.learn(words, settings.pieces)
+        if settings.vocabulary == "subwords"
+        else Vocabulary.build(
+            words.elements(), settings.min_count, settings.arch == "discriminative"
+        )
     )
-    counts, class_sizes = vocabulary.grouped(_classes(vocabulary, corpus, config, encoding))
-    vector_file = parser.vectors if parser else None
+    counts, class_sizes = vocabulary.grouped(_classes(vocabulary, corpus, settings, encoding))
     vector_words, vectors = (
-        read_vectors(vector_file, encoding) if vector_file else ([], np.zeros((0, 0)))
+        read_vectors(settings.vectors, encoding) if settings.vectors else ([], np.zeros((0, 0)))
     )
-    wanted = model.encoder if isinstance(model, ParserConfig | SpanParserConfig) else None
     encoder, encoder_weights = (
-        pretrained.fetch(wanted.source, wanted.encoder_layers) if wanted else (None, {})
+        pretrained.fetch(settings.encoder, settings.encoder_layers)
+        if settings.encoder
+        else (None, {})
     )
-    supervised = model.design.family != "sequential" and not model.design.latent
+    supervised = settings.design.family != "sequential" and not settings.design.latent
     tags = sorted({leaf.tag for leaf in leaves}) if supervised else []
     lexicon = Lexicon(
         words=counts,
         subword_model=vocabulary.model if isinstance(vocabulary, Subwords) else "",
         class_sizes=tuple(class_sizes),
         labels=corpus.labels,
-        chains=_chains(corpus) if isinstance(model, SpanParserConfig) else (),
+        chains=_chains(corpus) if settings.design.family == "chart" else (),
         tags=tuple(tags),
         tag_features=choose_features(words) if tags else (),
         vector_words=tuple(vector_words),
@@ -68,12 +69,12 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
         encoder=encoder,
     )
     fitting = choose_tokeniser(words)
-    tokeniser = model.tokeniser or fitting
-    if training.input == "lines" and tokeniser == "english" and not fitting.startswith(tokeniser):
+    tokeniser = settings.tokeniser or fitting
+    if settings.input == "lines" and tokeniser == "english" and not fitting.startswith(tokeniser):
         logger.warning(f'The text is split as English. If it is not, set tokeniser = "{fitting}".')
-    config = revise(config, tokeniser=tokeniser, max_unary=corpus.max_unary)
+    config = config.with_settings(tokeniser=tokeniser, max_unary=corpus.max_unary)
 
-    torch.manual_seed(training.seed)
+    torch.manual_seed(settings.seed)
     bundle = Bundle(config, lexicon)
     if bundle.ngram:
         bundle.ngram.fit(corpus.train.sentences())
@@ -86,7 +87,7 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
         tokens = bundle.parser.tokens
         tokens.pretrained[1:] = torch.from_numpy(vectors)
         share = np.average(ints(tokens.vector_rows(list(words))) > 0, weights=ints(words.values()))
-        logger.info(f"{vector_file}: has vectors for {share:.0%} of the training tokens.")
+        logger.info(f"{settings.vectors}: has vectors for {share:.0%} of the training tokens.")
     return bundle
 
 
@@ -94,13 +95,14 @@ def _chains(corpus: Corpus) -> tuple[Chain, ...]:
     return tuple(sorted({chain for tree in corpus.train for chain in chains_of(tree).values()}))
 
 
-def _classes(vocabulary: Vocabulary, corpus: Corpus, config: Config, encoding: str) -> list[int]:
+def _classes(
+    vocabulary: Vocabulary, corpus: Corpus, settings: Settings, encoding: str
+) -> list[int]:
     """Each symbol's class in the word softmax."""
-    model = config.model
-    if not isinstance(model, PredictsWords) or model.softmax.kind == "full":
+    if not settings.applies("softmax") or settings.softmax == "full":
         return [0] * len(vocabulary)
-    if model.softmax.clusters:
-        return _classes_from_file(vocabulary, model.softmax.clusters, encoding)
+    if settings.clusters:
+        return _classes_from_file(vocabulary, settings.clusters, encoding)
 
     def cluster() -> Ints:
         count = round(math.sqrt(len(vocabulary)))

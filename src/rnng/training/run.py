@@ -16,8 +16,8 @@ from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
 from rnng.runtime.devices import choose_device, enough_memory
 from rnng.runtime.parallel import Team, joined, launched
-from rnng.settings.flat import GUIDE_SETTINGS, MODEL_SETTINGS, flatten
-from rnng.settings.schema import Config
+from rnng.settings.config import Config
+from rnng.settings.recipes import CorpusSize
 from rnng.storage import folder
 from rnng.storage.hub import find_folder
 from rnng.training.board import board
@@ -28,6 +28,8 @@ from rnng.training.guiding import choose_layers, new_guided_bundle, with_guide_o
 from rnng.training.loop import finish_epoch, fit, measure
 from rnng.training.prepare import new_bundle
 from rnng.training.settings import (
+    GUIDE_SETTINGS,
+    MODEL_SETTINGS,
     configure,
     differences,
     for_corpus,
@@ -138,12 +140,12 @@ def _stages(request: Request) -> list[Request]:
         return [request]
     if not request.resume:
         check_room(request.out, request.overwrite)
-    own = {n: value for n, value in settings.items() if n == "init" or n not in GUIDE_SETTINGS}
+    own = {n: value for n, value in settings.items() if n not in GUIDE_SETTINGS}
     if parent and (pinned := parent.backbone):
         settings = with_initial_guide(settings, parent)
         open_pinned(pinned.name, pinned.revision, pinned.fingerprint, torch.device("cpu"))
-    elif guide := configure(settings).guide:
-        choose_layers(open_backbone(guide.language_model), guide.guide_layers)
+    elif (guided := configure(settings).settings).language_model:
+        choose_layers(open_backbone(guided.language_model), guided.guide_layers)
     shared = {n: value for n, value in settings.items() if n not in (*MODEL_SETTINGS, "size")}
     first = request._replace(out=alone, settings=own)
     second = request._replace(settings=shared | {"init": str(alone.resolve())}, guide_of=init)
@@ -156,30 +158,32 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
     """The point to train from, if any training is left to do."""
     train, dev, out, settings, resume, overwrite, encoding, guide_of = request
     checkpoint, earlier = _earlier_run(out, resume, overwrite)
-    config = configure(settings if earlier else with_initial_model(settings), earlier)
+    settings = settings if earlier else with_initial_model(settings)
+    config = configure(settings, earlier)
     if earlier and (changed := differences(earlier, config)):
         raise RnngError(
             f"{out} was started with {', '.join(changed)}. Resume with the same settings, "
             "or give another --out."
         )
     start = checkpoint.bundle if checkpoint else None
-    if start is None and (init := flatten(config).get("init")):
+    if start is None and (init := config.settings.init):
         start = folder.load(out if earlier else find_folder(init))
     corpus = read_corpus(train, dev, config, encoding, start.lexicon.labels if start else ())
     if earlier:
         if earlier.about.fingerprint != corpus.fingerprint():
             raise RnngError(f"{out} was started on other trees. Give the same FILE and --dev.")
         if checkpoint:
-            checkpoint.bundle.config = earlier.model_copy(update={"training": config.training})
+            checkpoint.bundle.config = earlier.model_copy(update={"settings": config.settings})
             logger.info(f"Resuming {out} after {checkpoint.progress.step:,} batches.")
         else:
             logger.info(f"{out} is already trained.")
         return checkpoint, corpus
 
-    config = for_corpus(config, settings, len(corpus.train), bool(corpus.dev))
+    size = CorpusSize(len(corpus.train), corpus.train.leaf_counts().total(), bool(corpus.dev))
+    config = for_corpus(config, settings, size)
     if not corpus.dev and settings.get("patience"):
         logger.warning("patience has no effect with no dev loss to watch. Give --dev.")
-    elif not corpus.dev and config.training.patience:
+    elif not corpus.dev and config.settings.patience:
         logger.info("With --dev, training would keep the best epoch and stop when none is better.")
     out.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
@@ -187,7 +191,7 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
         bundle = new_bundle(corpus, config, encoding)
     elif guide_of:
         bundle = with_guide_of(folder.load(find_folder(guide_of)), start, corpus, config)
-    elif config.guide:
+    elif config.settings.language_model:
         bundle = new_guided_bundle(start, corpus, config, device)
     else:
         bundle = bundle_to_fine_tune(start, corpus, config)
@@ -199,10 +203,10 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
         fingerprint=corpus.fingerprint(),
     )
     sources = ", ".join(bundle.config.about.data)
-    unit = "trees" if config.training.input == "trees" else "sentences"
-    subject = "a guide" if config.guide else config.model.arch
+    unit = "trees" if config.settings.input == "trees" else "sentences"
+    subject = "a guide" if bundle.guide else config.settings.arch
     logger.info(f"Training {subject} on {len(corpus.train):,} {unit} from {sources}.")
-    if config.model.arch != "ngram":
+    if config.settings.arch != "ngram":
         return Checkpoint(bundle), corpus
     # An n-gram model is ready once it is counted, and that stands as its one epoch.
     seconds = time.monotonic() - started

@@ -34,11 +34,11 @@ def elbo(bundle: Bundle, trees: Sequence[Tree], epoch: float) -> tuple[Tensor, S
     β = 1 that is minus the evidence lower bound. q learns from each sample's reward less the mean
     of the others', which lowers the variance and adds no bias.
     """
-    assert bundle.generator and bundle.inference and bundle.inference.config.elbo
-    network, config = bundle.generator, bundle.inference.config.elbo
-    count = config.elbo_samples
-    beta = epoch / config.anneal_epochs if epoch < config.anneal_epochs else 1.0
-    learning = torch.is_grad_enabled() and epoch < (config.inference_epochs or np.inf)
+    assert bundle.generator and bundle.inference
+    network, settings = bundle.generator, bundle.settings
+    count = settings.elbo_samples
+    beta = epoch / settings.anneal_epochs if epoch < settings.anneal_epochs else 1.0
+    learning = torch.is_grad_enabled() and epoch < (settings.inference_epochs or np.inf)
     with torch.set_grad_enabled(learning):
         crf = bundle.infer([tree.words() for tree in trees])
         stream = np.random.default_rng(int(torch.randint(1 << 62, ())))
