@@ -1,1 +1,6 @@
-"""Users' tables: reading them, aligning their rows with tokens, and writing them back."""
+"""Users' tables, from a file to sentences and back.
+
+`reading.py` chooses a file's reader, and each reader gives a `Table`, as `frames.py` does for a
+DataFrame. `alignment.py` takes a `Table` through the `steps/` to sentences, and leads their tokens'
+values back to the rows. `writing.py` writes those.
+"""

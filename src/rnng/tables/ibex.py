@@ -6,15 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
+import regex
+
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, display_name, is_count, locate
 from rnng.messages import get_logger
-from rnng.tables.doubts import ESCAPE
 from rnng.tables.quoting import Lines
 from rnng.tables.table import SheetCell, Table
 
 logger = get_logger(__name__)
 
+ESCAPE = regex.compile(r"%(?:2[237C]|0[9AD])")  # what Ibex writes for , " # ' and line ends
 _COLUMN = re.compile(r"#\s+(?:Col\. (\d{1,3}):|(\d{1,3})\.) (.*?)\.?")
 _NEW_LAYOUT = re.compile(r"# (?:Columns below this comment|The lines below this comment)")
 _NEXT_IN_GROUP = re.compile(r"# Line (\d+):")

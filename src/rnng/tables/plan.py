@@ -7,12 +7,8 @@ from typing import Any, get_args
 
 from rnng.choices import Rows
 from rnng.errors import RnngError
-from rnng.tables.table import Table
-from rnng.text.tokens import with_plain_spaces
-from rnng.text.typography import visible
 
 _REPEATABLE = "column", "group", "skip", "separator"
-_FIRST_PERSON = "i", "i'm", "i'd", "i'll", "i've"
 
 
 @dataclass(frozen=True)
@@ -62,25 +58,3 @@ class Plan:
     def keys(self) -> list[str]:
         """The columns within whose values sentences are found."""
         return [*self.group] if self.sentence is None else [*self.group, self.sentence]
-
-    def words(self, table: Table, column: str) -> list[str]:
-        """The column's cells as they are to be scored."""
-        cells = table.words(column)
-        cleaned = {cell: self._clean(cell) for cell in set(cells)}
-        return [cleaned[cell] for cell in cells]
-
-    def _clean(self, cell: str) -> str:
-        text = self._without_markers(with_plain_spaces(visible(cell)).strip())
-        for mark in self.separator:
-            text = self._without_markers(text.replace(mark, " ").strip())
-        return " ".join(map(_lower, text.split())) if self.lowercase else text
-
-    def _without_markers(self, text: str) -> str:
-        words = [] if text in self.skip else text.split()
-        return " ".join([word for word in words if word not in self.skip] if self.skip else words)
-
-
-def _lower(word: str) -> str:
-    lower = word.lower()
-    is_pronoun = word[0] == "I" and lower.replace("’", "'").rstrip(",.?!") in _FIRST_PERSON
-    return lower.capitalize() if is_pronoun else lower

@@ -58,6 +58,18 @@ class Table:
         index = self.index(column)
         return [_unescaped(text_of(row[index])) for row in self.rows]
 
+    def numbers(self, column: str, rows: Iterable[int], option: str) -> dict[int, float]:
+        """The numbers that an option needs in these rows."""
+        cells, numbers = self.texts(column), {}
+        for row in rows:
+            if (number := to_number(cells[row])) is None:
+                raise RnngError(
+                    f"{self.place(row)}: {option} needs a number under {column!r}, "
+                    f"and this is {cells[row]!r}. Mend it."
+                )
+            numbers[row] = number
+        return numbers
+
     def words(self, column: str) -> list[str]:
         """The texts of a column that is to be scored. A list of tokens is joined by spaces."""
         index, texts, typed = self.index(column), self.texts(column), []

@@ -2,75 +2,82 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rnng.choices import Rows
 from rnng.errors import RnngError
+from rnng.tables.plan import Plan
+from rnng.tables.steps.cells import Cells
+from rnng.tables.steps.order import Key, Order
 from rnng.tables.table import Table
 from rnng.text.prose import ends_in_stop
 
 Text = list[int]  # rows, in reading order
-Key = tuple[str, ...]
 
 _SHORTEST_READING = 3  # rows; fewer may be repeated for effect, as in "very very"
 _LONGEST_UNSPACED_WORD = 5  # characters, with a stop
 
 
-def key_values(table: Table, keys: Sequence[str], rows: Sequence[int]) -> dict[int, Key]:
-    """Each row's cells in the key columns, none of which may be blank."""
-    columns = {name: [text.strip() for text in table.texts(name)] for name in keys}
-    for name, values in columns.items():
-        if blank := [row for row in rows if not values[row]]:
-            raise RnngError(f"{table.place(blank[0])}: has a word but no {name!r}. Fill it in.")
-    return {row: tuple(values[row] for values in columns.values()) for row in rows}
+class Texts(NamedTuple):
+    of_sentences: bool  # whether a row holds whole sentences, and not a word or a region
+    stretches: list[Text]  # the runs of rows that no sentence leaves
+    whole: bool  # whether a stretch is one sentence, whatever stops it has
+    text_of_row: dict[int, int]  # the text whose earlier rows are a row's context
+    sequences: list[Text] | None = None  # of rows that follow each other, with their own contexts
 
 
-def find_texts(
-    table: Table,
-    cells: Sequence[str],
-    order: Sequence[int],
-    keys: Sequence[str],
-    once: bool = False,
-    shortest: int = _SHORTEST_READING,
+def find_texts(table: Table, cells: Cells, order: Order, plan: Plan, *, spaced: bool) -> Texts:
+    """A text is a group. With no groups it is the whole table of words, or a row of sentences."""
+    rows: Rows = "sentences" if len(plan.column) > 1 else plan.rows
+    if plan.context_column:
+        return _with_own_contexts(cells.words, order, plan, rows)
+    stretches = _gather(cells.words, order, plan.keys)
+    numbered = plan.sentence is not None
+    if rows == "auto" and cells.tokenised and not numbered:
+        rows = "sentences"
+    elif rows == "auto":
+        rows = _guess_rows(table, cells.words, stretches, spaced=spaced, numbered=numbered)
+    if rows == "words":
+        return Texts(False, stretches, numbered, _numbered(_gather(cells.words, order, plan.group)))
+    alone = [[row] for row in order.rows]
+    texts = _gather(cells.words, order, plan.group, shortest=1) if plan.group else alone
+    return Texts(True, alone, numbered or cells.tokenised, _numbered(texts))
+
+
+def _with_own_contexts(cells: Sequence[str], order: Order, plan: Plan, rows: Rows) -> Texts:
+    """As in a cloze table, each row is a text of its own."""
+    alone = [[row] for row in order.rows]
+    complete = all(" " in cells[row] and ends_in_stop(cells[row]) for row in order.rows)
+    of_sentences = rows == "sentences" or (rows == "auto" and complete)
+    sequences = _gather(cells, order._replace(once=True), plan.group) if plan.position else None
+    return Texts(of_sentences, alone, False, _numbered(alone), sequences)
+
+
+def _numbered(texts: Sequence[Text]) -> dict[int, int]:
+    return {row: number for number, text in enumerate(texts) for row in text}
+
+
+def _gather(
+    cells: Sequence[str], order: Order, columns: Sequence[str], shortest: int = _SHORTEST_READING
 ) -> list[Text]:
-    """The rows of `order`, gathered by their values in the key columns.
+    """The rows, gathered by their values in these columns, which are the first of the keys.
 
     Rows of a group may be interleaved with others. A group that starts again, as it does for each
-    subject of an experiment, is a new text, unless the rows are known to be read only `once`.
+    subject of an experiment, is a new text, unless the rows are known to be read only once.
     """
     texts: list[Text] = []
     latest: dict[Key, Text] = {}
-    for key, rows in groupby(order, key_values(table, keys, order).__getitem__):
+    for key, rows in groupby(order.rows, lambda row: order.keys[row][: len(columns)]):
         run = list(rows)
         opening = [cells[row] for row in latest.get(key, [])[:2]]
         starts_again = len(run) > 1 and opening == [cells[row] for row in run[:2]]
-        if key not in latest or (starts_again and not once):
+        if key not in latest or (starts_again and not order.once):
             latest[key] = []
             texts.append(latest[key])
         latest[key] += run
-    if once:
+    if order.once:
         return texts
     return [reading for text in texts for reading in _readings(text, cells, shortest)]
-
-
-def number_texts(
-    table: Table,
-    cells: Sequence[str],
-    order: Sequence[int],
-    keys: Sequence[str],
-    rows: Rows,
-    once: bool,
-) -> dict[int, int]:
-    """For each row with a word, the text whose earlier rows are its context.
-
-    That is its group. With no groups it is the whole table of words, or a row of sentences alone.
-    """
-    if rows == "sentences" and not keys:
-        return {row: row for row in range(len(cells))}
-    texts = find_texts(
-        table, cells, order, keys, once, 1 if rows == "sentences" else _SHORTEST_READING
-    )
-    return {row: number for number, text in enumerate(texts) for row in text}
 
 
 def _readings(text: Text, cells: Sequence[str], shortest: int) -> Iterator[Text]:
@@ -82,17 +89,7 @@ def _readings(text: Text, cells: Sequence[str], shortest: int) -> Iterator[Text]
     return (text[start : start + size] for start in range(0, len(text), size))
 
 
-def check_reading_order(table: Table, cells: Sequence[str], texts: Sequence[Text]) -> None:
-    """Refuse `The The cat cat sat sat`: a table sorted by word, or with subjects side by side."""
-    echoes = [b for text in texts for a, b in pairwise(text) if cells[a] == cells[b]]
-    if 2 * len(echoes) >= sum(map(len, texts)) and len({cells[row] for row in echoes}) > 1:
-        raise RnngError(
-            f"{table.place(echoes[0])}: this word repeats the one before, as most do. "
-            "Name the column of positions with --position, or add the subjects' to --group."
-        )
-
-
-def guess_rows(
+def _guess_rows(
     table: Table, cells: Sequence[str], texts: Sequence[Text], *, spaced: bool, numbered: bool
 ) -> Literal["words", "sentences"]:
     """Whether rows are whole sentences, or words and regions. `numbered` texts are sentences."""

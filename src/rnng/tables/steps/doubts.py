@@ -1,80 +1,49 @@
-"""Warnings of tables that can be scored, but probably not as their owners mean."""
+"""Signs that a table's rows are not the running text that they have been taken for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import regex
 
+from rnng.errors import RnngError
 from rnng.messages import get_logger
 from rnng.tables.plan import Plan
+from rnng.tables.steps.order import Order
+from rnng.tables.steps.texts import Text, Texts
 from rnng.tables.table import Table, fold, text_of, to_number
-from rnng.tables.texts import Text
 
 logger = get_logger(__name__)
 
-ESCAPE = regex.compile(r"%(?:2[237C]|0[9AD])")  # what Ibex writes for , " # ' and line ends
-_MARKER = regex.compile(
-    r"<[^\s<>]+>|\[[^\s\d]{2,}\]|\{\S+\}|_{2,}|#|#N/A|NA|NaN|NULL|(?i:n/a|sp|sil|spn)"
-)
-_JOINED = regex.compile(r"[\p{L}\d,;:]_\p{L}")
-_HTML = regex.compile(r"</?(?:b|i|u|p|br|em|strong|span|font)\b[^<>]{0,80}>|&(?:\w{2,6}|#\d+);")
-_PRINTED_LIST = regex.compile(r"""^(?:\[|c\()['"][^ ]{1,80}['"], ?['"]""")
-_REGION_MARK = regex.compile(r"[|^␣]|(?<!\S)/|/(?!\S)")
 _POSITIONS = regex.compile(
     r"(?:word|token|tok|region|ia|w)(?:n|nr|no|num|number|id|idx|index|pos|position|order)"
     r"(?:in(?:sent|sentence|text|trial|item))?|position|pos|zone|onset"
 )
 _ROWS_JUDGED = 2000
-_MARKERS_SHOWN = 6
 _SHORTEST_NUMBERING = 5  # rows; fewer may be consecutive numbers by chance
 
 
-def warn_of_spellings(table: Table, columns: Iterable[Sequence[str]]) -> None:
-    """Marks that an experiment's software put among the words."""
-    rows: dict[str, int] = {}  # where each different cell comes first
-    for cells in columns:
-        for row, cell in enumerate(cells):
-            rows.setdefault(cell, row)
+def check_texts(table: Table, cells: Sequence[str], order: Order, texts: Texts, plan: Plan) -> None:
+    if not order.rows:
+        logger.warning(f"{table.name}: the column {plan.column[0]!r} has no words.")
+    if texts.of_sentences or plan.context_column:
+        return
+    if not order.once:
+        _refuse_echoes(table, cells, texts.stretches)
+    _warn_of_order(table, cells, texts.stretches, plan)
 
-    def warn(pattern: regex.Pattern[str], advice: str, among: Iterable[str] = rows) -> None:
-        if found := next(filter(None, map(pattern.search, among)), None):
-            shown = found.string[max(0, found.start() - 20) : found.end() + 20][:80]
-            logger.warning(
-                f"{table.place(rows[found.string])}: {shown!r} {advice.format(found[0])}"
-            )
 
-    if len(rows) > 1 and all(not cell or to_number(cell) is not None for cell in rows):
-        logger.warning(
-            f"{table.name}: the column holds only numbers. Check --column, and that each heading "
-            "is above its own cells."
+def _refuse_echoes(table: Table, cells: Sequence[str], texts: Sequence[Text]) -> None:
+    """Refuse `The The cat cat sat sat`: a table sorted by word, or with subjects side by side."""
+    echoes = [b for text in texts for a, b in pairwise(text) if cells[a] == cells[b]]
+    if 2 * len(echoes) >= sum(map(len, texts)) and len({cells[row] for row in echoes}) > 1:
+        raise RnngError(
+            f"{table.place(echoes[0])}: this word repeats the one before, as most do. "
+            "Name the column of positions with --position, or add the subjects' to --group."
         )
-    markers = {
-        word: row
-        for cell, row in reversed(rows.items())
-        for word in dict.fromkeys(cell.split())
-        if _MARKER.fullmatch(word)
-    }
-    if markers:
-        names = sorted(markers, key=markers.__getitem__)[:_MARKERS_SHOWN]
-        logger.warning(
-            f"{table.place(markers[names[0]])}: markers are scored as words, here and perhaps "
-            f"below: {', '.join(map(repr, names))}. Name each that is no word with --skip."
-        )
-    warn(ESCAPE, "holds Ibex's escape {}, which is scored as it is. Restore it with --input ibex.")
-    warn(_PRINTED_LIST, "is a list in print, and its marks are scored. Join its words by spaces.")
-    unmarked = [cell for cell in rows if cell not in markers]
-    warn(_JOINED, "is scored as one word. If '_' joins words, name it with --separator.", unmarked)
-    warn(_HTML, "holds the HTML {}, which is scored. Name it with --separator.", unmarked)
-    phrases = [cell for cell in rows if " " in cell]
-    advice = "holds {!r}, which is scored. If it parts regions, name it with --separator."
-    if 2 * sum("/" in cell for cell in phrases) > len(phrases) > 1:
-        warn(regex.compile("/"), advice, phrases)
-    else:
-        warn(_REGION_MARK, advice, unmarked)
 
 
-def warn_of_order(table: Table, cells: Sequence[str], texts: Sequence[Text], plan: Plan) -> None:
-    """Columns that say that the rows are not the running text that they are taken for."""
+def _warn_of_order(table: Table, cells: Sequence[str], texts: Sequence[Text], plan: Plan) -> None:
+    """Other columns may hold the rows' true order, or their contexts."""
     for number, heading in enumerate(table.header):
         name = text_of(heading).strip() or str(number + 1)
         column = [text_of(row[number]) for row in table.rows]

@@ -1,7 +1,7 @@
-"""The order in which a table's rows are read, and the silences between them."""
+"""The order in which a table's rows are read."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,26 +9,28 @@ from rnng.errors import RnngError
 from rnng.messages import get_logger
 from rnng.tables.plan import Plan
 from rnng.tables.table import Table, fold, to_number
-from rnng.tables.texts import Text, key_values
 
 logger = get_logger(__name__)
 
-_CLOCK_ERROR = 1e-6  # seconds
+Key = tuple[str, ...]
 
 
 class Order(NamedTuple):
     rows: list[int]  # those with a word, in reading order
+    keys: dict[int, Key]  # each row's groups, and then its sentence
     copies: dict[int, int]  # other readers' rows of a word, each with the word's first row
+    once: bool  # whether words that come again were said again, and not read by someone else
 
 
 def reading_order(table: Table, cells: Sequence[str], plan: Plan) -> Order:
     """Without a column of positions, rows are read as they lie."""
     filled = [row for row, cell in enumerate(cells) if cell]
     if plan.position is None:
-        return Order(filled, {})
-    positions = _numbers(table, plan.position, filled, "--position")
-    keys = key_values(table, plan.keys, filled)
-    parts: defaultdict[tuple[str, ...], dict[float, int]] = defaultdict(dict)
+        keys = _key_values(table, [] if plan.context_column else plan.keys, filled)
+        return Order(filled, keys, {}, _is_heard_once(table, filled))
+    positions = table.numbers(plan.position, filled, "--position")
+    keys = _key_values(table, plan.keys, filled)
+    parts: defaultdict[Key, dict[float, int]] = defaultdict(dict)
     copies = {}
     for row in filled:
         first = parts[keys[row]].setdefault(positions[row], row)
@@ -47,41 +49,26 @@ def reading_order(table: Table, cells: Sequence[str], plan: Plan) -> Order:
         order.sort(key=lambda key: (key[:-1], to_number(key[-1])))
     elif plan.sentence is not None:
         order.sort(key=lambda key: (key[:-1], min(parts[key])))
-    return Order([row for key in order for _, row in sorted(parts[key].items())], copies)
+    rows = [row for key in order for _, row in sorted(parts[key].items())]
+    return Order(rows, keys, copies, _is_heard_once(table, rows))
 
 
-def is_heard_once(table: Table, rows: Sequence[int]) -> bool:
+def _key_values(table: Table, keys: Sequence[str], rows: Sequence[int]) -> dict[int, Key]:
+    """Each row's cells in the key columns, none of which may be blank."""
+    columns = {name: [text.strip() for text in table.texts(name)] for name in keys}
+    for name, values in columns.items():
+        if blank := [row for row in rows if not values[row]]:
+            raise RnngError(f"{table.place(blank[0])}: has a word but no {name!r}. Fill it in.")
+    return {row: tuple(values[row] for values in columns.values()) for row in rows}
+
+
+def _is_heard_once(table: Table, rows: Sequence[int]) -> bool:
     """Whether time runs on through the rows, so that words which come again were said again."""
     if list(map(fold, table.header)).count("onset") != 1:
         return False
     cells = table.texts("onset")
     onsets = [onset for row in rows if (onset := to_number(cells[row])) is not None]
     return onsets == sorted(onsets) and 2 * len(set(onsets)) > len(rows)
-
-
-def cut_at_pauses(table: Table, texts: Sequence[Text], pause: float) -> Iterator[Text]:
-    """A silence runs from the end of one word to the start of the next, over any skipped rows."""
-    rows = [row for text in texts for row in text]
-    onsets, durations = (_numbers(table, name, rows, "--pause") for name in ("onset", "duration"))
-    for text in texts:
-        starts = [
-            n
-            for n, (a, b) in enumerate(pairwise(text), 1)
-            if onsets[b] - onsets[a] - durations[a] >= pause - _CLOCK_ERROR
-        ]
-        yield from (text[start:end] for start, end in pairwise([0, *starts, len(text)]))
-
-
-def _numbers(table: Table, column: str, rows: Sequence[int], option: str) -> dict[int, float]:
-    cells, numbers = table.texts(column), {}
-    for row in rows:
-        if (number := to_number(cells[row])) is None:
-            raise RnngError(
-                f"{table.place(row)}: {option} needs a number under {column!r}, "
-                f"and this is {cells[row]!r}. Mend it."
-            )
-        numbers[row] = number
-    return numbers
 
 
 def _warn_of_gaps(

@@ -1,10 +1,15 @@
 """The rows of the output: the table's own, or one for each word of its sentences."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rnng.choices import Tokeniser
 from rnng.errors import RnngError
+from rnng.tables.plan import Plan
+from rnng.tables.steps.cells import Cells
+from rnng.tables.steps.order import Order
+from rnng.tables.steps.texts import Texts
 from rnng.tables.table import Row, Table, text_of
 from rnng.text.languages import tokenise
 from rnng.text.prose import Word, split_sentences
@@ -23,7 +28,40 @@ class Slot(NamedTuple):
     region: str | None = None  # the column that the word came from, if there are several
 
 
-def row_per_word(
+class Output(NamedTuple):
+    slots: list[Slot]
+    added: list[str]  # the names of the cells that they add
+    of_row: dict[int, list[int]]  # the slots that each of the table's rows has become
+    copies: dict[int, int]  # other readers' slots of a word, each with the word's first slot
+
+
+def lay_out(
+    table: Table,
+    cells: Cells,
+    order: Order,
+    texts: Texts,
+    plan: Plan,
+    tokeniser: Tokeniser,
+    max_tokens: int,
+) -> Output:
+    if texts.of_sentences:
+        slots, added = _row_per_word(
+            table, plan.column, cells.regions, tokeniser, max_tokens, texts.whole
+        )
+    else:
+        slots, added = [Slot(row, cell) for row, cell in enumerate(cells.words)], []
+    of_row: defaultdict[int, list[int]] = defaultdict(list)
+    for number, slot in enumerate(slots):
+        of_row[slot.source].append(number)
+    copies = {
+        copy: original
+        for row, first in order.copies.items()
+        for copy, original in zip(of_row[row], of_row[first], strict=True)
+    }
+    return Output(slots, added, of_row, copies)
+
+
+def _row_per_word(
     table: Table,
     columns: Sequence[str],
     cells: Sequence[Sequence[str]],

@@ -1,0 +1,1 @@
+"""The steps from a table to its sentences, which `alignment.align` takes in turn."""

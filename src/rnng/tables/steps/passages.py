@@ -1,0 +1,84 @@
+"""The words of each text, cut into sentences. This is where rows become running text."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from rnng.choices import Tokeniser
+from rnng.tables.plan import Plan
+from rnng.tables.steps.cells import Cells
+from rnng.tables.steps.slots import Output, split_cell
+from rnng.tables.steps.texts import Text, Texts
+from rnng.tables.table import Table
+from rnng.text.doubts import warn_if_endless
+from rnng.text.prose import Word, split_sentences
+
+
+class Written(NamedTuple):
+    """A sentence. A word's `line` is its output row, or `~row` if it is that row's context."""
+
+    words: list[Word]
+    place: str
+
+    @property
+    def rows(self) -> list[int]:
+        return _rows(self.words)
+
+
+Passage = list[Written]
+
+
+class Passages(NamedTuple):
+    by_text: list[Passage]
+    sentences: list[Written]  # the same, in the order of their first rows
+    readings: list[Text]  # each text's output rows that hold a word
+
+
+def cut_sentences(
+    table: Table,
+    cells: Cells,
+    texts: Texts,
+    output: Output,
+    plan: Plan,
+    tokeniser: Tokeniser,
+    max_tokens: int,
+) -> Passages:
+    by_text: defaultdict[int, Passage] = defaultdict(list)
+    for stretch in texts.stretches:
+        parts = [(n, output.slots[n].word) for row in stretch for n in output.of_row[row]]
+        if cells.contexts:
+            before = split_cell(cells.contexts[stretch[0]], tokeniser, max_tokens)
+            parts[:0] = [(~parts[0][0], word) for word in before]
+        words = list(_running_words(parts, max_tokens))
+        for one in [words] if texts.whole else split_sentences(words):
+            place = table.place(output.slots[_first_row(one)].source)
+            by_text[texts.text_of_row[stretch[0]]].append(Written(one, place))
+
+    passages = list(by_text.values())
+    sentences = sorted(chain.from_iterable(passages), key=lambda one: _first_row(one.words))
+    if plan.sentence is None:
+        remedy = "Mark their ends with stops or with --sentence or, in a transcript, use --pause."
+        any(warn_if_endless([w.text for w in one.words], one.place, remedy) for one in sentences)
+    if texts.sequences is None:
+        readings = [_rows(word for one in passage for word in one.words) for passage in passages]
+    else:
+        readings = [[n for row in rows for n in output.of_row[row]] for rows in texts.sequences]
+    return Passages(passages, sentences, readings)
+
+
+def _running_words(parts: Iterable[tuple[int, str]], max_tokens: int) -> Iterator[Word]:
+    """The words of these output rows, with a space after each."""
+    start = 0
+    for row, cell in parts:
+        for word in split_cell(cell, "spaces", max_tokens):
+            yield Word(word, start, row)
+            start += len(word) + 1
+
+
+def _rows(words: Iterable[Word]) -> list[int]:
+    return list(dict.fromkeys(word.line for word in words if word.line >= 0))
+
+
+def _first_row(words: Sequence[Word]) -> int:
+    return max(words[0].line, ~words[0].line)

@@ -1,0 +1,25 @@
+"""Silences that end sentences."""
+
+from itertools import pairwise
+
+from rnng.tables.steps.texts import Texts
+from rnng.tables.table import Table
+
+_CLOCK_ERROR = 1e-6  # seconds
+
+
+def cut_at_pauses(table: Table, texts: Texts, pause: float | None) -> Texts:
+    """A silence runs from the end of one word to the start of the next, over any skipped rows."""
+    if pause is None or texts.of_sentences:
+        return texts
+    rows = [row for stretch in texts.stretches for row in stretch]
+    onsets, durations = (table.numbers(name, rows, "--pause") for name in ("onset", "duration"))
+    stretches = []
+    for stretch in texts.stretches:
+        starts = [
+            n
+            for n, (a, b) in enumerate(pairwise(stretch), 1)
+            if onsets[b] - onsets[a] - durations[a] >= pause - _CLOCK_ERROR
+        ]
+        stretches += [stretch[start:end] for start, end in pairwise([0, *starts, len(stretch)])]
+    return texts._replace(stretches=stretches)
