@@ -153,3 +153,10 @@ def test_natural_stories(data):
     assert ["\t".join(row[:3]) for row in rows] == path.read_text("utf-8").splitlines()[1:]
     assert all(size == len(word) for word, _, _, size in rows)
     assert len(alignment.occurrences) == pytest.approx(485, abs=15)
+
+
+def test_a_group_that_is_named_twice_is_one_text():
+    rows = [["It", 1, 1], ["rains.", 1, 1], ["We", 1, 2], ["stay.", 1, 2]]
+    table = Table("t", ["word", "item", "sentence"], rows, range(2, 6))
+    alignment = align(table, group=["item", "item"], sentence="sentence", **ENGLISH)
+    assert alignment.readings == [[0, 1, 2, 3]]

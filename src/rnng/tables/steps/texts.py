@@ -67,7 +67,8 @@ def _gather(
     """
     texts: list[Text] = []
     latest: dict[Key, Text] = {}
-    for key, rows in groupby(order.rows, lambda row: order.keys[row][: len(columns)]):
+    width = len(set(columns))  # a column that is named twice is one key
+    for key, rows in groupby(order.rows, lambda row: order.keys[row][:width]):
         run = list(rows)
         opening = [cells[row] for row in latest.get(key, [])[:2]]
         starts_again = len(run) > 1 and opening == [cells[row] for row in run[:2]]
