@@ -28,7 +28,9 @@ Tokeniser = Literal[
     "english", "english-whole-hyphens", "chinese", "japanese", "punctuation", "spaces"
 ]
 Search = Literal["beam", "particles", "importance", "greedy"]
-Input = Literal["lines", "tokens", "prose", "trees"]
+TextInput = Literal["lines", "tokens", "prose"]  # which Python's strings may hold too
+Input = Literal[TextInput, "trees"]
+LINE_INPUTS = "lines", "tokens"  # in these, each line is a sentence
 Context = Literal["sentence", "text"]  # what a word is conditioned on
 Rows = Literal["auto", "words", "sentences"]  # what a row of a user's table holds
 Quoting = Literal["auto", "quoted", "none"]
@@ -44,6 +46,16 @@ TrainingInput = Literal["trees", "lines", "tokens"]
 Unit = Literal["bits", "nats"]
 Family = Literal["generative", "discriminative", "chart", "sequential"]
 
+INPUT_HELP: dict[Input | TableInput, str] = {
+    "lines": "one raw sentence a line",
+    "tokens": "the same, split at spaces only",
+    "prose": "running text",
+    "trees": "a treebank's words",
+    "table": "your rows",
+    "ibex": "Ibex's or PCIbex's results",
+    "textgrid": "Praat's timed words",
+    "whisper": "Whisper's timed words",
+}
 NOTATIONS = ("ptb", "json", "pretty", "svg", "conllu")
 TRANSITION_NAMES = (*get_args(Transitions), "left-corner")
 

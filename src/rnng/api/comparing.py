@@ -5,12 +5,13 @@ from typing import Unpack, cast
 
 import torch
 
-from rnng.api.model import Model, opened
+from rnng.api.jobs import treebanks
+from rnng.api.loaded import opened, unwrapped
+from rnng.api.model import Model
 from rnng.api.public import public
 from rnng.api.types import Comparison, SearchOptions
 from rnng.choices import RESAMPLES
 from rnng.io.files import PathLike
-from rnng.tasks import comparison
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Trees
 
@@ -37,10 +38,10 @@ def compare(
     parameters: a parameter file of EVALB.
     drop_traces, strip_lemmas: by default, as in the models' training.
     """
-    found = comparison.compare(
+    with treebanks.compare(
         gold,
-        _system(a),
-        _system(b),
+        unwrapped(a),
+        unwrapped(b),
         opened(options),
         parameters=parameters,
         resamples=resamples,
@@ -48,9 +49,5 @@ def compare(
         encoding=encoding,
         drop_traces=drop_traces,
         strip_lemmas=strip_lemmas,
-    )
-    return cast(Comparison, found)
-
-
-def _system(given: Model | PathLike | Iterable[Tree | None]) -> comparison.System:
-    return given._model if isinstance(given, Model) else given
+    ) as found:
+        return cast(Comparison, found)

@@ -1,17 +1,15 @@
 """The public functions that need no model, and so no PyTorch."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
+from rnng.api.jobs import treebanks
 from rnng.api.public import public
 from rnng.api.types import BracketScores
 from rnng.choices import Unit
 from rnng.errors import RnngError
 from rnng.io.claims import claim_files
 from rnng.io.files import PathLike
-from rnng.metrics.evalb import score_files, score_trees
-from rnng.metrics.parameters import COLLINS, read_parameters
 from rnng.reports import plot
 from rnng.reports.conditions import recorded_sentences
 from rnng.tables.frames import is_frame
@@ -19,7 +17,6 @@ from rnng.tasks.dependencies import conllu_text, converter
 from rnng.transitions import node_counts as counting
 from rnng.transitions.node_counts import NodeCounts
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import Treebank
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -34,7 +31,10 @@ def read_trees(
     strip_lemmas: bool = False,
 ) -> list[Tree]:
     """The normalised trees of treebank files or folders."""
-    return [entry.tree for entry in Treebank(paths, encoding, drop_traces, strip_lemmas)]
+    with treebanks.read(
+        paths, encoding=encoding, drop_traces=drop_traces, strip_lemmas=strip_lemmas
+    ) as treebank:
+        return list(treebank.trees())
 
 
 @public
@@ -49,14 +49,8 @@ def evalb(
 
     parameters: a parameter file of EVALB, in place of Collins's settings.
     """
-    rules = read_parameters(parameters, encoding) if parameters else COLLINS
-    if isinstance(gold, str | os.PathLike) and isinstance(test, str | os.PathLike):
-        summary = score_files(gold, test, rules, encoding)
-    elif isinstance(gold, str | os.PathLike) or isinstance(test, str | os.PathLike):
-        raise RnngError("Give two files or two lists of trees. `read_trees` makes a list.")
-    else:
-        summary = score_trees(_listed(gold), _listed(test), rules)
-    return cast(BracketScores, summary.to_dict())
+    with treebanks.evalb(gold, test, parameters, encoding) as scored:
+        return cast(BracketScores, scored.summary.to_dict())
 
 
 @public
@@ -101,7 +95,3 @@ def plot_surprisal(
     sentences = recorded_sentences(records, column, keys, factors, region)
     with claim_files([path]):
         plot.plot_table(sentences, path, unit, bool(condition))
-
-
-def _listed(trees: Tree | Iterable[Any]) -> list[Any]:
-    return [trees] if isinstance(trees, Tree) else list(trees)

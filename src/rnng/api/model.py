@@ -1,45 +1,35 @@
 """A trained model, as users hold it."""
 
-from collections.abc import Iterable, Sized
-from pathlib import Path
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, Unpack, cast, overload
 
 import torch
 
 from rnng.analysis.phrases import Phrase, compose, composer
+from rnng.api.jobs import continuing, parsing, scoring
+from rnng.api.jobs.inputs import Values
+from rnng.api.jobs.opening import ModelSource
+from rnng.api.jobs.surprisal import surprisal
+from rnng.api.loaded import Loaded, opened
 from rnng.api.public import public
-from rnng.api.repeating import python_call
-from rnng.api.state import State, state_after
+from rnng.api.state import State
 from rnng.api.tables import TableOptions, part_options
 from rnng.api.types import Evaluation, SearchOptions, SuiteScores, Words
-from rnng.choices import MAX_LENGTH, PairLayout, PictureFormat, Unit
+from rnng.choices import LINE_INPUTS, MAX_LENGTH, PairLayout, PictureFormat, TextInput, Unit
 from rnng.errors import RnngError
-from rnng.io.claims import claim_files, claim_folder
-from rnng.io.extensions import warn_if_misnamed
 from rnng.io.files import PathLike
-from rnng.io.progress import tracked
-from rnng.io.saving import write_atomically
-from rnng.lm.candidates import OverCandidates
 from rnng.lm.generation import Sample
-from rnng.lm.gold import gold_treebank
 from rnng.lm.language_model import LanguageModel
 from rnng.lm.loading import open_model
-from rnng.lm.reader import Reader
-from rnng.lm.sources import TextInput
 from rnng.measures.definitions import MEASURES
-from rnng.measures.measuring import names_in
-from rnng.reports.methods import pinned, write_methods
 from rnng.search.hypotheses import Parse
-from rnng.suites.reading import Pairs
-from rnng.tables import ibex
-from rnng.tables.frames import fill_frame, from_frame, is_frame
-from rnng.tasks import evaluation, fragments
-from rnng.tasks.suite import run_suites
-from rnng.tasks.surprisal import SurprisalRun
+from rnng.tables.frames import fill_frame, is_frame
+from rnng.tasks.dependencies import conllu_text, converter
+from rnng.tasks.evaluation import best_trees
 from rnng.text.languages import tokenise
 from rnng.text.tokens import Token
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import Treebank, Trees, as_list
+from rnng.trees.treebank import Trees
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -63,7 +53,7 @@ def load(
     return Model(open_model(model, str(device), backbone), model, backbone)
 
 
-class Model:
+class Model(Loaded):
     """Get one from `rnng.load` or `rnng.train`.
 
     A string is one sentence, which is tokenised as the model's treebank is, or split at white
@@ -73,7 +63,7 @@ class Model:
     def __init__(
         self, model: LanguageModel, name: PathLike | None = None, backbone: PathLike | None = None
     ) -> None:
-        self._model, self._name, self._backbone = model, name, backbone
+        self._model, self._source = model, ModelSource(name, backbone=backbone, opened=model)
 
     def __repr__(self) -> str:
         facts = self.info()
@@ -111,11 +101,10 @@ class Model:
         **options: Unpack[SearchOptions],
     ) -> Tree | list[Tree | None]:
         """The best tree. A list or prose gives a list, with `None` for any blank or refusal."""
-        if isinstance(text, str) and input != "prose":
+        if isinstance(text, str) and input in LINE_INPUTS:
             return self.nbest(text, 1, input=input, **options)[0].tree
-        reader = Reader.of(self._model, "parse", opened(options)).trees_only()
-        results = reader.read(reader.splitter(input).values(text))
-        return evaluation.best_trees(tracked(results, "working", _count(text, reader, input)))
+        with parsing.parse(self._source, Values(text, input=input), opened(options)) as results:
+            return best_trees(results)
 
     @public
     def nbest(
@@ -127,13 +116,7 @@ class Model:
         **options: Unpack[SearchOptions],
     ) -> list[Parse]:
         """Up to `count` trees of one sentence, best first, with their log probabilities."""
-        if count < 1:
-            raise RnngError("The count must be 1 or more.")
-        reader = Reader.of(self._model, "parse", opened(options), count).trees_only()
-        result = reader.read_one(reader.splitter(input).sentence(text))
-        if not result.parses:
-            raise RnngError(result.failure or "The text is blank. Give a sentence.")
-        return result.parses
+        return parsing.parse_one(self._source, text, input, opened(options), count)
 
     @overload
     def surprisal(
@@ -214,33 +197,28 @@ class Model:
         {measures}
         """
         layout, search = part_options(options)
-        listed = [] if candidates is None else as_list(candidates)
-        model = self._model if candidates is None else OverCandidates(self._model, listed)
-        reader = Reader.of(model, "surprisal", opened(search), parses=0)
-        asked: dict[str, Any] = {"measures": names_in(measures or ()), "unit": unit, "eos": eos}
-        asked |= {"spillover": spillover, "language": language, "recheck": recheck}
-        sources = [] if trees is None else as_list(trees)
-        treebank = None if trees is None else Treebank(sources)
-        run = SurprisalRun(reader, trees=treebank, states=states, **asked)
-        result: list[dict[str, Any]] | DataFrame
-        splitter = reader.splitter("lines" if input == "ibex" and is_frame(text) else input)
-        warn_if_misnamed(methods, "Markdown")
-        with claim_files([states, methods], [*sources, *listed]), run.saving_states():
-            if not is_frame(text) and not layout:
-                total = _count(text, reader, input)
-                header, found = run.of_texts(splitter.values(text), offsets, total)
-                result = [dict(zip(header, row, strict=True)) for row in found]
-            elif not is_frame(text) or "column" not in layout or offsets:
-                raise RnngError("A DataFrame goes with `column`, and without `offsets`.")
-            else:
-                table = ibex.restore(from_frame(text)) if input == "ibex" else from_frame(text)
-                result = fill_frame(text, *run.of_table(table, splitter.tokeniser, **layout))
-            if methods is not None:
-                given = {"input": input, **layout, **asked, "offsets": offsets, "trees": trees}
-                given["candidates"] = candidates
-                call = python_call(pinned(self._name, run), self._backbone, given | search)
-                write_methods(methods, run, call, is_frame(text))
-        return result
+        is_table = is_frame(text) and "column" in layout and not offsets
+        if (is_frame(text) or layout) and not is_table:
+            raise RnngError("A DataFrame goes with `column`, and without `offsets`.")
+        with surprisal(
+            self._source,
+            Values(text, input=input, layout=layout),
+            opened(search),
+            measures=measures or (),
+            unit=unit,
+            eos=eos,
+            spillover=spillover,
+            language=language,
+            recheck=recheck,
+            offsets=offsets,
+            trees=trees,
+            candidates=candidates,
+            states=states,
+            methods=methods,
+        ) as found:
+            if is_frame(text) and found.alignment:
+                return fill_frame(text, found.alignment, found.header, found.rows)
+            return [dict(zip(found.header, row, strict=True)) for row in found.rows]
 
     surprisal.__doc__ = (surprisal.__doc__ or "").replace(
         "{measures}", "\n".join(f"{name}: {one.definition}" for name, one in MEASURES.items())
@@ -274,7 +252,8 @@ class Model:
         self, text: Words = "", *, input: TextInput = "lines", **options: Unpack[SearchOptions]
     ) -> State:
         """The state at the start of a sentence, or after the fragment `text`."""
-        return state_after(self._model, text, input, self._model.options("predict", options))
+        with continuing.predict(self._source, text, input, options) as predicted:
+            return predicted.state
 
     @public
     def sample(
@@ -288,16 +267,16 @@ class Model:
         **options: Unpack[SearchOptions],
     ) -> list[Sample]:
         """Draw sentences with their trees. The same `seed` gives the same ones."""
-        samples = fragments.sample(
-            self._model,
+        with continuing.sample(
+            self._source,
             options,
             count=count,
             prefix=prefix,
             input=input,
             temperature=temperature,
             max_length=max_length,
-        )
-        return list(samples)
+        ) as drawn:
+            return list(drawn.samples)
 
     @public
     def evaluate(
@@ -321,16 +300,19 @@ class Model:
         heads: for those, "content", "collins", "attention" or a file of rules.
         drop_traces, strip_lemmas: by default, as in the model's training.
         """
-        scores = evaluation.evaluate(
-            self._model,
-            gold_treebank([self._model], gold, encoding, drop_traces, strip_lemmas),
+        with scoring.evaluate(
+            self._source,
+            gold,
             opened(options),
+            encoding=encoding,
+            drop_traces=drop_traces,
+            strip_lemmas=strip_lemmas,
             candidates=candidates,
             parameters=parameters,
             dependencies=dependencies,
             heads=heads,
-        )
-        return cast(Evaluation, scores)
+        ) as scores:
+            return cast(Evaluation, scores)
 
     @public
     def suite(
@@ -352,11 +334,18 @@ class Model:
         good, bad: the columns, keys or labels of the grammatical sentences and of the others.
         layout: "labelled" (CLAMS), "good-first" or "bad-first" (Zorro), for a pair on two lines.
         """
-        pairs = Pairs(good, bad, layout)
-        scores = run_suites(
-            self._model, paths, options, limit=limit, items=items, encoding=encoding, pairs=pairs
-        )
-        return cast(SuiteScores, scores)
+        with scoring.suite(
+            self._source,
+            paths,
+            options,
+            limit=limit,
+            good=good,
+            bad=bad,
+            layout=layout,
+            encoding=encoding,
+            items=items,
+        ) as scores:
+            return cast(SuiteScores, scores)
 
     @public
     def report(
@@ -369,15 +358,9 @@ class Model:
         **options: Unpack[SearchOptions],
     ) -> str:
         """The HTML of a page that steps through each sentence's parse. `out` also saves it."""
-        from rnng.reports.report import make_report
-
-        warn_if_misnamed(out, "HTML")
-        reader = Reader.of(self._model, "parse", opened(options))
-        with claim_files([out]):
-            html, _ = make_report(reader, reader.splitter(input).values(text), unit)
-            if out is not None:
-                write_atomically(Path(out), html.encode())
-        return html
+        source = Values(text, input=input)
+        with parsing.report(self._source, source, opened(options), unit=unit, out=out) as page:
+            return page.html
 
     @public
     def analyze(
@@ -401,35 +384,21 @@ class Model:
         points: phrases on the map.
         drop_traces, strip_lemmas: by default, as in the model's training.
         """
-        from rnng.reports.analyze import analyze
-
-        with claim_folder(folder := Path(out).expanduser()):
-            return analyze(
-                self._model.networks("phrase vectors"),
-                gold_treebank([self._model], gold, encoding, drop_traces, strip_lemmas),
-                folder,
-                heads=heads,
-                examples=examples,
-                points=points,
-                figures=figures,
-                seed=seed,
-            )
+        return scoring.analyze(
+            self._source,
+            gold,
+            out,
+            encoding=encoding,
+            drop_traces=drop_traces,
+            strip_lemmas=strip_lemmas,
+            heads=heads,
+            examples=examples,
+            points=points,
+            figures=figures,
+            seed=seed,
+        )
 
     @public
     def to_conllu(self, trees: Tree | Iterable[Tree], *, heads: PathLike | None = None) -> str:
         """As `rnng.to_conllu`, but `heads` may also be "attention", for this model's own."""
-        from rnng.tasks.dependencies import conllu_text, converter
-
         return conllu_text(trees, converter(heads, self._model.bundle))
-
-
-def _count(text: object, reader: Reader, input: str) -> int | None:
-    """The sentences, for a progress bar, if each member of a list is one."""
-    is_split = input == "prose" or reader.options.context == "text" or isinstance(text, str)
-    return len(text) if isinstance(text, Sized) and not is_split else None
-
-
-def opened(options: SearchOptions) -> dict[str, Any]:
-    """The options, with a proposal as the code below this layer knows it."""
-    proposal = options.get("proposal")
-    return {**options, "proposal": proposal._model} if isinstance(proposal, Model) else {**options}

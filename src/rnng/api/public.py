@@ -2,12 +2,15 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
-from typing import Any, get_args
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar, get_args, get_type_hints
 
-from rnng.arguments import Arguments, Result, checked
+from rnng.api.checking import DataFrame, accept
 from rnng.errors import RnngError, did_you_mean
 from rnng.messages import speaking
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -16,20 +19,32 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     An editor reads the options from their `TypedDict`. This shows them to `help()` as well.
     """
     signature, shared = _spelt_out(inspect.signature(function))
-    guarded = checked(function)
+    parameters = signature.parameters
+
+    def check(name: str, value: Any) -> Any:
+        kind = _kinds(function, shared).get(name, Any)
+        return accept(f"{function.__name__}: `{name}`", value, kind, parameters[name].default)
 
     @wraps(function)
     def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        for name in kwargs.keys() - signature.parameters.keys() if shared else ():
-            remedy = did_you_mean(name, signature.parameters) or "help() lists them."
+        for name in kwargs.keys() - parameters.keys() if shared else ():
+            remedy = did_you_mean(name, parameters) or "help() lists them."
             raise RnngError(f"{function.__name__} has no option {name!r}. {remedy}")
         with speaking("python"):
-            return guarded(*args, **kwargs)
+            given = signature.bind(*args, **kwargs).arguments
+            checked: Any = {name: check(name, value) for name, value in given.items()}
+            return function(**checked)  # type: ignore[call-arg]
 
     call.__signature__ = signature  # type: ignore[attr-defined]
     if shared:
         call.__doc__ = f"{inspect.getdoc(function)}\n\n{inspect.getdoc(shared)}"
     return call
+
+
+@cache
+def _kinds(function: Callable[..., Any], shared: Any) -> dict[str, Any]:
+    own = get_type_hints(function, localns={"DataFrame": DataFrame})
+    return own | get_type_hints(shared) if shared else own
 
 
 def _spelt_out(signature: inspect.Signature) -> tuple[inspect.Signature, Any]:

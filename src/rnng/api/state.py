@@ -6,16 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rnng.api.public import public
-from rnng.api.types import Words
 from rnng.arrays import Floats
 from rnng.errors import RnngError
 from rnng.lm.language_model import LanguageModel
-from rnng.lm.options import Options
 from rnng.measures.columns import nats_per
 from rnng.measures.token_rows import END_OF_SENTENCE
 from rnng.messages import get_logger
 from rnng.search.prefixes import Prefix
-from rnng.tasks.fragments import read_fragment
 from rnng.text.sentences import from_words
 
 logger = get_logger(__name__)
@@ -93,8 +90,3 @@ class State:
     def parses(self, count: int | None = 3) -> list[PartialParse]:
         """The likeliest partial parses. A model with no syntax has none."""
         return [PartialParse(*parse) for parse in self._prefix.parses(count)]
-
-
-def state_after(model: LanguageModel, text: Words, input: str, options: Options) -> State:
-    prefix, nats = model.after(read_fragment(model, text, input, options), options)
-    return State(model, prefix, options.max_tokens, nats)

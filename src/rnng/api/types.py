@@ -1,14 +1,12 @@
 """The options that several calls share, and the results that are dictionaries."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
+from rnng.api.loaded import Loaded
 from rnng.choices import Context, ScoringPrecision, Search
 from rnng.io.files import PathLike
 from rnng.settings.search import OPTIONS
-
-if TYPE_CHECKING:
-    from rnng.api.model import Model
 
 Words = str | Sequence[str]
 """A sentence: a string, or a list of its tokens."""
@@ -26,7 +24,7 @@ class SearchOptions(TypedDict, total=False):
     go_back: int | None
     forecast: bool | None
     particles: int | None
-    proposal: "Model | PathLike | None"
+    proposal: Loaded | PathLike | None
     samples: int | None
     exponent: float | None
     seed: int | None

@@ -1,14 +1,12 @@
 """`rnng analyze`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
 from rnng import choices
 from rnng.cli import options
-from rnng.cli.output import write_facts, write_json
-from rnng.io.claims import claim_folder
+from rnng.cli.output import printing, write_facts, write_json
 
 
 @click.command()
@@ -45,17 +43,10 @@ from rnng.io.claims import claim_folder
 @options.quiet
 def analyze(gold: tuple[str, ...], out: str, as_json: bool, **rest: Any) -> None:
     """Show what a model has learnt: attention, heads and a map of phrases."""
-    from rnng.lm.gold import gold_treebank
-    from rnng.reports.analyze import analyze
+    from rnng.api.jobs import scoring
 
-    reading = {name: rest.pop(name) for name in ("encoding", "drop_traces", "strip_lemmas")}
-    with claim_folder(folder := Path(out).expanduser()):
-        model = options.open_model(rest)
-        bundle = model.networks("phrase vectors")
-        if not bundle.settings.design.attention:
-            for name in "heads", "examples":
-                options.warn_if_given(name, "on a model with no attention")
-        summary = analyze(bundle, gold_treebank([model], gold, **reading), folder, **rest)
+    model = options.take_model(rest)
+    summary = scoring.analyze(model, gold, out, command=printing(None), **rest)
     if as_json:
         write_json(None, summary)
         return

@@ -8,7 +8,7 @@ import click
 
 from rnng import choices
 from rnng.cli import options
-from rnng.cli.output import check_destination, write_json, write_lines
+from rnng.cli.output import printing, write_json, write_lines
 
 _LEAST_P = 0.001  # that is shown
 
@@ -26,13 +26,12 @@ _LEAST_P = 0.001  # that is shown
 @options.output
 def compare(gold: str, a: str, b: str, output: str | None, as_json: bool, **rest: Any) -> None:
     """Test whether A and B differ on a treebank. Each is a model, or a file of its parses."""
-    from rnng.tasks import comparison
+    from rnng.api.jobs import treebanks
 
     names = "parameters", "resamples", "device", "encoding", "drop_traces", "strip_lemmas"
-    own = {name: rest.pop(name) for name in names}
-    check_destination(output, [gold, a, b, own["parameters"]])
-    found = comparison.compare(gold, a, b, rest, **own)
-    write_json(output, found) if as_json else write_lines(output, _report(found, a, b))
+    own = options.take(rest, *names)
+    with treebanks.compare(gold, a, b, rest, command=printing(output), **own) as found:
+        write_json(output, found) if as_json else write_lines(output, _report(found, a, b))
     models = [side for side in "ab" if "model" in found["settings"][side]]
     sys.exit(1 if any(found[f"failed_{side}"] for side in models) else 0)
 

@@ -26,9 +26,9 @@ def forecast(model: str, out: str, states: int, overwrite: bool, device: str) ->
 
     It learns from the model alone, in a few minutes. The model's probabilities do not change.
     """
-    from rnng.training.forecasting import forecast_into
+    from rnng.api.train import add_forecast
 
-    forecast_into(out, model, states, overwrite, device)
+    add_forecast(model, out=out, states=states, overwrite=overwrite, device=device)
     logger.info(f"Saved {model} with a forecast in {out}.")
 
 

@@ -1,13 +1,11 @@
 """The command that converts a model trained with rnng-pytorch."""
 
-from pathlib import Path
 from typing import get_args
 
 import click
 
 from rnng.choices import Tokeniser
 from rnng.cli import options
-from rnng.io.claims import claim_folder
 from rnng.messages import get_logger
 
 logger = get_logger(__name__)
@@ -29,16 +27,9 @@ def import_(checkpoint: str, out: str, tokeniser: Tokeniser | None, overwrite: b
     It may be top-down or in-order, with words or subwords, but must have LSTM composition.
     No code from the file is run.
     """
-    from rnng.storage import folder
-    from rnng.storage.importing import import_checkpoint
-    from rnng.training.checkpoint import CHECKPOINT
-    from rnng.training.run import check_room
+    from rnng.api.jobs.folders import import_checkpoint
 
-    with claim_folder(target := Path(out).expanduser()):
-        check_room(target, overwrite)
-        bundle = import_checkpoint(Path(checkpoint).expanduser(), target.resolve().name, tokeniser)
-        folder.save(bundle, target)
-        (target / CHECKPOINT).unlink(missing_ok=True)  # or --resume would bring the old model back
+    import_checkpoint(checkpoint, out, tokeniser, overwrite)
     logger.info(f"Imported {checkpoint} into {out}.")
 
 

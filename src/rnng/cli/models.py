@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
+from rnng.api.jobs import folders
+from rnng.api.jobs.opening import ModelSource
 from rnng.cli import options
-from rnng.cli.output import check_destination, write_facts, write_json, write_lines
-from rnng.named import list_models
+from rnng.cli.output import printing, write_facts, write_json, write_lines
 
 
 @click.command()
@@ -23,26 +24,18 @@ from rnng.named import list_models
 @options.output
 def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: Any) -> None:
     """Print a model's F1 and perplexity on a treebank."""
-    from rnng.lm.gold import gold_treebank
-    from rnng.tasks import evaluation
+    from rnng.api.jobs import scoring
 
-    files = {n: rest.pop(n) for n in ("candidates", "parameters", "dependencies", "heads")}
-    reading = {name: rest.pop(name) for name in ("encoding", "drop_traces", "strip_lemmas")}
-    check_destination(output, [*gold, *files.values()])
-    model = options.open_model(rest)
-    if "parse" not in model.abilities:
-        options.warn_if_given("parameters", "on a model that does not parse")
-    scores = evaluation.evaluate(model, gold_treebank([model], gold, **reading), rest, **files)
-    if as_json:
-        write_json(output, scores)
-    else:
-        settings = scores.pop("settings")
-        settings["arithmetic"] = settings.pop("precision")  # a score has that name too
-        del settings["rnng_version"]  # the plain list is for reading, and --json for repeating
-        settings.pop("proposal", None)
-        if settings["context"] == "sentence":
-            del settings["context"]
-        write_facts(output, (scores | settings).items())
+    model = options.take_model(rest)
+    own = options.take(rest, "candidates", "parameters", "dependencies", "heads")
+    own |= options.take(rest, "encoding", "drop_traces", "strip_lemmas")
+    with scoring.evaluate(model, gold, rest, command=printing(output), **own) as scores:
+        if as_json:
+            write_json(output, scores)
+        else:
+            settings = scores.pop("settings")
+            settings["arithmetic"] = settings.pop("precision")  # a score has that name too
+            write_facts(output, (scores | settings).items())
     sys.exit(1 if scores["failed"] else 0)
 
 
@@ -51,29 +44,25 @@ def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: A
 @options.output
 def info(model: str | None, output: str | None, as_json: bool) -> None:
     """Describe a model: architecture, size, training data, licence and scores."""
-    from rnng.lm.loading import open_model
-    from rnng.storage.card import as_rows
-
-    check_destination(output, [])
-    description = open_model(model, "cpu").describe()
-    write_json(output, description) if as_json else write_facts(output, as_rows(description))
+    with folders.info(ModelSource(model, "cpu"), printing(output)) as found:
+        write_json(output, found.facts) if as_json else write_facts(output, found.rows)
 
 
 @click.command()
 @options.output
 def models(output: str | None, as_json: bool) -> None:
     """List the models that --model knows by name."""
-    check_destination(output, [])
-    listed = list_models()
-    if as_json:
-        write_json(output, {"models": listed})
-        return
+    with folders.models(printing(output)) as listed:
+        write_json(output, {"models": listed}) if as_json else write_lines(output, _lines(listed))
+
+
+def _lines(listed: list[dict[str, Any]]) -> list[str]:
     lines = []
     for one in listed:
         scores = ", ".join(f"{name.replace('_', ' ')} {n:.1f}" for name, n in one["scores"].items())
         lines += [f"{one['name']}, version {one['version']}", f"  {one['purpose']}"]
         lines += [f"  Download: {one['download']}", f"  Scores: {scores}", ""]
-    write_lines(output, [*lines, "Any causal language model works too, by its Hub id or folder."])
+    return [*lines, "Any causal language model works too, by its Hub id or folder."]
 
 
 COMMANDS = [evaluate, info, models]

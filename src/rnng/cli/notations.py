@@ -1,13 +1,14 @@
 """`--format`, and how the output's name stands in for it."""
 
 from collections.abc import Callable
-from typing import Literal, cast
+from typing import cast
 
 import click
 
+from rnng.api.jobs.outputs import Printed
 from rnng.choices import NOTATIONS
 from rnng.cli.options import Command, warn_if_given
-from rnng.io.extensions import Content, extension
+from rnng.io.extensions import extension
 
 _OF_EXTENSION = {
     **dict.fromkeys([".jsonl", ".ndjson"], "json"),  # and .json stands for --json
@@ -15,7 +16,7 @@ _OF_EXTENSION = {
     **dict.fromkeys([".tsv", ".csv", ".xlsx"], "counts"),
     ".svg": "svg",
 }
-_CONTENT: dict[str, Content | Literal["a table"]] = {
+_CONTENT: dict[str, Printed] = {
     "ptb": "bracketed trees",
     "json": "JSON",
     "svg": "SVG",
@@ -45,5 +46,5 @@ def choose(given: str | None, output: str | None, as_json: bool) -> str | None:
     return named if named in offered else None
 
 
-def content(notation: str) -> Content | Literal["a table"]:
+def content(notation: str) -> Printed:
     return _CONTENT.get(notation, "plain text")

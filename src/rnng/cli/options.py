@@ -8,19 +8,17 @@ from collections.abc import Callable
 from functools import partial
 from itertools import chain
 from types import NoneType
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 import click
 from click.core import ParameterSource
 
 from rnng import choices
+from rnng.api.jobs.opening import ModelSource
 from rnng.io.extensions import extension
 from rnng.messages import get_logger, no_effect
 from rnng.runtime.parallel import launched
 from rnng.settings.search import OPTIONS, SearchFields
-
-if TYPE_CHECKING:
-    from rnng.lm.language_model import LanguageModel
 
 logger = get_logger(__name__)
 
@@ -201,7 +199,8 @@ search = together(*(_search_flag(name) for name in OPTIONS if name != "context")
 beam = together(*(_search_flag(n) for n, one in OPTIONS.items() if one.fragments))
 
 
-def text(*more_inputs: str) -> Callable[[Command], Command]:
+def text(*more_inputs: choices.TableInput) -> Callable[[Command], Command]:
+    inputs = *get_args(choices.Input), *more_inputs
     return together(
         click.argument("file", type=PATH, required=False),
         click.option(
@@ -209,12 +208,9 @@ def text(*more_inputs: str) -> Callable[[Command], Command]:
         ),
         click.option(
             "--input",
-            type=click.Choice([*get_args(choices.Input), *more_inputs]),
+            type=click.Choice(inputs),
             default="lines",
-            help="lines: one raw sentence a line. tokens: the same, split at spaces only. "
-            "prose: running text. trees: a treebank's words."
-            + " table: your rows. ibex: Ibex's or PCIbex's results. textgrid, whisper: timed words."
-            * bool(more_inputs),
+            help=" ".join(f"{name}: {choices.INPUT_HELP[name]}." for name in inputs),
             show_default=True,
         ),
         gold_treebank,
@@ -228,8 +224,10 @@ def check_dependencies(heads: str | None, notation: str | None, as_json: bool) -
         raise click.UsageError("--json holds no dependencies. Drop it, or --format conllu.")
 
 
-def open_model(options: dict[str, Any]) -> "LanguageModel":
-    """Load the model, and take its options out of those given."""
-    from rnng.lm import loading
+def take(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Take these out of the options. When a command has taken its own, the search's are left."""
+    return {name: options.pop(name) for name in names}
 
-    return loading.open_model(options.pop("model"), options.pop("device"), options.pop("backbone"))
+
+def take_model(options: dict[str, Any]) -> ModelSource:
+    return ModelSource(*take(options, "model", "device", "backbone").values())

@@ -1,4 +1,4 @@
-"""Where results go, and in what shape."""
+"""Printing results."""
 
 import json
 import shutil
@@ -6,55 +6,29 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, TextIO, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import click
+from click.core import ParameterSource
 
-from rnng.errors import RnngError
-from rnng.io.claims import check_standard_output, claim_files
-from rnng.io.extensions import Content, extension, warn_if_misnamed
-from rnng.io.files import COMPRESSED, PathLike
+from rnng.api.jobs.outputs import Command, Printed
 from rnng.io.saving import at_once, started, text_file
-from rnng.runtime.parallel import launched
 
 Item = TypeVar("Item")
 
 
-def check_destination(
-    path: str | None,
-    inputs: Iterable[PathLike | None],
-    content: Content | Literal["a table"] = "plain text",
-    others: Iterable[str | None] = (),
-) -> None:
-    """Before any work, check the output and the `others` that the command writes, and claim them.
-
-    `content` is what the output holds without --json. Among the inputs, `-` is standard input.
-    """
-    context = click.get_current_context()
-    given, inputs = context.params, list(inputs)
-    files = [file for file in (path, *others) if file and file != "-"]
-    for file in files:
-        if (suffix := extension(file)) in COMPRESSED:
-            raise RnngError(
-                f"{file}: output is not compressed. Leave out the {suffix}, or pipe it to gzip."
-            )
-    if path is None or path == "-":
-        check_standard_output(inputs, files)
-    if launched().is_rank_zero:
-        models = given.get("model"), given.get("proposal"), given.get("backbone")
-        context.with_resource(claim_files(files, [*inputs, *models]))
-    _check_name(path, "JSON" if given.get("as_json") else content)
-
-
-def _check_name(path: str | None, content: Content | Literal["a table"]) -> None:
-    if content == "a table":
-        from rnng.tables.writing import check_table_name
-
-        check_table_name(path)
-    elif extension(path) == ".xlsx":
-        raise RnngError(f"{path}: this output is not a table. Give it another extension.")
-    else:
-        warn_if_misnamed(path, content)
+def printing(path: str | None, content: Printed = "plain text") -> Command:
+    """The running command, as its job sees it. `content` is what it prints without --json."""
+    context, flags = click.get_current_context(), dict[str, Any]()
+    for parameter in context.command.params:
+        name = str(parameter.name)
+        is_given = context.get_parameter_source(name) is not ParameterSource.DEFAULT
+        value = context.params.get(name) if is_given else None
+        if value is False:  # as from --keep-traces
+            flags |= dict.fromkeys(parameter.secondary_opts, True)
+        else:
+            flags["" if isinstance(parameter, click.Argument) else parameter.opts[0]] = value
+    return Command(flags, path, "JSON" if context.params.get("as_json") else content)
 
 
 def is_live() -> bool:

@@ -6,8 +6,8 @@ import click
 
 from rnng import choices
 from rnng.cli import options
-from rnng.cli.output import check_destination, write_lines
-from rnng.cli.source import Source
+from rnng.cli.output import printing, write_lines
+from rnng.cli.source import take_source
 
 
 @click.command()
@@ -22,18 +22,12 @@ def report(out: str, unit: choices.Unit, **rest: Any) -> None:
 
     It is one HTML file that needs no network, and holds up to 200 sentences and 5,000 words.
     """
-    source = Source.take(rest)
-    check_destination(out, [source.path], "HTML")
+    from rnng.api.jobs import parsing
 
-    from rnng.lm.reader import Reader
-    from rnng.reports.report import make_report
-
-    reader = Reader.of(options.open_model(rest), "parse", rest)
-    if "surprisal" not in reader.model.abilities:
-        options.warn_if_given("unit", "on a parser, which gives no surprisal")
-    page, failures = make_report(reader, source.texts(reader), unit)
-    write_lines(out, [page])
-    click.get_current_context().exit(1 if failures else 0)
+    source, model = take_source(rest), options.take_model(rest)
+    with parsing.report(model, source, rest, unit=unit, command=printing(out, "HTML")) as page:
+        write_lines(out, [page.html])
+    click.get_current_context().exit(1 if page.failures else 0)
 
 
 COMMANDS = [report]

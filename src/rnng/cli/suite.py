@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
 from typing import Any
 
 import click
@@ -10,8 +9,7 @@ from wcwidth import wcswidth
 
 from rnng.choices import PairLayout
 from rnng.cli import options
-from rnng.cli.output import check_destination, write_json, write_lines
-from rnng.tables.writing import check_table_name, write_table
+from rnng.cli.output import printing, write_json, write_lines
 
 Record = Mapping[str, Any]
 
@@ -46,24 +44,16 @@ def suite(
 
     FILE may be a folder of suites, or your own table with the columns `good` and `bad`.
     """
-    from rnng.suites.reading import Pairs, suite_files
+    from rnng.api.jobs import scoring
 
     tables = {name: path for name, path in (("items", items), ("regions", regions)) if path}
-    pairs = Pairs(rest.pop("good"), rest.pop("bad"), rest.pop("layout"))
-    check_destination(output, suite_files(files, pairs), others=tables.values())
-    for path in tables.values():
-        check_table_name(path)
-    from rnng.tasks.suite import run_suites
-
-    model, limit, encoding = options.open_model(rest), rest.pop("limit"), rest.pop("encoding")
-    report = run_suites(
-        model, files, rest, limit=limit, items=bool(tables), encoding=encoding, pairs=pairs
+    model, own = (
+        options.take_model(rest),
+        options.take(rest, "limit", "good", "bad", "layout", "encoding"),
     )
-    rows = {name: report.pop(name, []) for name in ("items", "regions")}
-    with ExitStack() as writes:  # each is written even if another cannot be
-        for name, path in reversed(tables.items()):
-            cells = (list(row.values()) for row in rows[name])
-            writes.callback(write_table, path, list(rows[name][0]), cells)
+    with scoring.suite(
+        model, files, rest, tables=tables, command=printing(output), **own
+    ) as report:
         write_json(output, report) if as_json else write_lines(output, _describe(report))
     sys.exit(1 if report["failed"] else 0)
 

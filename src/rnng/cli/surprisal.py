@@ -1,25 +1,24 @@
 """`rnng surprisal`."""
 
-from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import tee
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from rnng import choices
 from rnng.cli import options, tables
-from rnng.cli.output import check_destination, is_live, write_json_of
-from rnng.cli.repeating import command_line
-from rnng.cli.source import Source
-from rnng.errors import RnngError
-from rnng.io.extensions import extension, warn_if_misnamed
-from rnng.runtime.parallel import joined, launched
+from rnng.cli.output import is_live, printing, write_json_of
+from rnng.cli.source import take_source
+from rnng.io.extensions import extension
+from rnng.runtime.parallel import launched
 
 if TYPE_CHECKING:
-    from rnng.tasks.surprisal import SurprisalRun
+    from rnng.api.jobs.surprisal import Measured
 
-_OF_RUN = "unit", "measures", "eos", "spillover", "language", "recheck", "states"
+_OF_JOB = (
+    *("unit", "measures", "eos", "offsets", "spillover", "language", "recheck"),
+    *("trees", "candidates", "states", "methods"),
+)
 
 
 class _Measures(click.Option):
@@ -68,81 +67,40 @@ class _Measures(click.Option):
 @options.search
 @options.output
 def surprisal(
-    offsets: bool,
     plot: str | None,
     condition: tuple[str, ...],
     region: str | None,
-    trees: str | None,
-    candidates: str | None,
-    methods: str | None,
     output: str | None,
     as_json: bool,
     **rest: Any,
 ) -> None:
     """Print each token's surprisal, or add it to each row of your table."""
+    from rnng.api.jobs.surprisal import Plot, surprisal
     from rnng.io.progress import printing_to
-    from rnng.lm.candidates import OverCandidates
-    from rnng.lm.reader import Reader
-    from rnng.reports.conditions import aligned_sentences, labels
-    from rnng.reports.methods import pinned, write_methods
-    from rnng.reports.plot import check_plot, curves_of, plot_surprisal, plot_table
     from rnng.tables.writing import TABLE_EXTENSIONS, write_table
-    from rnng.tasks.surprisal import SurprisalRun
 
-    source = Source.take(rest, with_trees=bool(trees or candidates))
-    given = tables.TableSource.take(source, rest)
-    if source.is_table and offsets:
+    asked, model = options.take(rest, *_OF_JOB), options.take_model(rest)
+    source = take_source(rest, with_trees=bool(asked["trees"] or asked["candidates"]))
+    source = tables.take_table(source, rest)
+    if source.is_table and asked["offsets"]:
         raise click.UsageError(f"--input {source.input} has no --offsets.")
     if (condition or region) and not (source.is_table and (plot or not launched().is_rank_zero)):
         raise click.UsageError("--condition and --region are for the --plot of a table.")
     if as_json and extension(output) in TABLE_EXTENSIONS:
         raise click.UsageError(f"--json would not be what the name {output} says.")
-    inputs = source.path, trees, candidates
-    check_destination(output, inputs, "a table", [rest["states"], plot, methods])
-    warn_if_misnamed(methods, "Markdown")
-    if plot:
-        check_plot(plot)
 
-    named = rest["model"]
-    model = options.open_model(rest)
-    if candidates:
-        reading = source.treebank(candidates).encoding, source.drop_traces, source.strip_lemmas
-        model = OverCandidates(model, candidates, *reading)
-    asked = {name: rest.pop(name) for name in _OF_RUN}
-    with joined() as team, printing_to(output):
-        reader = Reader.of(model, "surprisal", rest, parses=0, team=team)
-        run = SurprisalRun(reader, trees=source.treebank(trees) if trees else None, **asked)
-        header: Sequence[object]
-        if source.is_table:
-            table = given.read()
-            labelled = labels(table, condition, region)
-            alignment, header, rows = run.of_table(table, model.tokeniser, **given.layout)
+    drawing, command = Plot(plot, condition, region), printing(output, "a table")
+    job = surprisal(model, source, rest, plot=drawing, command=command, **asked)
+    with job as found, printing_to(output):
+        if as_json:
+            write_json_of(output, found.records(), partial(_describe, found))
         else:
-            header, rows = run.of_texts(source.texts(reader), offsets, source.count(reader))
-        if plot:
-            rows, drawn = tee(rows)
-        with run.saving_states():
-            if as_json:
-                write_json_of(output, _records(header, rows), partial(_describe, run))
-            else:
-                write_table(output, header, rows, is_live())
-    if methods:
-        stated = {
-            "model": pinned(named, run),
-            "unit": asked["unit"],
-            "context": reader.options.context,
-        }
-        stated["measures"] = ",".join(measure.name for measure in run.columns.measures)
-        write_methods(methods, run, command_line(**stated), source.is_table)
-    if plot and source.is_table:  # last, so that a plot that is too large costs no result
-        sentences = aligned_sentences(alignment, drawn, labelled)
-        plot_table(sentences, plot, asked["unit"], bool(condition))
-    elif plot:
-        plot_surprisal(curves_of(_records(header, drawn)), plot, asked["unit"])
-    click.get_current_context().exit(1 if run.failures else 0)
+            write_table(output, found.header, found.rows, is_live())
+    click.get_current_context().exit(1 if found.run.failures else 0)
 
 
-def _describe(run: "SurprisalRun", records: list[dict[str, Any]]) -> dict[str, Any]:
+def _describe(found: "Measured", records: list[dict[str, Any]]) -> dict[str, Any]:
+    run = found.run
     return {
         **run.reader.model.identity(),
         "unit": run.columns.unit,
@@ -151,17 +109,6 @@ def _describe(run: "SurprisalRun", records: list[dict[str, Any]]) -> dict[str, A
         "stability": run.stability.to_dict() if run.stability.tokens else None,
         "settings": run.settings(),
     }
-
-
-def _records(
-    header: Sequence[object], rows: Iterable[Sequence[object]]
-) -> Iterator[dict[str, Any]]:
-    from rnng.tables.table import json_value
-
-    names = ["" if name is None else str(name) for name in header]
-    if len(set(names)) < len(names):
-        raise RnngError("Some columns share a name, which JSON cannot hold. Rename them.")
-    return (dict(zip(names, map(json_value, row), strict=True)) for row in rows)
 
 
 COMMANDS = [surprisal]

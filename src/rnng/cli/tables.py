@@ -1,17 +1,15 @@
 """The options of inputs that come back as rows: tables, Ibex's results and timed transcripts."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, cast
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from rnng import choices
-from rnng.cli.options import one_of, together
-from rnng.cli.source import Source
-from rnng.io.files import STANDARD_INPUT
+from rnng.cli.options import one_of, take, together
 
 if TYPE_CHECKING:
-    from rnng.tables.table import Table
+    from rnng.api.jobs.inputs import File
 
 _OF_FILE = "delimiter", "quoting", "sheet", "no_header", "tier"
 
@@ -42,35 +40,17 @@ options = together(
 )
 
 
-@dataclass
-class TableSource:
-    source: Source
-    of_file: dict[str, Any]
-    layout: dict[str, Any]  # for `align`
-
-    @staticmethod
-    def take(source: Source, options: dict[str, Any]) -> "TableSource":
-        """Take the options above out of those given."""
-        of_file, layout = (_given(names, options) for names in (_OF_FILE, choices.TABLE_LAYOUT))
-        if not source.is_table and (names := [*layout, *of_file]):
-            inputs = "textgrid" if names[0] == "tier" else "table"
-            raise click.UsageError(f"--{names[0].replace('_', '-')} is for --input {inputs}.")
-        if source.input == "table" and "column" not in layout:
-            raise click.UsageError("--input table needs --column.")
-        return TableSource(source, of_file, layout)
-
-    def read(self) -> "Table":
-        from rnng.tables.reading import read_rows
-
-        return read_rows(
-            self.source.file or STANDARD_INPUT,
-            cast(choices.TableInput, self.source.input),
-            self.layout.get("column", [None])[0],
-            encoding=self.source.encoding,
-            **self.of_file,
-        )
+def take_table(source: "File", options: dict[str, Any]) -> "File":
+    """Take the options above out of those given, and add them to the source."""
+    dialect, layout = _given(_OF_FILE, options), _given(choices.TABLE_LAYOUT, options)
+    if not source.is_table and (names := [*layout, *dialect]):
+        inputs = "textgrid" if names[0] == "tier" else "table"
+        raise click.UsageError(f"--{names[0].replace('_', '-')} is for --input {inputs}.")
+    if source.input == "table" and "column" not in layout:
+        raise click.UsageError("--input table needs --column.")
+    return replace(source, layout=layout, dialect=dialect)
 
 
 def _given(names: tuple[str, ...], options: dict[str, Any]) -> dict[str, Any]:
-    values = {name: options.pop(name) for name in names}
+    values = take(options, *names)
     return {name: v for name, v in values.items() if v is not False and v not in (None, ())}

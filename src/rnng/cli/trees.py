@@ -1,7 +1,6 @@
 """The commands that need no model."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import click
@@ -9,8 +8,8 @@ import click
 from rnng import choices
 from rnng.cli import notations, options
 from rnng.cli.output import (
-    check_destination,
     drawing_width,
+    printing,
     write_facts,
     write_json,
     write_json_of,
@@ -18,7 +17,6 @@ from rnng.cli.output import (
 )
 from rnng.io.files import STANDARD_INPUT
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import Treebank
 
 _COUNTS = "sentence_id", "token_id", "token", "top_down", "left_corner", "bottom_up"
 
@@ -49,9 +47,8 @@ def trees(
     **reading: Any,
 ) -> None:
     """Print a treebank's trees as models see them, or each word's node counts."""
+    from rnng.api.jobs import treebanks
     from rnng.tables.writing import write_table
-    from rnng.tasks.dependencies import as_conllu, attachment, converter
-    from rnng.transitions import make_system
     from rnng.trees.formats import write_trees
 
     if dependencies is not None and notation not in (None, "ptb"):
@@ -66,42 +63,31 @@ def trees(
         options.check_dependencies(heads, notation, as_json)
     if are_facts or as_json or notation != "actions":
         options.warn_if_given("transitions", "unless --format actions is printed")
-    content = "plain text" if are_facts else notations.content(notation)
-    check_destination(output, [*(files or [STANDARD_INPUT]), heads, dependencies], content)
-    to_arcs = converter(heads)
-    treebank = Treebank(files or STANDARD_INPUT, **reading)
-    found = (entry.tree for entry in treebank)
-
-    if are_facts:
-        scores = {}
-        if dependencies:
-            gold = list(found)
-            scores = attachment(dependencies, reading["encoding"], gold, to_arcs)(gold)
-        deque(found, maxlen=0)  # reading counts them
-        counts = {"trees": treebank.trees, "words": treebank.words, "skipped": treebank.skipped}
-        facts = counts | scores
-        write_json(output, facts) if as_json else write_facts(output, facts.items())
-    elif notation == "counts" and as_json:
-        rows = (dict(zip(_COUNTS, row, strict=True)) for row in _count_rows(found))
-        write_json_of(output, rows, lambda done: {"rows": done})
-    elif notation == "counts":
-        write_table(output, _COUNTS, _count_rows(found))
-    elif as_json:
-        write_json_of(output, map(Tree.to_dict, found), lambda done: {"trees": done})
-    elif notation == "actions":
-        system = make_system(choices.by_usual_name(transitions))
-        write_lines(output, (" ".join(map(str, system.oracle(tree))) for tree in found))
-    elif notation == "conllu":
-        write_lines(output, as_conllu(found, to_arcs))
-    else:
-        write_lines(output, write_trees(found, notation, drawing_width(output)))
+    command = printing(output, "plain text" if are_facts else notations.content(notation))
+    with treebanks.read(
+        files or STANDARD_INPUT, heads=heads, dependencies=dependencies, command=command, **reading
+    ) as found:
+        if are_facts:
+            facts = found.facts()
+            write_json(output, facts) if as_json else write_facts(output, facts.items())
+        elif notation == "counts" and as_json:
+            rows = (dict(zip(_COUNTS, row, strict=True)) for row in _rows(found.node_counts()))
+            write_json_of(output, rows, lambda done: {"rows": done})
+        elif notation == "counts":
+            write_table(output, _COUNTS, _rows(found.node_counts()))
+        elif as_json:
+            write_json_of(output, map(Tree.to_dict, found.trees()), lambda done: {"trees": done})
+        elif notation == "actions":
+            write_lines(output, (" ".join(map(str, one)) for one in found.oracles(transitions)))
+        elif notation == "conllu":
+            write_lines(output, found.conllu())
+        else:
+            write_lines(output, write_trees(found.trees(), notation, drawing_width(output)))
 
 
-def _count_rows(trees: Iterable[Tree]) -> Iterator[tuple[int | str, ...]]:
-    from rnng.transitions.node_counts import node_counts
-
-    for number, tree in enumerate(trees, 1):
-        for place, counts in enumerate(node_counts(tree), 1):
+def _rows(sentences: Iterable[Iterable[Sequence[object]]]) -> Iterator[tuple[object, ...]]:
+    for number, words in enumerate(sentences, 1):
+        for place, counts in enumerate(words, 1):
             yield number, place, *counts
 
 
@@ -122,18 +108,15 @@ def evalb(
     as_json: bool,
 ) -> None:
     """Score one file of trees against another, as EVALB does."""
-    from rnng.metrics.evalb import report, score_files
-    from rnng.metrics.parameters import COLLINS, read_parameters
+    from rnng.api.jobs import treebanks
 
-    check_destination(output, [gold, test, parameters])
     if as_json:
         options.warn_if_given("classic", "on JSON")
-    rules = read_parameters(parameters, encoding) if parameters else COLLINS
-    summary = score_files(gold, test, rules, encoding)
-    if as_json:
-        write_json(output, summary.to_dict())
-    else:
-        write_lines(output, report(summary, rules, classic=classic).splitlines())
+    with treebanks.evalb(gold, test, parameters, encoding, printing(output)) as scored:
+        if as_json:
+            write_json(output, scored.summary.to_dict())
+        else:
+            write_lines(output, scored.report(classic).splitlines())
 
 
 COMMANDS = [trees, evalb]

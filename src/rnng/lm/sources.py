@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
-from rnng.choices import Context, Tokeniser
+from rnng.choices import LINE_INPUTS, Context, TextInput, Tokeniser
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate
 from rnng.messages import get_logger
@@ -17,7 +17,6 @@ from rnng.trees.treebank import Entry
 
 logger = get_logger(__name__)
 
-TextInput = Literal["lines", "tokens", "prose"]
 Texts = Iterator[Iterable[Sentence]]
 
 
@@ -32,7 +31,8 @@ class Splitter:
 
     def __post_init__(self) -> None:
         if self.input not in get_args(TextInput):
-            raise RnngError(f"Unknown input {self.input!r}. Choose lines, tokens or prose.")
+            *others, last = get_args(TextInput)
+            raise RnngError(f"Unknown input {self.input!r}. Choose {', '.join(others)} or {last}.")
 
     @property
     def tokeniser(self) -> Tokeniser:
@@ -55,7 +55,7 @@ class Splitter:
         if is_frame(given) or not isinstance(given, Iterable):
             raise RnngError(f"A {type(given).__name__} is not text. Give a list of sentences.")
         for number, one in enumerate([given] if isinstance(given, str) else given, 1):
-            if self.input == "prose" and isinstance(one, str):
+            if self.input not in LINE_INPUTS and isinstance(one, str):
                 yield from self.lines(enumerate(one.split("\n"), 1), f"text {number}")
             else:
                 yield self._text(one, f"sentence {number}")

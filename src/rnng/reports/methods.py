@@ -197,11 +197,3 @@ def _references(keys: Sequence[str]) -> list[str]:
     entries = Template(text).substitute(version=__version__).strip().split("\n\n")
     by_key = {entry[entry.index("{") + 1 : entry.index(",")]: entry for entry in entries}
     return [by_key[key] for key in keys]
-
-
-def pinned(given: PathLike | None, run: SurprisalRun) -> str:
-    """The model as a later run must name it, to get the same one."""
-    name, revision = str(given or run.settings()["model"]), run.settings()["backbone_revision"]
-    if run.reader.model.bundle is None and revision:
-        return f"{name.partition('@')[0]}@{revision}"
-    return name

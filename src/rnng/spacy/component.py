@@ -1,21 +1,18 @@
 """The pipeline component: it parses and scores spaCy's own sentences and tokens."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span, Token
 
-from rnng.choices import Task
+from rnng.api.jobs.opening import ModelSource
+from rnng.api.jobs.parsing import Annotator, Tokenised
 from rnng.io.files import PathLike
-from rnng.lm.language_model import SentenceResult
-from rnng.lm.loading import open_model
-from rnng.lm.reader import Reader
-from rnng.measures.columns import nats_per
 from rnng.messages import speaking
 from rnng.spacy.attributes import register, words_of
-from rnng.text.sentences import Sentence, from_words
+from rnng.trees.tree import Tree
 
 
 class Component:
@@ -27,9 +24,7 @@ class Component:
         options: dict[str, Any],
     ) -> None:
         with speaking("python"):
-            opened = open_model(model, device, backbone)
-            task: Task = "parse" if "parse" in opened.abilities else "surprisal"
-            self._reader = Reader.of(opened, task, options)
+            self._annotator = Annotator(ModelSource(model, device, backbone), options)
         register()
 
     def __call__(self, doc: Doc) -> Doc:
@@ -40,15 +35,16 @@ class Component:
         while batch := list(islice(supply, batch_size)):
             spans = [list(_sentences(doc)) for doc in batch]
             with speaking("python"):
-                results = self._reader.read(map(self._as_sentence, some) for some in spans)
+                results = self._annotator.read(map(_tokenised, some) for some in spans)
                 for span, result in zip(chain.from_iterable(spans), results, strict=True):
-                    _annotate(span, result)
+                    _annotate(span, *result)
             yield from batch
 
-    def _as_sentence(self, span: Span) -> Sentence:
-        words, limit = words_of(span), self._reader.options.max_tokens
-        sentence = from_words([token.text for token in words], repr(span.text[:40]), limit)
-        return sentence._replace(gaps=[_gap_before(token) for token in words])
+
+def _tokenised(sentence: Span) -> Tokenised:
+    words = words_of(sentence)
+    gaps = [_gap_before(token) for token in words]
+    return Tokenised([token.text for token in words], gaps, repr(sentence.text[:40]))
 
 
 def _gap_before(token: Token) -> str:
@@ -61,9 +57,8 @@ def _sentences(doc: Doc) -> Iterable[Span]:
     return (doc if doc.has_annotation("SENT_START") else Sentencizer()(doc)).sents
 
 
-def _annotate(sentence: Span, result: SentenceResult) -> None:
+def _annotate(sentence: Span, tree: Tree | None, surprisals: Sequence[float]) -> None:
     """Only strings and numbers are stored, which is what `DocBin` can hold."""
-    sentence._.rnng_tree = result.parses[0].tree.to_json() if result.parses else ""
-    nats = () if result.surprisals is None else result.surprisals.tolist()
+    sentence._.rnng_tree = tree.to_json() if tree else ""
     for place, token in enumerate(words_of(sentence)):
-        token._.surprisal = nats[place] / nats_per("bits") if nats else None
+        token._.surprisal = surprisals[place] if surprisals else None

@@ -30,6 +30,7 @@ def read_fragment(
 
 def sample(
     model: LanguageModel,
+    options: Options,
     given: Mapping[str, Any],
     *,
     count: int,
@@ -38,7 +39,7 @@ def sample(
     temperature: float,
     max_length: int,
 ) -> Iterator[Sample]:
-    options = model.options("sample", given)
+    """`given` are the options as the user gave them."""
     if not 1e-6 <= temperature < math.inf:
         raise RnngError("The temperature must be at least 1e-6.")
     if not 0 <= count <= MAX_COUNT:

@@ -8,7 +8,6 @@ from functools import lru_cache
 from itertools import repeat
 from typing import Any
 
-from rnng.arguments import checked
 from rnng.errors import RnngError, need_extra
 from rnng.io.files import PathLike
 from rnng.messages import get_logger
@@ -149,8 +148,10 @@ class Tree:
         return json.dumps(self.to_dict(), ensure_ascii=False)
 
     @staticmethod
-    @checked
     def from_json(text: str) -> "Tree":
+        if not isinstance(text, str):
+            raise RnngError(f"from_json: `text` is of type {type(text).__name__}. Give a string.")
+
         def convert(node: object, depth: int) -> Tree | Leaf:
             match node:
                 case {"tag": str(tag), "word": str(word)}:

@@ -1,0 +1,151 @@
+"""The text or the table that a job is given. Nothing is read until the job asks for it."""
+
+import codecs
+import logging
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence, Sized
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import accumulate, chain, groupby
+from pathlib import Path
+from typing import Any, cast, get_args
+
+from rnng.choices import LINE_INPUTS, TableInput, Tokeniser
+from rnng.errors import RnngError
+from rnng.io import progress
+from rnng.io.files import STANDARD_INPUT, read_lines
+from rnng.lm.gold import gold_treebank
+from rnng.lm.language_model import Text
+from rnng.lm.reader import Reader
+from rnng.tables import ibex
+from rnng.tables.frames import from_frame
+from rnng.tables.reading import read_rows
+from rnng.tables.table import Table
+from rnng.trees.treebank import Treebank, Trees
+
+
+@dataclass(kw_only=True)
+class Source(ABC):
+    input: str = "lines"
+    layout: Mapping[str, Any] = field(default_factory=dict)  # of a table, as `align` takes it
+    encoding: str = "utf-8"
+    drop_traces: bool | None = None  # None: as in the model's training
+    strip_lemmas: bool | None = None
+
+    @property
+    def path(self) -> str | None:
+        """The file that is read, if any is."""
+        return None
+
+    @property
+    @abstractmethod
+    def is_table(self) -> bool:
+        """Whether it is rows, which come back with new columns."""
+
+    @abstractmethod
+    def table(self, reader: Reader) -> tuple[Table, Tokeniser]:
+        """The rows, and what splits their text."""
+
+    @abstractmethod
+    def texts(self, reader: Reader) -> Iterator[Text]: ...
+
+    @abstractmethod
+    def count(self, reader: Reader) -> int | None:
+        """The sentences, for a progress bar, if that is known before they are read."""
+
+    def treebank(self, trees: Trees) -> Treebank:
+        """Trees that go with the text. They are not UTF-16 just because a table is."""
+        encoding = self.encoding
+        with suppress(LookupError):  # which the reader reports
+            if codecs.lookup(encoding).name.startswith("utf-16"):
+                encoding = "utf-8"
+        return Treebank(trees, encoding, bool(self.drop_traces), bool(self.strip_lemmas))
+
+    def _is_by_line(self, reader: Reader) -> bool:
+        return self.input in LINE_INPUTS and reader.options.context != "text"
+
+
+@dataclass
+class Values(Source):
+    """From Python: a string, a list of sentences, or a DataFrame with its layout."""
+
+    given: Any
+
+    @property
+    def is_table(self) -> bool:
+        return bool(self.layout)
+
+    def table(self, reader: Reader) -> tuple[Table, Tokeniser]:
+        if self.input == "ibex":
+            return ibex.restore(from_frame(self.given)), reader.model.tokeniser
+        return from_frame(self.given), reader.splitter(self.input).tokeniser
+
+    def texts(self, reader: Reader) -> Iterator[Text]:
+        return reader.splitter(self.input).values(self.given)
+
+    def count(self, reader: Reader) -> int | None:
+        is_list = isinstance(self.given, Sized) and not isinstance(self.given, str)
+        return len(self.given) if is_list and self._is_by_line(reader) else None
+
+
+@dataclass
+class File(Source):
+    """From the command: a file, standard input, or the `text` of each --text."""
+
+    file: str | None
+    text: Sequence[str] = ()
+    dialect: Mapping[str, Any] = field(default_factory=dict)  # of a table, as `read_rows` takes it
+
+    @property
+    def path(self) -> str | None:
+        return None if self.text else self.file or STANDARD_INPUT
+
+    @property
+    def is_table(self) -> bool:
+        return self.input in get_args(TableInput)
+
+    def table(self, reader: Reader) -> tuple[Table, Tokeniser]:
+        path, input = self.file or STANDARD_INPUT, cast(TableInput, self.input)
+        column = self.layout.get("column", [None])[0]
+        table = read_rows(path, input, column, encoding=self.encoding, **self.dialect)
+        return table, reader.model.tokeniser
+
+    def texts(self, reader: Reader) -> Iterator[Text]:
+        path = self.file or STANDARD_INPUT
+        if self.input == "trees":
+            reading = self.encoding, self.drop_traces, self.strip_lemmas
+            return reader.splitter().trees(gold_treebank([reader.model], path, *reading))
+        splitter = reader.splitter(self.input)
+        if not self.text:
+            return splitter.lines(read_lines(path, self.encoding, later_boms=True), path)
+        gap = "\n" if self.input in LINE_INPUTS else "\n\n"
+        texts = splitter.lines(enumerate(gap.join(self.text).split("\n"), 1), "--text")
+        return _apart(texts, self.text) if self.input == "prose" else texts
+
+    def count(self, reader: Reader) -> int | None:
+        """They are counted only if a bar will show them, and they can be read twice."""
+        rereadable = self.text or (self.file and Path(self.file).is_file())
+        if not (rereadable and progress.is_shown()):
+            return None
+        logging.disable()  # warnings and faults are left for the second reading
+        try:
+            if self.file and self._is_by_line(reader):
+                return sum(1 for _ in read_lines(self.file, self.encoding))
+            return sum(1 for text in self.texts(reader) for _ in text)
+        except RnngError:
+            return None
+        finally:
+            logging.disable(logging.NOTSET)
+
+
+def _apart(joined: Iterator[Text], given: Sequence[str]) -> Iterator[Text]:
+    """Each --text is a text of its own, though offsets run on through the blank lines between."""
+    ends = list(accumulate(len(text) + 2 for text in given))
+    for _, text in groupby(
+        chain.from_iterable(joined),
+        key=lambda sentence: (
+            bisect_right(ends, sentence.tokens[0].start) if sentence.tokens else None
+        ),
+    ):
+        yield list(text)

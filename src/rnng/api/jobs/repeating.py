@@ -1,0 +1,52 @@
+"""The command line, or the line of Python, that repeats a run of `surprisal`."""
+
+import os
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from rnng.api.jobs.opening import ModelSource
+from rnng.api.jobs.outputs import Command
+from rnng.tasks.surprisal import SurprisalRun
+
+
+def command_line(command: Command, model: ModelSource, run: SurprisalRun) -> str:
+    """The flags that were given, and those that must hold even if a default changes."""
+    stated = {
+        "--model": _pinned(model, run),
+        "--unit": run.columns.unit,
+        "--context": run.reader.options.context,
+        "--measures": ",".join(measure.name for measure in run.columns.measures),
+    }
+    words = ["rnng", "surprisal"]
+    for flag, value in {**command.flags, **stated}.items():
+        for one in value if isinstance(value, tuple) else [] if value is None else [value]:
+            words += [one] if not flag else [flag] if one is True else [flag, str(one)]
+    return shlex.join(words)
+
+
+def python_call(given: Mapping[str, Any], model: ModelSource, run: SurprisalRun) -> str:
+    """The text, and trees that were given in memory, appear as variables."""
+
+    def spell(name: str, value: Any) -> str:
+        if isinstance(value, os.PathLike):
+            return repr(os.fspath(value))
+        in_memory = name in ("trees", "candidates") and not isinstance(value, str)
+        return name if in_memory else repr(value)
+
+    backbone = f", backbone={os.fspath(model.backbone)!r}" if model.backbone else ""
+    arguments = [
+        f"{name}={spell(name, value)}"
+        for name, value in given.items()
+        if value is not None and value is not False and value != []
+    ]
+    loading = f"rnng.load({_pinned(model, run)!r}{backbone})"
+    return f"{loading}.surprisal({', '.join(['text', *arguments])})"
+
+
+def _pinned(model: ModelSource, run: SurprisalRun) -> str:
+    """The model as a later run must name it, to get the same one."""
+    name, revision = str(model.name or run.settings()["model"]), run.settings()["backbone_revision"]
+    if run.reader.model.bundle is None and revision:
+        return f"{name.partition('@')[0]}@{revision}"
+    return name
