@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from inspect import Parameter
 from numbers import Real
-from types import NoneType, UnionType
+from types import GenericAlias, NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BeforeValidator, InstanceOf, Strict, TypeAdapter, ValidationError
@@ -83,11 +83,11 @@ def _check(kind: Any) -> Any:
     if origin in (Union, UnionType):
         return Union[tuple(map(_check, get_args(kind)))]  # noqa: UP007
     if origin in _LISTS:
-        members: Any = list.__class_getitem__(_check(get_args(kind)[0]))
+        members = GenericAlias(list, _check(get_args(kind)[0]))
         return Annotated[members, Strict(), BeforeValidator(_as_list)]
     if origin is Literal:
         return InstanceOf[str]
-    return _CHECKS[origin] if origin in _CHECKS else InstanceOf.__class_getitem__(origin)
+    return _CHECKS[origin] if origin in _CHECKS else InstanceOf[origin]  # type: ignore[valid-type]
 
 
 def _choices(kind: Any) -> tuple[Any, ...]:
