@@ -1,11 +1,12 @@
 """Dependencies of trees, with heads by rule or by a model's attention."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from rnng.dependencies.conllu import read_conllu, write_conllu
 from rnng.dependencies.convert import Arc, convert
-from rnng.dependencies.heads import load_rules
+from rnng.dependencies.heads import HeadRules, load_rules
 from rnng.errors import RnngError
 from rnng.io.files import PathLike
 from rnng.metrics.attachment import check_alignment, score_attachments
@@ -21,7 +22,7 @@ Scoring = Callable[[Iterable[Tree | None]], dict[str, float]]
 def converter(heads: PathLike | None, bundle: "Bundle | None" = None) -> Converter:
     """`heads` is `attention`, or the name or file of some rules; by default the content words'."""
     if heads != "attention":
-        rules = load_rules(heads or "content")
+        rules = load_rules(heads) if heads else _content_rules()
         return lambda tree: convert(tree, rules)
     if bundle is None:
         raise RnngError("--heads attention needs a model. Use `rnng parse` or `rnng evaluate`.")
@@ -30,6 +31,11 @@ def converter(heads: PathLike | None, bundle: "Bundle | None" = None) -> Convert
 
     network = composer(bundle, attention=True)
     return lambda tree: convert(tree, list(map(most_attended, next(compose(network, [tree])))))
+
+
+@cache
+def _content_rules() -> HeadRules:
+    return load_rules("content")
 
 
 def as_conllu(trees: Iterable[Tree], to_arcs: Converter) -> Iterator[str]:
