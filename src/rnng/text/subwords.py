@@ -13,6 +13,7 @@ from rnng.arrays import Bools
 from rnng.text.vocabulary import Vocabulary, plain, with_stand_ins
 
 END_MARK = "▁"
+_REMEMBERED = 1 << 16  # spellings; the frequent words are among the first to be met
 
 # SentencePiece sees each UTF-8 byte as a letter, from one alphabet inside a word and from another
 # at its end. With all 512 letters as pieces, any word can be spelt, and none can be empty.
@@ -41,6 +42,7 @@ class Subwords(Vocabulary):
     def __init__(self, counts: Mapping[str, int], model: str) -> None:
         super().__init__(counts)
         self.model = model
+        self._spelt: dict[str, list[int]] = {}
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=base64.b64decode(model))
         known = self._pieces.id_to_piece(list(range(1, len(self._pieces))))
         if set(map(_to_symbol, known)) != counts.keys():
@@ -98,8 +100,12 @@ class Subwords(Vocabulary):
         return whole[0] if whole else max(spelt, key=lambda some: self.log_frequencies[some].sum())
 
     def _spell(self, word: str) -> list[int]:
-        pieces = self._pieces.encode(_to_letters(word), out_type=str)
-        return [self._numbers[_to_symbol(letters)] for letters in pieces]
+        if (numbers := self._spelt.get(word)) is None:
+            pieces = self._pieces.encode(_to_letters(word), out_type=str)
+            numbers = [self._numbers[_to_symbol(letters)] for letters in pieces]
+            if len(self._spelt) < _REMEMBERED:
+                self._spelt[word] = numbers
+        return numbers
 
     def decode(self, numbers: Sequence[int]) -> list[str]:
         """Bytes that are not text, as a sample may hold, become U+FFFD."""
