@@ -64,6 +64,18 @@ def taking_turns(path: Path) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def trying_turn(path: Path, wait: bool) -> Iterator[bool]:
+    """The same, but unless it may `wait`, it gives False while another run has the file."""
+    with ExitStack() as held:
+        try:
+            held.enter_context(_locked(_lock_beside(path), path, wait))
+        except RnngError:
+            yield False
+        else:
+            yield True
+
+
 def check_standard_output(inputs: Iterable[object], outputs: Iterable[PathLike] = ()) -> None:
     """Refuse `rnng trees x.mrg >> x.mrg`, which would read what it writes for ever."""
     if (written := identity(sys.stdout)) and (name := _files_read(inputs).get(written)):

@@ -1,7 +1,6 @@
 """A chart parser on a pretrained encoder (Kitaev and Klein, 2018), which labels text for RNNGs."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -20,11 +19,6 @@ from rnng.trees.tree import Leaf, Tree
 
 NO_PHRASE = 0  # the class of a span that is no constituent; chains are numbered from 1
 _UNSEEN = -100  # a dev tree's chain or tag that training lacked, which `cross_entropy` skips
-
-
-class Logits(NamedTuple):
-    spans: Tensor  # [spans, 1 + chains], each sentence's in the order of `np.triu_indices`
-    tags: Tensor  # [words, tags]
 
 
 class SpanParser(nn.Module):
@@ -47,28 +41,36 @@ class SpanParser(nn.Module):
         self.chain_head = Linear(settings.width, 1 + len(self.chains))
         self.tag_head = Linear(self.context.width, len(self.tags))
 
-    def forward(self, sentences: Sequence[Words]) -> Logits:
-        """A span from word i to word j is ReLU(a_i + b_j + c_i * d_j)."""
+    def _read(self, sentences: Sequence[Words]) -> tuple[Tensor, Tensor]:
+        """For each word, its vectors as an end of a span, and the logits of its tag."""
         cases = [word.isupper() + (word != word.lower()) for words in sentences for word in words]
         vectors = self.dropout(self.context(sentences) + take(self.cases, cases))
-        as_first, as_last = self.ends(vectors).chunk(2, dim=1)
-        lengths = ints(map(len, sentences))
+        return self.ends(vectors), self.tag_head(vectors)
+
+    def _classify(self, ends: Tensor, lengths: Ints) -> Tensor:
+        """The logits of every span, [spans, 1 + chains], in the order of `np.triu_indices`.
+
+        The vector of a span from word i to word j is ReLU(a_i + b_j + c_i * d_j).
+        """
+        as_first, as_last = ends.chunk(2, dim=1)
         starts = lengths.cumsum() - lengths
         first, last = np.hstack(
             [start + np.array(np.triu_indices(n)) for start, n in zip(starts, lengths, strict=True)]
         )
         a, c = take(as_first, first).chunk(2, dim=1)
         b, d = take(as_last, last).chunk(2, dim=1)
-        return Logits(self.chain_head(torch.addcmul(a + b, c, d).relu()), self.tag_head(vectors))
+        return self.chain_head(torch.addcmul(a + b, c, d).relu())
 
     def loss(self, trees: Sequence[Tree]) -> Tensor:
         """The cross-entropy of every span and every tag, summed."""
-        logits = self([tree.words() for tree in trees])
+        sentences = [tree.words() for tree in trees]
+        ends, tag_logits = self._read(sentences)
+        span_logits = self._classify(ends, ints(map(len, sentences)))
         chains = np.concatenate([self._classes(tree) for tree in trees])
         tags = [self._tag_numbers.get(tag, _UNSEEN) for tree in trees for tag in tree.tags()]
         of_spans, of_tags = (
             nn.functional.cross_entropy(scores, as_index(gold, scores), reduction="sum")
-            for scores, gold in ((logits.spans, chains), (logits.tags, tags))
+            for scores, gold in ((span_logits, chains), (tag_logits, tags))
         )
         return of_spans + of_tags
 
@@ -82,19 +84,20 @@ class SpanParser(nn.Module):
     @torch.no_grad()
     def parse(self, sentences: Sequence[Words]) -> list[tuple[Tree, float]]:
         """The tree whose spans' classes have the greatest sum of log probabilities, and the sum."""
-        logits = self(sentences)
-        best, numbers = logits.spans[:, 1:].max(dim=1)
-        log_odds, chains = to_host(best - logits.spans[:, NO_PHRASE]), numbers.cpu().numpy()
-        of_no_phrase = to_host(logits.spans[:, NO_PHRASE] - logits.spans.logsumexp(dim=1))
-        tags = iter(logits.tags.argmax(1).tolist())
-        parses, done = [], 0
-        for words in sentences:
-            cells = np.triu_indices(len(words))
-            own = slice(done, done := done + len(cells[0]))
-            gains, chain_of = np.zeros((len(words),) * 2), np.zeros((len(words),) * 2, np.int64)
-            gains[cells], chain_of[cells] = log_odds[own], chains[own]
-            phrases = {(i, j): self.chains[chain_of[i, j - 1]] for i, j in best_spans(gains)}
-            leaves = [Leaf(self.tags[next(tags)], word) for word in words]
-            score = of_no_phrase[own].sum() + sum(gains[i, j - 1] for i, j in phrases)
-            parses.append((tree_of(phrases, leaves), float(score)))
-        return parses
+        ends, tag_logits = self._read(sentences)
+        tags = (self.tags[number] for number in tag_logits.argmax(1).tolist())
+        return [
+            self._best_tree(own, [Leaf(next(tags), word) for word in words])
+            for words, own in zip(sentences, ends.split(list(map(len, sentences))), strict=True)
+        ]
+
+    def _best_tree(self, ends: Tensor, leaves: list[Leaf]) -> tuple[Tree, float]:
+        length = len(leaves)
+        log_probs = to_host(self._classify(ends, ints([length])).log_softmax(1))
+        of_nothing, of_chains = log_probs[:, NO_PHRASE], log_probs[:, 1:]
+        cells = np.triu_indices(length)
+        gains, best = np.zeros((length, length)), np.zeros((length, length), np.int64)
+        gains[cells], best[cells] = of_chains.max(1) - of_nothing, of_chains.argmax(1)
+        phrases = {(i, j): self.chains[best[i, j - 1]] for i, j in best_spans(gains)}
+        score = of_nothing.sum() + sum(gains[i, j - 1] for i, j in phrases)
+        return tree_of(phrases, leaves), float(score)

@@ -1,13 +1,13 @@
 """Warnings of text that a model can score, but that is unlike any that it was trained on."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
 from rnng.messages import get_logger
 from rnng.text.prose import ends_in_stop
+from rnng.text.scripts import count_scripts, strange_script
 from rnng.text.sentences import Sentence
 from rnng.text.unknown import UNKNOWN
 from rnng.text.vocabulary import Vocabulary
@@ -18,9 +18,7 @@ Item = TypeVar("Item")
 
 _SAMPLE = 300  # the tokens by which a text is judged
 _FEWEST_CAPITALS = 3  # words; fewer may be initials or a shout
-_SHARE_OF_SCRIPT = 0.05  # of a model's letters, for it to know the script
 _LONG_WITH_NO_STOP, _LONG = 50, 200  # words
-_SCRIPT_NAMES = {"Cjk": "Han", "Ideographic": "Han", "Hiragana": "kana", "Katakana": "kana"}
 
 
 def watching(
@@ -53,11 +51,10 @@ def warn_if_endless(words: Sequence[str], place: str, remedy: str) -> bool:
 
 def _warn_of_letters(words: Sequence[str], place: str, known: Vocabulary | None) -> None:
     trained = {} if known is None else _spellings(known)
-    scripts, familiar = _scripts(Counter(words)), _scripts(trained)
-    strange = [name for name in scripts if familiar[name] < _SHARE_OF_SCRIPT * familiar.total()]
-    if 2 * sum(scripts[name] for name in strange) > scripts.total():
+    familiar = count_scripts(trained)
+    if script := strange_script(count_scripts(Counter(words)), familiar):
         logger.warning(
-            f"{place}: the text is in {max(strange, key=scripts.__getitem__)} script, and the "
+            f"{place}: the text is in {script} script, and the "
             f"model was trained on {familiar.most_common(1)[0][0]}, so its numbers mean little. "
             "Choose another with --model."
         )
@@ -75,16 +72,6 @@ def _spellings(known: Vocabulary) -> dict[str, int]:
     frequent = sorted(map(int, known.whole_words.nonzero()[0]), key=lambda n: -counts[n])[:_SAMPLE]
     spelt = ((known.decode([number]), counts[number]) for number in frequent)
     return {"".join(word): n or 1 for word, n in spelt if UNKNOWN not in "".join(word).upper()}
-
-
-def _scripts(counts: Mapping[str, int]) -> Counter[str]:
-    """How many letters each script has. A letter's name in Unicode starts with its script's."""
-    scripts: Counter[str] = Counter()
-    for word, count in counts.items():
-        for letter in filter(str.isalpha, unicodedata.normalize("NFKC", word)):
-            name = unicodedata.name(letter, "unnamed").replace("-", " ").split()[0].title()
-            scripts[_SCRIPT_NAMES.get(name, name)] += count
-    return scripts
 
 
 def _is_capitals(words: Sequence[str]) -> bool:

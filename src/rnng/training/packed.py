@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from rnng.trees.tree import Leaf, Tree
 
 _CHUNK = 1 << 20
+_IN_MEMORY = 1 << 24  # bytes; a larger corpus is packed on the disk
 
 
 class PackedTrees(Sequence[Tree]):
@@ -28,14 +30,17 @@ class PackedTrees(Sequence[Tree]):
     @staticmethod
     def pack(trees: Iterable[Tree]) -> "PackedTrees":
         numbers: dict[str | Leaf | None, int] = {}
-        codes, stops = array("i"), array("q", [0])
-        for tree in trees:
-            codes.extend(
-                numbers.setdefault(node.label if isinstance(node, Tree) else node, len(numbers))
-                for node in tree.walk()
-            )
-            stops.append(len(codes))
-        return PackedTrees(list(numbers), np.asarray(codes), np.asarray(stops))
+        stops = array("q", [0])
+        with SpooledTemporaryFile(_IN_MEMORY) as file:
+            for tree in trees:
+                nodes = (node.label if isinstance(node, Tree) else node for node in tree.walk())
+                walk = array("i", [numbers.setdefault(node, len(numbers)) for node in nodes])
+                file.write(walk)
+                stops.append(stops[-1] + len(walk))
+            is_large = file.tell() > _IN_MEMORY
+            file.seek(0)
+            codes = np.memmap(file, "i", "r") if is_large else np.frombuffer(file.read(), "i")
+        return PackedTrees(list(numbers), codes, np.asarray(stops))
 
     def save(self, folder: Path) -> None:
         np.save(folder / "codes.npy", self.codes)

@@ -37,6 +37,7 @@ class ActionSpace:
         self.system, self.labels, self.unlabelled = system, tuple(labels), unlabelled
         self.plain = len(system.plain)
         self.sized = system.sized
+        self._lowest_limit = min(vars(system).values(), default=0)
         self._kinds = [int(kind) for kind in (*system.plain, system.labelled)]
         self._numbers = {label: number for number, label in enumerate(labels, self.plain)}
 
@@ -87,6 +88,8 @@ class ActionSpace:
 
     def excess(self, tree: Tree) -> str | None:
         """Which limits of the transition system this tree exceeds, if any."""
+        if tree.depth() <= self._lowest_limit:  # each limit counts phrases inside one another
+            return None
         system, actions = self.system, self.system.oracle(tree)
         for (kind, _, size), counts in zip(actions, trace(system, actions), strict=False):
             if not system.legal(counts)[kind] or 0 < size < system.extents(counts)[0]:
