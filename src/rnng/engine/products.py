@@ -111,10 +111,13 @@ def fixed_weights(precision: Precision) -> Iterator[None]:
         _block.reset(token)
 
 
+def present_precision() -> Precision:
+    return _block.get(("float32", {}))[0]
+
+
 def autocast(device: torch.device) -> torch.autocast:
     """The present block's precision, for a network that is not built of these products."""
-    precision, _ = _block.get(("float32", {}))
-    return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bfloat16")
+    return torch.autocast(device.type, torch.bfloat16, enabled=present_precision() == "bfloat16")
 
 
 def operand(matrix: Tensor) -> Operand:

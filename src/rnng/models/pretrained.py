@@ -1,15 +1,18 @@
 """A pretrained Hugging Face encoder, as a vector for each word. It needs the `encoder` extra."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.func import functional_call
 
 from rnng.arrays import Ints, ints
-from rnng.engine.products import autocast
+from rnng.backbone.products import Products
+from rnng.engine.products import autocast, present_precision, product
 from rnng.engine.tensors import as_index, take
 from rnng.errors import RnngError, need_extra
 from rnng.io.progress import is_quiet
@@ -20,7 +23,7 @@ from rnng.text.typography import as_meant
 from rnng.text.vocabulary import plain
 
 _WIDEST_WINDOW = 512
-_PIECES_AT_ONCE = 4096
+_PIECES_AT_ONCE = 1024
 _MOST_PADDING = 48  # pieces in a batch, beyond which a second batch costs less
 
 # Settings by which `transformers` can be made to fetch or run code. They are never passed on.
@@ -127,7 +130,7 @@ class PretrainedEncoder(nn.Module):
         """Read a whole window of the highest piece: what can read that can read any text."""
         special = {n for n, one in self._splitter.get_added_tokens_decoder().items() if one.special}
         highest, whole = max({*self._splitter.get_vocab().values()} - special), slice(0, self._size)
-        next(self._read([highest] * self._size, [Window(whole, whole)]))
+        next(self._read(self.model, [highest] * self._size, [Window(whole, whole)]))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process builds its own, as `transformers` adds hooks that cannot be pickled."""
@@ -152,12 +155,31 @@ class PretrainedEncoder(nn.Module):
             word_of += (owners + words).tolist()
             words += len(sentence)
         sums = self.layer_weights.new_zeros(words, self.width)
-        with autocast(sums.device):  # once for all batches, so that each weight is rounded once
-            read = list(self._read(pieces, spans))
+        with self._running() as run:  # once for all batches, so that each weight is rounded once
+            read = list(self._read(run, pieces, spans))
         owners = ints(word_of)
         for places, vectors in read:
             sums = sums.index_add(0, as_index(owners[places], sums), vectors)
         return nn.functional.layer_norm(sums, [self.width])  # which makes a sum a mean
+
+    @contextmanager
+    def _running(self) -> Iterator[Callable[..., Any]]:
+        """The encoder, as a function at the present precision.
+
+        With no gradient to keep, bfloat16 serves for the states between the products too.
+        """
+        if torch.is_grad_enabled():
+            with autocast(self.layer_weights.device):
+                yield self.model
+        elif present_precision() == "bfloat16":
+            table = self.model.get_input_embeddings().weight
+            weights = {n: w.bfloat16() for n, w in self.model.named_parameters() if w is not table}
+            yield lambda inputs_embeds, **rest: functional_call(
+                self.model, weights, kwargs={"inputs_embeds": inputs_embeds.bfloat16(), **rest}
+            )
+        else:
+            with Products(lambda rows, matrix, _: product(rows, matrix)):
+                yield self.model
 
     def count_pieces(self, words: Words) -> int:
         """How many positions the sentence takes, with the marks at its ends."""
@@ -171,7 +193,7 @@ class PretrainedEncoder(nn.Module):
         owners = ends.searchsorted(ints(start for start, _ in found.offsets), side="right")
         return found.ids, owners.clip(max=len(words) - 1)
 
-    def _read(self, pieces: list[int], spans: list[Window]) -> Iterator[tuple[Ints, Tensor]]:
+    def _read(self, run: Callable[..., Any], pieces: list[int], spans: list[Window]) -> Iterator[tuple[Ints, Tensor]]:
         """Batch by batch: the places of some pieces, and their vectors."""
         weights, added = self.layer_weights, [*self._before, *self._after]
         table = self.model.get_input_embeddings()(as_index([*added, *pieces], weights))
@@ -183,13 +205,13 @@ class PretrainedEncoder(nn.Module):
             real = np.arange(lengths.max()) < lengths[:, None]
             rows = np.zeros(real.shape, np.int64)
             rows[real] = np.concatenate(texts)
-            layers = self.model(
+            layers = run(
                 inputs_embeds=take(table, rows.ravel()).view(*real.shape, -1),
                 attention_mask=as_index(real.astype(np.int64), weights),
                 output_hidden_states=True,
             ).hidden_states
             shares = zip(weights.softmax(0), layers, strict=True)
-            mixture = reduce(torch.add, (share * layer for share, layer in shares))
+            mixture = reduce(torch.add, (share * layer.float() for share, layer in shares))
             found = rows - len(added)
             starts, stops = np.array([(kept.start, kept.stop) for _, kept in batch]).T[:, :, None]
             chosen = np.flatnonzero((starts <= found) & (found < stops) & real)
