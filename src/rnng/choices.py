@@ -60,6 +60,7 @@ NOTATIONS = ("ptb", "json", "pretty", "svg", "conllu")
 TRANSITION_NAMES = (*get_args(Transitions), "left-corner")
 
 MAX_TOKENS = 500
+MAX_RAW_WORDS = 100  # in a sentence of raw text that is labelled
 MAX_LENGTH = 100  # of a sample
 MAX_COUNT = 1_000_000  # of samples
 MAX_PARSES = 10_000  # of one sentence
@@ -147,3 +148,10 @@ ABILITIES: dict[Family | Literal["latent"], dict[Task, tuple[Search, ...]]] = {
     "sequential": {"evaluate": (), "surprisal": (), "predict": (), "sample": ()},
 }
 """What each family can do, and with which searches; the first is the default."""
+
+WITH_OWN_PARSER: dict[Task, tuple[Search, ...]] = ABILITIES["generative"] | {
+    "parse": ("beam", "particles", "importance", "greedy"),
+    "evaluate": ("beam", "particles", "importance", "greedy"),
+    "propose": (),
+}
+"""What a generator can do if its folder holds a parser too."""

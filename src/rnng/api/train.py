@@ -1,17 +1,19 @@
 """Training, from Python."""
 
+import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Unpack
 
 import torch
 
+from rnng.api.jobs.training import train_into
 from rnng.api.model import Model, load
 from rnng.api.public import public
 from rnng.api.settings import TrainingSettings
 from rnng.choices import FORECAST_STATES
 from rnng.io.files import PathLike
 from rnng.training.forecasting import forecast_into
-from rnng.training.run import train_into
 from rnng.trees.treebank import Trees
 
 
@@ -21,6 +23,9 @@ def train(
     *,
     out: PathLike,
     dev: Trees | None = None,
+    raw: PathLike | Iterable[PathLike] = (),
+    raw_words: int | None = None,
+    teacher: PathLike | None = None,
     config: PathLike | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -32,21 +37,27 @@ def train(
     """Train on treebank files, folders or a list of trees. The best model is saved in `out`.
 
     dev: the trees on which the best epoch is chosen.
+    raw: files or folders of running text, which a teacher parses for the model to learn from too.
+    raw_words: take only about so many words of it, in passages from all over it.
+    teacher: that parser. Without it one is trained first, on `encoder` if that is given.
     config: a TOML file of settings, over which those given here take precedence.
     resume: go on from the last checkpoint in `out`.
     overwrite: replace the model in `out`.
     tensorboard: a folder to log the losses in.
     """
     train_into(
-        out,
-        treebank,
-        dev,
-        config,
-        resume,
-        overwrite,
-        encoding,
-        str(device),
-        tensorboard,
+        out=out,
+        treebank=treebank,
+        dev=dev,
+        raw=[raw] if isinstance(raw, str | os.PathLike) else list(raw),
+        raw_words=raw_words,
+        teacher=teacher,
+        config=config,
+        resume=resume,
+        overwrite=overwrite,
+        encoding=encoding,
+        device=str(device),
+        tensorboard=tensorboard,
         **settings,
     )
     return load(Path(out), device=str(device))

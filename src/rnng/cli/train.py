@@ -12,6 +12,13 @@ from rnng.cli import options
 @options.files("files", required=True, metavar="FILE...")
 @options.path("--out", required=True, metavar="DIR", help="The model folder to make.")
 @options.path("--dev", multiple=True, help="A file or folder to choose the best epoch on.")
+@options.path(
+    "--raw", multiple=True, help="Also learn from this running text, parsed by a teacher."
+)
+@click.option(
+    "--raw-words", type=click.IntRange(1), metavar="N", help="Take only about N words of it."
+)
+@options.path("--teacher", metavar="DIR", help="That parser.  [default: one is trained first]")
 @click.option("--size", type=options.one_of(choices.Size), help="[default: base]")
 @click.option("--arch", type=options.one_of(choices.Architecture), help="[default: stack-only]")
 @click.option(
@@ -41,9 +48,7 @@ from rnng.cli import options
 @options.path("--clusters", help="Brown clusters, in place of computing them.")
 @click.option("--tags", is_flag=True, help="Give a parser part-of-speech tags as input.")
 @options.path("--vectors", help="Give a parser word2vec or GloVe vectors.")
-@click.option(
-    "--encoder", metavar="NAME", help="Give a parser a Hugging Face encoder to read with."
-)
+@click.option("--encoder", metavar="NAME", help="A Hugging Face encoder for a parser or a teacher.")
 @click.option("--freeze-encoder", is_flag=True, help="Do not fine-tune the encoder.")
 @click.option("--epochs", type=int, help="[default: until the dev loss stops falling]")
 @click.option(
@@ -60,7 +65,7 @@ from rnng.cli import options
 @options.quiet
 def train(files: tuple[str, ...], **settings: Any) -> None:
     """Train a model on files or folders of trees, or of text."""
-    from rnng.training.run import train_into
+    from rnng.api.jobs.training import train_into
 
     flags = "tags", "freeze_encoder", "unlabelled", "supervised", "drop_traces", "strip_lemmas"
     for flag in "dev", *flags:

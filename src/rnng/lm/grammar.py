@@ -111,7 +111,7 @@ class Grammar(Trained):
         options, leaves = request.options, self.bundle.tag([one.words for one in sentences])
         drawing = leaves, options.samples, options.exponent, options.seed
         if request.proposal:
-            draws = importance.propose(request.proposal, *drawing)
+            draws = importance.propose(request.proposal, *drawing, self._network.space.labels)
             estimates = importance.estimate(self._network, draws)
             rankings = [estimate.parses[: request.parses] for estimate in estimates]
         else:
@@ -137,9 +137,11 @@ class Grammar(Trained):
         if self.own_proposal:
             parses = spans.best_trees(self.bundle, tagged)
         else:
-            derivations = zip(tagged, greedy(self._network, words), strict=True)
+            parser = (self.bundle.own_parser or self.bundle).parser
+            assert parser is not None
+            derivations = zip(tagged, greedy(parser, words), strict=True)
             parses = (
-                Parse(build_tree(self._network, last, leaves), log_prob)
+                Parse(build_tree(parser, last, leaves), log_prob)
                 for leaves, (last, log_prob) in derivations
             )
         return (SentenceResult(one, [parse]) for one, parse in zip(sentences, parses, strict=True))

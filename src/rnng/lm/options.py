@@ -131,10 +131,6 @@ class Options(SearchFields, Frozen):
             )
         if task in ("predict", "sample", "rescore") and options.context != "sentence":
             raise RnngError(f"--context is for scoring whole texts, not to {DOING[task]}.")
-        if search == "importance" and options.proposal is None and not own_proposal:
-            raise RnngError(
-                "--search importance needs --proposal, a model of --arch discriminative."
-            )
         return options
 
 

@@ -57,9 +57,13 @@ class Reader:
         options = model.options(task, given)
         if parses > 1:
             options = _for_nbest(options, given, parses)
-        if options.proposal is None:
+        if options.search != "importance" or model.own_proposal:
             return Reader(model, Request(options, parses, team=team))
-        parser = options.proposal
+        if options.proposal is None and "propose" not in model.abilities:
+            raise RnngError(
+                "--search importance needs --proposal, a model of --arch discriminative."
+            )
+        parser = model if options.proposal is None else options.proposal
         if not isinstance(parser, LanguageModel):
             parser = open_model(parser, str(model.device))
         options = options.model_copy(update={"proposal": parser.identity()["model"]})
@@ -187,12 +191,14 @@ def _for_nbest(options: Options, given: Mapping[str, Any], parses: int) -> Optio
 def _proposal(model: LanguageModel, opened: LanguageModel) -> Incremental | None:
     """The parser, once it is known to build trees that the generator can score."""
     opened.require("propose")
-    parser, generator = opened.networks("trees"), model.networks("trees")
+    held, generator = opened.networks("trees"), model.networks("trees")
+    parser = held.own_parser or held
     if parser.settings.labelled != generator.settings.labelled:
         raise RnngError("Train the proposal with --unlabelled if, and only if, the generator is.")
-    if odd := sorted(set(parser.lexicon.labels) ^ set(generator.lexicon.labels)):
+    lacking = sorted(set(generator.lexicon.labels) - set(parser.lexicon.labels))
+    if 2 * len(lacking) > len(generator.lexicon.labels):
         raise RnngError(
-            f"The proposal and the generator have different labels ({', '.join(odd[:5])}). "
+            f"The proposal lacks most of the generator's labels ({', '.join(lacking[:5])}). "
             "Train a model of --arch discriminative on the generator's treebank."
         )
     return parser.tree_model

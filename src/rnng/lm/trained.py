@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 
+from rnng.choices import WITH_OWN_PARSER
 from rnng.lm.language_model import (
     LanguageModel,
 )
@@ -19,6 +20,8 @@ class Trained(LanguageModel):
         model = bundle.settings
         self.bundle, self.kind = bundle, f"--arch {model.arch}"
         self.abilities, self.own_proposal = model.design.abilities, model.design.latent
+        if bundle.own_parser:
+            self.abilities = WITH_OWN_PARSER
         self.tokeniser = model.tokeniser or "spaces"
 
     @property

@@ -126,6 +126,12 @@ def surprisal(sentence: Evidence) -> Floats:
     return sentence.surprisals
 
 
+@of_sentence(needs="the beam", kind="information", combine="sum")
+def grammar_surprisal(sentence: Evidence) -> Floats:
+    """The RNNG's own surprisal, `structural` + `lexical`. On a backbone, `surprisal` is another."""
+    return sentence.beam_surprisals
+
+
 @of_sentence(needs="the beam", kind="information", combine="sum", uses=("lexical",))
 def structural(sentence: Evidence) -> Floats:
     """log P(i−1) − log P(i) − `lexical`. It is the KL divergence of the shares π from what they

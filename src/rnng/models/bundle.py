@@ -1,4 +1,4 @@
-"""A network with all that belongs to it: settings, lexicon, and tagger or inference network."""
+"""A network with all that belongs to it: its settings, its lexicon and its lesser networks."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -37,6 +37,15 @@ class Bundle(nn.Module):
             self.guide = Guide(settings, config.guide.inputs, self.generator.space)
         if config.forecast and self.generator:
             self.generator.add_forecast(config.forecast.width)
+        self.own_parser: Bundle | None = None
+        if config.parser and lexicon.parser:
+            self.own_parser = Bundle(config.parser, lexicon.parser)
+
+    def add_parser(self, parser: "Bundle") -> None:
+        """Keep a discriminative RNNG beside this generator, to propose trees and to parse."""
+        self.own_parser = parser
+        self.config = self.config.model_copy(update={"parser": parser.config})
+        self.lexicon = self.lexicon.model_copy(update={"parser": parser.lexicon})
 
     @property
     def settings(self) -> Settings:

@@ -35,6 +35,7 @@ class Lexicon(Frozen):
     subword_model: str = ""  # with one, the words are pieces of words
     imported_subword_model: str = ""  # the same, for a model that came from rnng-pytorch
     encoder: EncoderParts | None = None
+    parser: "Lexicon | None" = None  # that of a generator's own parser
 
     @property
     def categories(self) -> frozenset[str]:

@@ -193,7 +193,9 @@ class PretrainedEncoder(nn.Module):
         owners = ends.searchsorted(ints(start for start, _ in found.offsets), side="right")
         return found.ids, owners.clip(max=len(words) - 1)
 
-    def _read(self, run: Callable[..., Any], pieces: list[int], spans: list[Window]) -> Iterator[tuple[Ints, Tensor]]:
+    def _read(
+        self, run: Callable[..., Any], pieces: list[int], spans: list[Window]
+    ) -> Iterator[tuple[Ints, Tensor]]:
         """Batch by batch: the places of some pieces, and their vectors."""
         weights, added = self.layer_weights, [*self._before, *self._after]
         table = self.model.get_input_embeddings()(as_index([*added, *pieces], weights))

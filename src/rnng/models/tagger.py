@@ -18,7 +18,7 @@ from rnng.text.vocabulary import plain, shape, with_stand_ins
 from rnng.trees.tree import Leaf, Tree
 
 _WIDTH, _HIDDEN = 32, 128
-_MIN_COUNT = 3
+_MIN_COUNT, _MOST_FEATURES = 3, 25_000
 _MARGIN = 2  # each of the two layers looks this far to either side
 
 
@@ -36,7 +36,8 @@ def choose_features(words: Mapping[str, int]) -> tuple[str, ...]:
     for word, count in words.items():
         for feature in _features(word):
             counts[feature] += count
-    return tuple(feature for feature, count in counts.items() if count >= _MIN_COUNT)
+    frequent = {feature for feature, n in counts.most_common(_MOST_FEATURES) if n >= _MIN_COUNT}
+    return tuple(feature for feature in counts if feature in frequent)
 
 
 class Tagger(nn.Module):

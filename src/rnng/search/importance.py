@@ -1,6 +1,6 @@
 """Importance sampling (Dyer et al., 2016): a parser proposes trees, and a generator scores them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,10 +34,16 @@ class Marginal(NamedTuple):
 
 
 def propose(
-    parser: Incremental, sentences: Sequence[Sequence[Leaf]], count: int, exponent: float, seed: int
+    parser: Incremental,
+    sentences: Sequence[Sequence[Leaf]],
+    count: int,
+    exponent: float,
+    seed: int,
+    labels: Collection[str] | None = None,
 ) -> list[list[Draw]]:
+    """Given the generator's `labels`, it wastes no draw on a tree that has another."""
     words = [[leaf.word for leaf in leaves] for leaves in sentences]
-    drawn = sample_derivations(parser, words, count, exponent, seed)
+    drawn = sample_derivations(parser, words, count, exponent, seed, labels)
     return [
         [Draw(build_tree(parser, s.back_pointer, leaves), s.log_prob, s.times) for s in samples]
         for leaves, samples in zip(sentences, drawn, strict=True)

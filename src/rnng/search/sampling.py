@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -79,19 +79,29 @@ def stream_of(words: Words, seed: int) -> np.random.Generator:
 
 
 def sample_derivations(
-    model: Incremental, sentences: Sequence[Words], count: int, exponent: float, seed: int
+    model: Incremental,
+    sentences: Sequence[Words],
+    count: int,
+    exponent: float,
+    seed: int,
+    labels: Collection[str] | None = None,
 ) -> list[list[SampledDerivation]]:
     """A parser's distinct derivations among `count` independent draws for each sentence.
 
-    Each step is flattened to q(action)^exponent and normalised anew.
+    Each step is flattened to q(action)^exponent and normalised anew, over these `labels` alone if
+    any are given.
     """
+    space = model.space
+    barred = [n for n, label in enumerate(space.labels) if labels and label not in labels]
     streams = [stream_of(words, seed) for words in sentences]
     uniforms = np.zeros((len(sentences), count))
 
     def choose(states: States, at: Ints, live: Ints) -> tuple[Ints, Ints, Floats]:
         for sentence in np.unique(live // count):
             streams[sentence].random(out=uniforms[sentence])
-        log_probs = log_normalise(exponent * model.action_log_probs(states))
+        scores = exponent * model.action_log_probs(states)
+        scores[:, np.isin(space.parts(np.arange(scores.shape[1]))[0], barred)] = -np.inf
+        log_probs = log_normalise(scores)
         actions = draw(log_probs, at, uniforms.ravel()[live])
         return actions, np.zeros_like(at), log_probs[at, actions]
 

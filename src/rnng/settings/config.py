@@ -23,6 +23,9 @@ class About(Card):
     data: tuple[str, ...] = ()
     trees: int = 0
     words: int = 0
+    raw_data: tuple[str, ...] = ()
+    labelled_words: int = 0  # those of `words` that are from raw text
+    labelled_by: str = ""
     fingerprint: str = ""  # of the training and dev trees
     epoch: int = 0  # after which these weights were saved
     scores: dict[str, float] = Field(default_factory=dict)
@@ -56,6 +59,7 @@ class Config(Frozen):
     backbone: BackboneConfig | None = None
     guide: GuideConfig | None = None
     forecast: ForecastConfig | None = None
+    parser: "Config | None" = None  # of a discriminative RNNG that is kept beside a generator
     about: About = Field(default_factory=About)
 
     def with_settings(self, **changes: Any) -> Self:

@@ -10,6 +10,7 @@ from rnng.settings.schema import Settings
 Values = Mapping[str, Any]
 
 FINE_TUNING_RATE = 0.001  # chosen by experiments/fine_tuning.py
+_LARGE_CORPUS = 2_000_000  # words
 _FEWEST_BATCHES, _FEWEST_UPDATES = 16, 640  # in an epoch and in the schedule
 
 
@@ -65,6 +66,10 @@ def _is_new_lstm(run: Run) -> bool:
     return not (other_kind or pretrained or run.size == "tiny")
 
 
+def _is_large(run: Run) -> bool:
+    return run.corpus is not None and run.corpus.words >= _LARGE_CORPUS
+
+
 def _by_elbo(run: Run) -> bool:
     return run.settings.design.latent and not run.settings.supervised
 
@@ -115,6 +120,21 @@ RECIPES = {
     # A longer schedule is safe only if a dev loss can end the run.
     "small treebank with dev": Recipe(
         lambda run: _is_new_lstm(run) and run.corpus and run.corpus.has_dev, _more_epochs
+    ),
+    # So much text is seldom seen twice, and regularisers would only slow the learning.
+    "large corpus": Recipe(
+        lambda run: _is_large(run) and run.settings.applies("recurrent_dropout"),
+        {
+            "epochs": 2,
+            "patience": None,
+            "batch_size": 128,
+            "dropout": 0.0,
+            "word_dropout": 0.0,
+            "recurrent_dropout": 0.0,
+            "weight_decay": 0.05,
+            "averaging": 0.0,
+            "min_count": 10,
+        },
     ),
     "own clusters": Recipe(lambda run: run.settings.clusters, {"softmax": "classes"}),
     "fine-tuning": Recipe(

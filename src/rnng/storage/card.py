@@ -26,7 +26,7 @@ def describe(bundle: Bundle) -> dict[str, Any]:
         name: settings[name] for name in ("order", "layers", "width") if name in settings
     }
     if not bundle.ngram:
-        shape["parameters"] = sum(parameter.numel() for parameter in bundle.parameters())
+        shape["parameters"] = _size(bundle) - _size(bundle.own_parser)
         shape["epochs"] = about.epoch
     if bundle.tree_model:
         shape["transitions"] = settings.get("transitions", "binary")
@@ -43,6 +43,13 @@ def describe(bundle: Bundle) -> dict[str, Any]:
         shape["guide_layers"] = list(guide.layers)
     if bundle.config.forecast:
         shape["forecast"] = True
+    if bundle.own_parser:
+        shape["parser_parameters"] = _size(bundle.own_parser)
+    labelled = {
+        "raw_text": list(about.raw_data),
+        "model_labelled_words": about.labelled_words,
+        "labelled_by": about.labelled_by,
+    }
     return {
         "name": about.name,
         "version": about.version or None,
@@ -55,10 +62,15 @@ def describe(bundle: Bundle) -> dict[str, Any]:
         "training_data": list(about.data),
         "training_trees": about.trees,
         "training_words": about.words,
+        **(labelled if about.labelled_words else {}),
         "licence": _with_parents(about, "licence"),
         "credit": _with_parents(about, "credit"),
         "scores": about.scores,
     }
+
+
+def _size(bundle: Bundle | None) -> int:
+    return sum(parameter.numel() for parameter in bundle.parameters()) if bundle else 0
 
 
 def _titled(parent: Parent) -> str:

@@ -20,6 +20,7 @@ from rnng.models.lexicon import Lexicon
 from rnng.settings.config import Config
 from rnng.settings.schema import explain
 from rnng.storage.card import write_card
+from rnng.storage.rounding import restored, rounded
 from rnng.storage.upgrade import upgrade_config, upgrade_weights
 
 FORMAT_VERSION = 7
@@ -30,11 +31,10 @@ FILES = (LEXICON, WEIGHTS, CARD, HISTORY, CONFIG)  # in the order of their savin
 _SPARE_ENTRIES = 1 << 18  # for tables that are computed, not saved
 
 
-def save(bundle: Bundle, folder: Path, history: str = "", half: bool = False) -> None:
-    tensors = {
-        name: (tensor.half() if half and tensor.is_floating_point() else tensor).cpu().contiguous()
-        for name, tensor in bundle.state_dict().items()
-    }
+def save(bundle: Bundle, folder: Path, history: str = "", small: bool = False) -> None:
+    """With `small`, the weights are rounded to a half or a quarter of their size."""
+    weights = rounded(bundle.state_dict()) if small else bundle.state_dict()
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in weights.items()}
     config = {"format_version": FORMAT_VERSION, **bundle.config.model_dump()}
     checksum = _checksum(tensors, bundle.lexicon)
     folder.mkdir(parents=True, exist_ok=True)
@@ -64,7 +64,7 @@ def load(folder: Path) -> Bundle:
         room = 2 * sum(tensor.numel() for tensor in tensors.values()) + _SPARE_ENTRIES
         with torch.random.fork_rng(devices=[]), Allowance(room):
             bundle = Bundle(config, lexicon)
-        bundle.load(upgrade_weights(tensors, version))
+        bundle.load(upgrade_weights(restored(tensors), version))
     except RnngError:
         raise
     except RuntimeError as error:

@@ -79,9 +79,13 @@ class Vocabulary:
 
     @classmethod
     def build(cls, words: Iterable[str], min_count: int, keep_rare: bool = False) -> "Vocabulary":
-        """Rare words are counted under their class and, with `keep_rare`, as themselves too."""
+        """Rare words are counted under their class.
+
+        With `keep_rare`, those that have half of `min_count` are counted as themselves too.
+        """
         seen = Counter(map(plain, words))
-        counts = Counter({w: n for w, n in seen.items() if keep_rare or n >= min_count})
+        least = min_count / 2 if keep_rare else min_count
+        counts = Counter({word: count for word, count in seen.items() if count >= least})
         known = set(counts)
         counts[UNKNOWN] += 0
         for word, count in seen.items():

@@ -38,8 +38,8 @@ def cached(files: Sequence[PathLike], settings: str, prepare: Callable[[], Prepa
     if not all(map(os.path.isfile, paths)) or sum(p.stat().st_size for p in paths) < _SMALLEST:
         return prepare()
     root = cache_folder("corpora")
-    source = _short([settings, *(str(path.resolve()) for path in paths)])
-    folder = root / f"{source}-{_short([str(_VERSION), *map(_digest, paths)])}"
+    source = short_digest([settings, *(str(path.resolve()) for path in paths)])
+    folder = root / f"{source}-{short_digest([str(_VERSION), *map(digest_of, paths)])}"
     try:
         return _open(folder)
     except (OSError, ValueError, EOFError):  # never made, or damaged
@@ -63,7 +63,7 @@ def cached_classes(trees: PackedTrees, symbols: list[str], cluster: Callable[[],
     """The classes that `cluster` gives these symbols, kept if the trees themselves are."""
     if not isinstance(trees.codes, np.memmap):
         return cluster()
-    key = _short([str(_VERSION), trees.digest(), *symbols])
+    key = short_digest([str(_VERSION), trees.digest(), *symbols])
     path = cache_folder("corpora") / f"classes-{key}.json"
     with suppress(OSError, ValueError):  # never made, or damaged
         return ints(json.loads(path.read_bytes()))
@@ -81,10 +81,10 @@ def _open(folder: Path) -> Prepared:
     return Prepared(PackedTrees.open(folder), *json.loads((folder / "notes.json").read_text()))
 
 
-def _digest(path: Path) -> str:
+def digest_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _short(parts: list[str]) -> str:
+def short_digest(parts: list[str]) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,11 +61,17 @@ def training_sources(train: Trees, dev: Trees | None, out: Path) -> list[PathLik
 
 
 def read_corpus(
-    train: Trees, dev: Trees | None, config: Config, encoding: str, known: tuple[str, ...] = ()
+    train: Trees,
+    dev: Trees | None,
+    config: Config,
+    encoding: str,
+    known: tuple[str, ...] = (),
+    labelled: Sequence[Path] = (),
 ) -> Corpus:
     """Read the files, and leave out, aloud, the trees that the model cannot derive.
 
-    `known` are the labels that the model has already, which keep their numbers.
+    `known` are the labels that the model has already, which keep their numbers. The `labelled`
+    files are a teacher's, and so are in none of the treebank's notations.
     """
     train, dev = as_list(train), None if dev is None else as_list(dev)
     settings = config.settings
@@ -91,10 +97,11 @@ def read_corpus(
     def prepared(max_unary: int | None) -> Prepared:
         limited = space(max_unary) if builds_trees else None
         system = None if limited is None else limited.system
+        sources = [source(train, False), *([Treebank(labelled, log=False)] if labelled else [])]
         return cached(
-            _files(train) or [],
+            [*files, *labelled] if (files := _files(train)) else [],
             repr((reading, sorted(outer), settings.input, tokeniser, settings.max_words, system)),
-            lambda: _prepare(source(train, False), limited, settings.max_words),
+            lambda: _prepare(sources, limited, settings.max_words),
         )
 
     # A run that goes on has the limit that its trees gave, and finds them as they were cached.
@@ -153,7 +160,7 @@ def _short(
 
 
 def _prepare(
-    treebank: Treebank | PlainText, space: ActionSpace | None, max_words: int | None
+    sources: Sequence[Treebank | PlainText], space: ActionSpace | None, max_words: int | None
 ) -> Prepared:
     notes: list[tuple[int, str]] = []
     chain = 1  # a sentence of one word needs a chain of one
@@ -161,7 +168,8 @@ def _prepare(
     def within_limits() -> Iterator[Tree]:
         nonlocal chain
         with progress_bar("reading") as bar:
-            for tree, place in _short(treebank, max_words, lambda *note: notes.append(note)):
+            entries = (entry for source in sources for entry in source)
+            for tree, place in _short(entries, max_words, lambda *note: notes.append(note)):
                 bar.update()
                 if space is not None and (excess := space.excess(tree)):
                     message = f"{place}: left out, as this tree {excess}. Raise it with --config."
@@ -171,7 +179,7 @@ def _prepare(
                     yield tree
 
     trees = PackedTrees.pack(within_limits())
-    return Prepared(trees, notes + treebank.notes, chain)
+    return Prepared(trees, notes + sources[0].notes, chain)
 
 
 def _derivable(entries: list[Entry], space: ActionSpace) -> list[Entry]:

@@ -28,10 +28,11 @@ _ROWS_AFTER_LABELS = {
 
 
 def bundle_to_fine_tune(parent: Bundle, corpus: Corpus, config: Config) -> Bundle:
-    """The parent's network, less any guide, with room for the labels and tags of this corpus."""
+    """The parent's network, less any guide or parser, with room for new labels and tags."""
     leaves, old = corpus.train.leaf_counts(), parent.lexicon
     tags = sorted({leaf.tag for leaf in leaves} - set(old.tags)) if old.tags else []
-    lexicon = old.model_copy(update={"labels": corpus.labels, "tags": (*old.tags, *tags)})
+    grown = {"labels": corpus.labels, "tags": (*old.tags, *tags)}
+    lexicon = old.model_copy(update=grown | {"parser": None})
     backbone = None if parent.guide else parent.config.backbone
     bundle = Bundle(config.model_copy(update={"backbone": backbone}), lexicon)
     take_over(bundle, parent.state_dict())

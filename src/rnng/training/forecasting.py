@@ -86,10 +86,15 @@ def forecast_into(
         (target / CHECKPOINT).unlink(missing_ok=True)  # or --resume would bring the old model back
 
 
+def can_forecast(bundle: Bundle) -> bool:
+    generator = bundle.generator
+    return bool(generator and not generator.space.sized and len(bundle.lexicon.class_sizes) > 1)
+
+
 def add_forecast(bundle: Bundle, states: int = FORECAST_STATES, seed: int = 1) -> None:
     """Teach one from about so many states, in place of any that the bundle has."""
     generator, config = bundle.generator, ForecastConfig()
-    if generator is None or generator.space.sized or len(generator.word_head.class_sizes) == 1:
+    if generator is None or not can_forecast(bundle):
         raise RnngError(
             "A forecast is for a generator with --softmax classes, and --transitions top-down or "
             "in-order. Search with this model as it is."

@@ -53,6 +53,7 @@ def new_guided_bundle(
     guide = GuideConfig(inputs=len(layers) * backbone.width)
     torch.manual_seed(settings.seed)
     parts = {"backbone": pinned, "guide": guide, "forecast": start.config.forecast}
+    parts["parser"] = start.config.parser
     bundle = Bundle(config.model_copy(update=parts), start.lexicon)
     assert bundle.guide
     bundle.load(start.state_dict() | bundle.guide.state_dict(prefix="guide."))

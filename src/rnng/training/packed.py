@@ -2,10 +2,10 @@
 
 import hashlib
 import json
+import math
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Any
@@ -67,10 +67,13 @@ class PackedTrees(Sequence[Tree]):
         chosen = range(len(self))[index]
         return [self._tree(n) for n in chosen] if isinstance(chosen, range) else self._tree(chosen)
 
+    def _walk(self, number: int) -> list[int]:
+        return self.codes[self.stops[number] : self.stops[number + 1]].tolist()
+
     def _tree(self, number: int) -> Tree:
         labels: list[str] = []
         children: list[list[Any]] = [[]]
-        for code in self.codes[self.stops[number] : self.stops[number + 1]].tolist():
+        for code in self._walk(number):
             symbol = self.symbols[code]
             if isinstance(symbol, str):
                 labels.append(symbol)
@@ -91,10 +94,23 @@ class PackedTrees(Sequence[Tree]):
         pairs = zip(self.symbols, np.asarray(counts).tolist(), strict=True)
         return Counter({symbol: count for symbol, count in pairs if isinstance(symbol, Leaf)})
 
-    def sentences(self) -> Iterator[list[str]]:
+    def word_counts(self) -> Counter[str]:
+        words: Counter[str] = Counter()
+        for leaf, count in self.leaf_counts().items():
+            words[leaf.word] += count
+        return words
+
+    def sample(self, most: int) -> Iterator[Tree]:
+        return map(self._tree, self._spread(most))
+
+    def _spread(self, most: int | None) -> range:
+        """The numbers of all the trees or, if they are too many, of some at even intervals."""
+        return range(0, len(self), math.ceil(len(self) / most) if most else 1)
+
+    def sentences(self, most: int | None = None) -> Iterator[list[str]]:
         words = [symbol.word if isinstance(symbol, Leaf) else "" for symbol in self.symbols]
-        for start, stop in pairwise(self.stops):
-            yield [words[code] for code in self.codes[start:stop].tolist() if words[code]]
+        for number in self._spread(most):
+            yield [words[code] for code in self._walk(number) if words[code]]
 
     def digest(self) -> str:
         digest = hashlib.sha256(self._symbols_as_json())

@@ -1,7 +1,6 @@
 """An untrained model that fits a corpus."""
 
 import math
-from collections import Counter
 
 import numpy as np
 import torch
@@ -27,14 +26,12 @@ from rnng.trees.charts import Chain, chains_of
 logger = get_logger(__name__)
 
 _TREES_FOR_LOOK_AHEAD = 30_000
+_SENTENCES_FOR_CLUSTERS = 300_000  # all their bigrams are in memory at once
 
 
 def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundle:
     settings = config.settings
-    leaves = corpus.train.leaf_counts()
-    words: Counter[str] = Counter()
-    for leaf, count in leaves.items():
-        words[leaf.word] += count
+    leaves, words = corpus.train.leaf_counts(), corpus.train.word_counts()
     about = config.about.model_copy(update={"trees": len(corpus.train), "words": words.total()})
     config = config.model_copy(update={"about": about})
 
@@ -79,8 +76,7 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     if bundle.ngram:
         bundle.ngram.fit(corpus.train.sentences())
     if bundle.generator and supervised:
-        sample = range(0, len(corpus.train), math.ceil(len(corpus.train) / _TREES_FOR_LOOK_AHEAD))
-        bundle.generator.count_look_ahead(corpus.train[number] for number in sample)
+        bundle.generator.count_look_ahead(corpus.train.sample(_TREES_FOR_LOOK_AHEAD))
     if context := bundle.pretrained_encoder:
         context.model.load_state_dict(encoder_weights)
     if bundle.parser and vector_words:
@@ -107,7 +103,7 @@ def _classes(
     def cluster() -> Ints:
         count = round(math.sqrt(len(vocabulary)))
         logger.info(f"Clustering {len(vocabulary):,} words into {count} classes.")
-        numbered = map(vocabulary.encode, corpus.train.sentences())
+        numbered = map(vocabulary.encode, corpus.train.sentences(_SENTENCES_FOR_CLUSTERS))
         return brown_clusters(numbered, len(vocabulary), count)
 
     return cached_classes(corpus.train, vocabulary.symbols, cluster).tolist()

@@ -1,20 +1,19 @@
 """A whole training run: start or resume it, and protect what the folder already holds."""
 
 import time
-from collections.abc import Mapping
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 
 from rnng.backbone.loading import open_backbone, open_pinned
-from rnng.errors import RnngError, need_extra
+from rnng.errors import RnngError
 from rnng.io.claims import claim_folder
 from rnng.io.files import PathLike
 from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
-from rnng.runtime.devices import choose_device, enough_memory
 from rnng.runtime.parallel import Team, joined, launched
 from rnng.settings.config import Config
 from rnng.settings.recipes import CorpusSize
@@ -22,7 +21,7 @@ from rnng.storage import folder
 from rnng.storage.hub import find_folder
 from rnng.training.board import board
 from rnng.training.checkpoint import CHECKPOINT, Checkpoint, Progress
-from rnng.training.corpus import Corpus, read_corpus, training_sources
+from rnng.training.corpus import Corpus, read_corpus
 from rnng.training.fine_tuning import bundle_to_fine_tune
 from rnng.training.guiding import choose_layers, new_guided_bundle, with_guide_of
 from rnng.training.loop import finish_epoch, fit, measure
@@ -34,12 +33,11 @@ from rnng.training.settings import (
     differences,
     for_corpus,
     initial_config,
-    read_settings,
     with_initial_guide,
     with_initial_model,
 )
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import IN_MEMORY, Trees, as_list, list_sources
+from rnng.trees.treebank import IN_MEMORY, Trees, list_sources
 
 logger = get_logger(__name__)
 
@@ -56,35 +54,15 @@ class Request(NamedTuple):
     overwrite: bool
     encoding: str
     guide_of: str | None = None  # the model whose guide is fine-tuned
+    labelled: Sequence[Path] = ()  # files of trees that a teacher made
 
 
-def train_into(
-    out: PathLike,
-    treebank: Trees,
-    dev: Trees | None,
-    config: PathLike | None,
-    resume: bool,
-    overwrite: bool,
-    encoding: str,
-    device: str,
-    tensorboard: PathLike | None,
-    **settings: Any,
-) -> None:
-    """It does not open the result, which on several machines only the first one has."""
-    given = {name: value for name, value in settings.items() if value is not None}
-    given = ({} if config is None else read_settings(config)) | given
-    if tensorboard is not None:
-        need_extra("tensorboard", "--tensorboard", "tensorboard")
-    target = Path(out).expanduser()
-    held_out = None if dev is None else as_list(dev)
-    train = training_sources(treebank, held_out, target)
-    request = Request(train, held_out, target, given, resume, overwrite, encoding)
-    with (
-        claim_folder(target) if launched().is_rank_zero else nullcontext(),
-        enough_memory("Lower --batch-size or --size. The last checkpoint is intact."),
-    ):
-        logs = None if tensorboard is None else Path(tensorboard).expanduser()
-        run(request, choose_device(str(device)), logs)
+@contextmanager
+def claiming(out: Path) -> Iterator[bool]:
+    """A block in which no other run may write this folder. It gives whether this process should."""
+    is_ours = launched().is_rank_zero
+    with claim_folder(out) if is_ours else nullcontext():
+        yield is_ours
 
 
 def run(request: Request, device: torch.device, tensorboard: Path | None) -> None:
@@ -100,7 +78,9 @@ def _train(request: Request, device: torch.device, team: Team, tensorboard: Path
     checkpoint = team.share(checkpoint)
     if checkpoint is not None:
         config, labels = checkpoint.bundle.config, checkpoint.bundle.lexicon.labels
-        corpus = corpus or read_corpus(request.train, None, config, request.encoding, labels)
+        corpus = corpus or read_corpus(
+            request.train, None, config, request.encoding, labels, request.labelled
+        )
         checkpoint.bundle.to(device)
         with board(tensorboard if team.is_rank_zero else None, checkpoint.progress.step) as log:
             fit(checkpoint, corpus, request.out, team, log)
@@ -156,7 +136,7 @@ def _stages(request: Request) -> list[Request]:
 
 def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, Corpus]:
     """The point to train from, if any training is left to do."""
-    train, dev, out, settings, resume, overwrite, encoding, guide_of = request
+    train, dev, out, settings, resume, overwrite, encoding, guide_of, labelled = request
     checkpoint, earlier = _earlier_run(out, resume, overwrite)
     settings = settings if earlier else with_initial_model(settings)
     config = configure(settings, earlier)
@@ -168,7 +148,8 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
     start = checkpoint.bundle if checkpoint else None
     if start is None and (init := config.settings.init):
         start = folder.load(out if earlier else find_folder(init))
-    corpus = read_corpus(train, dev, config, encoding, start.lexicon.labels if start else ())
+    known = start.lexicon.labels if start else ()
+    corpus = read_corpus(train, dev, config, encoding, known, labelled)
     if earlier:
         if earlier.about.fingerprint != corpus.fingerprint():
             raise RnngError(f"{out} was started on other trees. Give the same FILE and --dev.")
@@ -195,14 +176,13 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
         bundle = new_guided_bundle(start, corpus, config, device)
     else:
         bundle = bundle_to_fine_tune(start, corpus, config)
-    names = [Path(one).name for one in list_sources(train) if not isinstance(one, Tree)]
-    names = names or [IN_MEMORY]
+    files = [one for one in list_sources(train) if not isinstance(one, Tree)]
     bundle.annotate(
         name=config.about.name or _name(bundle, out),
-        data=(*names[:5], f"and {len(names) - 5} more") if len(names) > 6 else tuple(names),
+        data=file_names(files) or (IN_MEMORY,),
         fingerprint=corpus.fingerprint(),
     )
-    sources = ", ".join(bundle.config.about.data)
+    sources = ", ".join(bundle.config.about.data) + (" and the raw text" if labelled else "")
     unit = "trees" if config.settings.input == "trees" else "sentences"
     subject = "a guide" if bundle.guide else config.settings.arch
     logger.info(f"Training {subject} on {len(corpus.train):,} {unit} from {sources}.")
@@ -214,6 +194,12 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
     finish_epoch(bundle, Progress(seconds=seconds, nats=loss, words=1), corpus, out)
     (out / CHECKPOINT).unlink(missing_ok=True)
     return None, corpus
+
+
+def file_names(files: Sequence[PathLike]) -> tuple[str, ...]:
+    """As a card lists them."""
+    names = [Path(file).name for file in files]
+    return (*names[:5], f"and {len(names) - 5} more") if len(names) > 6 else tuple(names)
 
 
 def _name(bundle: Bundle, out: Path) -> str:

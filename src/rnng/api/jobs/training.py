@@ -1,0 +1,52 @@
+"""Training a model into a folder, from trees alone or with raw text."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rnng.errors import RnngError, need_extra
+from rnng.io.files import PathLike
+from rnng.runtime.devices import choose_device, enough_memory
+from rnng.teaching.stages import Raw, teach
+from rnng.training.corpus import training_sources
+from rnng.training.run import Request, claiming, run
+from rnng.training.settings import read_settings
+from rnng.trees.treebank import Trees, as_list
+
+
+def train_into(
+    *,
+    out: PathLike,
+    treebank: Trees,
+    dev: Trees | None,
+    raw: Sequence[PathLike],
+    raw_words: int | None,
+    teacher: PathLike | None,
+    config: PathLike | None,
+    resume: bool,
+    overwrite: bool,
+    encoding: str,
+    device: str,
+    tensorboard: PathLike | None,
+    **settings: Any,
+) -> None:
+    """It does not open the result, which on several machines only the first one has."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    given = ({} if config is None else read_settings(config)) | given
+    if tensorboard is not None:
+        need_extra("tensorboard", "--tensorboard", "tensorboard")
+    if not raw and (teacher is not None or raw_words is not None):
+        raise RnngError("--teacher and --raw-words are for raw text. Give that as --raw FILE.")
+    target = Path(out).expanduser()
+    held_out = None if dev is None else as_list(dev)
+    train = training_sources(treebank, held_out, target)
+    request = Request(train, held_out, target, given, resume, overwrite, encoding)
+    with (
+        claiming(target),
+        enough_memory("Lower --batch-size or --size. The last checkpoint is intact."),
+    ):
+        logs = None if tensorboard is None else Path(tensorboard).expanduser()
+        if raw:
+            teach(request, Raw(raw, raw_words, teacher), choose_device(device), logs)
+        else:
+            run(request, choose_device(device), logs)

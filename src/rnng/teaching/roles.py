@@ -1,0 +1,69 @@
+"""Which of a run's settings are for the teacher, which for its pupil, and which for the parser."""
+
+from typing import NamedTuple
+
+from rnng.choices import DESIGNS
+from rnng.errors import RnngError
+from rnng.settings.recipes import Values
+from rnng.settings.schema import Card, Settings
+from rnng.training.settings import configure, initial_config
+
+_OF_THE_TEACHER = "encoder", "encoder_layers", "encoder_rate", "freeze_encoder"
+_OF_ALL = (
+    *("drop_traces", "strip_lemmas", "max_words", "tokeniser"),
+    *("seed", "precision", "checkpoint_seconds"),
+)
+# An in-order search needs a quarter of the states, and subwords leave no word unknown.
+_PUPIL: Values = {
+    "transitions": "in-order",
+    "vocabulary": "subwords",
+    "pieces": 16_000,
+    "layers": 1,
+}
+
+
+class Roles(NamedTuple):
+    teacher: Values
+    pupil: Values  # the model that was asked for
+    parser: Values | None  # only a generator has a parser beside it
+    shared: Values  # the parser's that are not of its shape
+
+
+def share_out(given: Values, has_teacher: bool) -> Roles:
+    def only(*names: str) -> Values:
+        return {name: given[name] for name in names if name in given}
+
+    pupil = {n: v for n, v in given.items() if n not in (*_OF_THE_TEACHER, *Card.model_fields)}
+    start = initial_config(pupil)
+    settings = start.settings if start else configure(pupil).settings
+    if settings.design.latent or given.get("input", "trees") != "trees":
+        raise RnngError("--raw is parsed, to add to a treebank. Give text alone by --input lines.")
+    if given.get("language_model") or settings.language_model:
+        raise RnngError("--raw trains an RNNG by itself. Add --language-model to that afterwards.")
+    if has_teacher and only(*_OF_THE_TEACHER):
+        raise RnngError("--encoder is for a teacher that is trained now. Drop it, or --teacher.")
+    if not start:
+        pupil = _with_defaults(pupil, settings)
+        settings = configure(pupil).settings
+
+    kind = {"arch": "span"} if given.get("encoder") else {"arch": "discriminative", **only("size")}
+    teacher = {**kind, **only(*_OF_THE_TEACHER, *_OF_ALL)}
+    configure(teacher)
+    shared = only("epochs", *_OF_ALL)
+    parser = {"arch": "discriminative", "tags": True, **only("size"), **shared}
+    parser |= {"transitions": settings.transitions, "unlabelled": settings.unlabelled}
+    is_generator = DESIGNS[settings.arch].family == "generative"
+    return Roles(teacher, pupil, parser if is_generator else None, shared)
+
+
+def _with_defaults(given: Values, settings: Settings) -> dict[str, object]:
+    """Those of `_PUPIL` that suit its other settings."""
+    defaults = dict(_PUPIL)
+    if settings.design.transformer or not settings.applies("transitions") or "max_streak" in given:
+        del defaults["transitions"]
+    if settings.design.transformer or not settings.applies("layers") or "size" in given:
+        del defaults["layers"]
+    whole_words = given.get("vocabulary") == "words" or given.keys() & {"clusters", "min_count"}
+    if whole_words or settings.design.family in ("discriminative", "chart"):
+        del defaults["vocabulary"], defaults["pieces"]
+    return defaults | dict(given)

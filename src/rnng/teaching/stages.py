@@ -1,0 +1,168 @@
+"""From a small treebank and raw text to one model folder.
+
+    teacher -> labelled text -> generator -> its forecast
+                             -> parser
+
+Each stage keeps its result in the cache, in a folder that is named for all that it depends on. So
+a run goes on from wherever an earlier one stopped, and repeats nothing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+
+from rnng.choices import FORECAST_STATES, MAX_RAW_WORDS
+from rnng.io.files import PathLike, list_files
+from rnng.lm.loading import open_model
+from rnng.lm.reader import Reader
+from rnng.messages import get_logger
+from rnng.runtime.memory import reusing_memory
+from rnng.runtime.parallel import joined
+from rnng.settings.recipes import Values
+from rnng.settings.schema import Card
+from rnng.storage import folder
+from rnng.storage.hub import find_folder
+from rnng.teaching.labelling import Labelled, Labeller
+from rnng.teaching.raw_text import RawText, survey
+from rnng.teaching.roles import Roles, share_out
+from rnng.text.vocabulary import comparable
+from rnng.training.cache import cache_folder, digest_of, short_digest
+from rnng.training.checkpoint import CHECKPOINT
+from rnng.training.corpus import read_corpus
+from rnng.training.forecasting import can_forecast, forecast_into
+from rnng.training.run import Request, check_room, claiming, file_names, run
+from rnng.training.settings import configure, with_initial_model
+
+logger = get_logger(__name__)
+
+_CPU = torch.device("cpu")
+
+
+class Raw(NamedTuple):
+    """What `--raw`, `--raw-words` and `--teacher` ask for."""
+
+    sources: Sequence[PathLike]
+    words: int | None
+    teacher: PathLike | None
+
+
+@dataclass(frozen=True)
+class Teaching:
+    request: Request
+    roles: Roles
+    text: RawText
+    gold: str  # the fingerprint of the training and dev trees
+    dev: frozenset[tuple[str, ...]]
+    device: torch.device = _CPU
+    tensorboard: Path | None = None
+
+    def train(self, role: str, settings: Values, labelled: Sequence[Path] = ()) -> Path:
+        """The folder of a model that is trained to the end."""
+        start = _identity(init) if (init := settings.get("init")) else ""
+        names = (f"{file.parent.name}/{file.name}" for file in labelled)
+        key = [self.gold, start, *names, *_described(settings)]
+        out = cache_folder("teaching") / f"{role}-{short_digest(key)}"
+        settings = {**settings, "name": role}
+        request = self.request._replace(
+            out=out, settings=settings, labelled=labelled, resume=True, overwrite=False
+        )
+        with claiming(out):
+            run(request, self.device, self.tensorboard and self.tensorboard / role)
+        return out
+
+    @reusing_memory()
+    def label(self, teacher: PathLike) -> Labelled:
+        given = self.roles.pupil
+        longest = min(given.get("max_words") or MAX_RAW_WORDS, MAX_RAW_WORDS)
+        options = {"max_tokens": longest, "precision": given.get("precision")}
+        reader = Reader.of(open_model(teacher, str(self.device)), "parse", options).trees_only()
+        key = [_identity(teacher), *_described(options), *sorted(map(" ".join, self.dev))]
+        place = cache_folder("teaching") / f"trees-{short_digest(key)}"
+        return Labeller(reader, self.dev, place).label(self.text)
+
+    def train_parser(self, labelled: Labelled) -> Path | None:
+        """With `init`, it goes on from that model's own parser, if it has one."""
+        settings, init = self.roles.parser, self.roles.pupil.get("init")
+        if settings is None:
+            return None
+        if init and (earlier := folder.load(find_folder(init)).own_parser):
+            start = cache_folder("teaching") / f"parser-of-{short_digest([_identity(init)])}"
+            with claiming(start) as is_ours:
+                if is_ours:
+                    folder.save(earlier, start)
+            settings = {**self.roles.shared, "init": str(start)}
+        return self.train("parser", settings, labelled.files)
+
+    def add_forecast(self, pupil: Path) -> Path:
+        if not can_forecast(folder.load(pupil)):
+            return pupil
+        out = pupil.with_name(f"{pupil.name}-forecast")
+        if not (out / folder.CONFIG).exists():
+            logger.info("Teaching the generator its forecast.")
+            forecast_into(out, pupil, FORECAST_STATES, True, str(self.device))
+        return out
+
+
+def teach(request: Request, raw: Raw, device: torch.device, tensorboard: Path | None) -> None:
+    with joined() as team:
+        (plan,) = team.share([_plan(request, raw)] if team.is_rank_zero else [])
+        plan = replace(plan, device=device, tensorboard=tensorboard)
+        teacher = raw.teacher or plan.train("teacher", plan.roles.teacher)
+        labelled = plan.label(teacher)
+        pupil = plan.train("pupil", plan.roles.pupil, labelled.files)
+        parser = plan.train_parser(labelled)
+        if team.is_rank_zero:
+            _assemble(plan, plan.add_forecast(pupil), parser, teacher, labelled)
+        team.share(None)  # no process returns before the model is saved
+
+
+def _plan(request: Request, raw: Raw) -> Teaching:
+    """Whatever can be refused is refused here, before any training."""
+    check_room(request.out, request.overwrite or request.resume)
+    roles = share_out(request.settings, has_teacher=raw.teacher is not None)
+    config = configure(with_initial_model(roles.pupil))
+    if raw.teacher is not None:
+        open_model(raw.teacher, "cpu").require("parse")
+    corpus = read_corpus(request.train, request.dev, config, request.encoding)
+    words = corpus.train.word_counts()
+    text = survey(list_files(raw.sources, logger.warning), request.encoding, words, raw.words)
+    logger.info(f"The raw text to learn from has about {sum(text.words.values()):,} words.")
+    dev = frozenset(comparable(tree.words()) for tree in corpus.dev)
+    return Teaching(request, roles, text, corpus.fingerprint(), dev)
+
+
+def _assemble(
+    plan: Teaching, pupil: Path, parser: Path | None, teacher: PathLike, labelled: Labelled
+) -> None:
+    bundle, given = folder.load(pupil), plan.request.settings
+    if parser:
+        bundle.add_parser(folder.load(parser))
+    bundle.annotate(
+        name=plan.request.out.resolve().name,
+        raw_data=file_names(plan.text.files),
+        labelled_words=labelled.words,
+        labelled_by=_title(teacher),
+    )
+    bundle.annotate(**{name: given[name] for name in Card.model_fields if name in given})
+    folder.save(bundle, plan.request.out, (pupil / folder.HISTORY).read_text("utf-8"))
+    (plan.request.out / CHECKPOINT).unlink(missing_ok=True)  # of whatever run this replaces
+    logger.info(f"Saved {plan.request.out}.")
+
+
+def _title(teacher: PathLike) -> str:
+    config = folder.load_config(find_folder(teacher))
+    settings, about = config.settings, config.about
+    encoder = f" on {settings.encoder}" if settings.encoder else ""
+    return f"{about.name} ({settings.arch}{encoder}, trained on {', '.join(about.data)})"
+
+
+def _identity(model: PathLike) -> str:
+    """What tells a model from an earlier one of its name."""
+    return digest_of(find_folder(model) / folder.WEIGHTS)
+
+
+def _described(settings: Values) -> list[str]:
+    return sorted(f"{n} = {value}" for n, value in settings.items() if n != "checkpoint_seconds")
