@@ -1,6 +1,7 @@
 """A toy treebank, from a grammar small enough for a tiny model to learn in seconds."""
 
 import random
+import re
 
 
 def toy_trees(count, seed):
@@ -18,6 +19,12 @@ def toy_trees(count, seed):
         return f"(VP (VBZ {rng.choice(['sees', 'likes'])}) {noun_phrase()}{place})"
 
     return "".join(f"( (S {noun_phrase()} {verb_phrase()} (. .)) )\n" for _ in range(count))
+
+
+def toy_text(count, seed):
+    """Sentences of the same grammar, each a paragraph."""
+    sentences = (re.findall(r"([a-z]+)\)", tree) for tree in toy_trees(count, seed).splitlines())
+    return "".join(f"{' '.join(words)}.\n\n" for words in sentences)
 
 
 SENTENCE = "the hungry cat sees a dog."

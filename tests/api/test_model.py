@@ -3,7 +3,7 @@ import math
 import pandas as pd
 import pytest
 import torch
-from toy import SENTENCE, TREE
+from toy import QUICK, SENTENCE, TREE
 
 import rnng
 from rnng import RnngError
@@ -155,8 +155,18 @@ def test_requests_with_no_meaning_are_refused(trained, arch, call, message):
 def test_a_proposal_with_other_labels_is_refused(trained, tmp_path):
     (tmp_path / "other.mrg").write_text("(ZP (NN cat))")
     other = rnng.train(tmp_path / "other.mrg", out=tmp_path / "m", arch="discriminative", epochs=1)
-    with pytest.raises(RnngError, match=r"different labels.*ZP"):
+    with pytest.raises(RnngError, match=r"lacks most of the generator's labels"):
         rnng.load(trained()).parse(SENTENCE, proposal=other)
+
+
+def test_a_proposal_may_have_a_label_that_the_generator_lacks(trained, toy, tmp_path):
+    """Even one that it would draw nearly always."""
+    first, *rest = (toy / "train.mrg").read_text().splitlines(keepends=True)
+    (tmp_path / "other.mrg").write_text(first + "".join(rest).replace("(VP", "(ZP"))
+    other = rnng.train(tmp_path / "other.mrg", out=tmp_path / "m", arch="discriminative", **QUICK)
+    assert "(ZP" in str(other.parse(SENTENCE))
+    parses = rnng.load(trained()).nbest(SENTENCE, 20, proposal=other)
+    assert parses and not any("(ZP" in str(parse.tree) for parse in parses)
 
 
 def test_running_out_of_memory_names_what_to_lower(trained, monkeypatch):

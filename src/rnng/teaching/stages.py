@@ -121,7 +121,8 @@ def teach(request: Request, raw: Raw, device: torch.device, tensorboard: Path | 
 
 def _plan(request: Request, raw: Raw) -> Teaching:
     """Whatever can be refused is refused here, before any training."""
-    check_room(request.out, request.overwrite or request.resume)
+    if not (request.resume and _was_taught(request.out)):
+        check_room(request.out, request.overwrite)
     roles = share_out(request.settings, has_teacher=raw.teacher is not None)
     config = configure(with_initial_model(roles.pupil))
     if raw.teacher is not None:
@@ -132,6 +133,10 @@ def _plan(request: Request, raw: Raw) -> Teaching:
     logger.info(f"The raw text to learn from has about {sum(text.words.values()):,} words.")
     dev = frozenset(comparable(tree.words()) for tree in corpus.dev)
     return Teaching(request, roles, text, corpus.fingerprint(), dev)
+
+
+def _was_taught(out: Path) -> bool:
+    return (out / folder.CONFIG).exists() and folder.load_config(out).about.labelled_words > 0
 
 
 def _assemble(

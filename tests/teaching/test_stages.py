@@ -1,0 +1,177 @@
+"""`rnng train --raw`, from end to end."""
+
+import shutil
+
+import pytest
+from tiny_encoder import save_encoder
+from toy import QUICK, SENTENCE, TREE, toy_text
+from training.teams import command, finish
+
+import rnng
+from rnng import RnngError
+from rnng.settings.recipes import CorpusSize, with_recipes
+from rnng.storage import folder
+from rnng.teaching import stages
+from rnng.teaching.roles import share_out
+from rnng.training import run
+
+SETTINGS = QUICK | {"pieces": 600, "softmax": "classes"}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def quick_forecast():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stages, "FORECAST_STATES", 3000)
+        yield
+
+
+@pytest.fixture(scope="module")
+def raw(tmp_path_factory):
+    file = tmp_path_factory.mktemp("raw") / "stories.txt"
+    file.write_text(toy_text(200, seed=5) + "the 0 well-known *cat* sleeps.")
+    return file
+
+
+@pytest.fixture(scope="module")
+def teach(toy, raw):
+    def teach(out, **settings):
+        given = {"dev": toy / "dev.mrg", "raw": raw, "out": out} | SETTINGS | settings
+        return rnng.train(toy / "train.mrg", **given)
+
+    return teach
+
+
+@pytest.fixture(scope="module")
+def taught(teach, tmp_path_factory):
+    teach(out := tmp_path_factory.mktemp("taught") / "pupil", licence="CC0")
+    return out
+
+
+def test_the_card_says_what_was_labelled_and_by_what(taught, toy):
+    info, gold = rnng.load(taught).info(), rnng.read_trees(toy / "train.mrg")
+    labelled = info["training_words"] - sum(len(tree.words()) for tree in gold)
+    assert info["model_labelled_words"] == labelled > 1000
+    assert info["labelled_by"] == "teacher (discriminative, trained on train.mrg)"
+    assert (info["name"], info["licence"], info["raw_text"]) == ("pupil", "CC0", ["stories.txt"])
+    assert (info["transitions"], info["vocabulary"]) == ("in-order", "subwords")
+    assert info["forecast"] and info["parser_parameters"]
+    assert f"| model labelled words | {labelled:,} |" in (taught / "README.md").read_text()
+
+
+@pytest.mark.parametrize("search", ["greedy", "importance", "particles"])
+def test_every_search_works_with_no_proposal(taught, search):
+    assert str(rnng.load(taught).parse(SENTENCE, search=search)) == TREE
+
+
+def test_its_own_parser_proposes_as_the_same_parser_in_a_folder_does(taught, toy, tmp_path):
+    folder.save(folder.load(taught).own_parser, tmp_path / "parser")
+    model, dev = rnng.load(taught), toy / "dev.mrg"
+    own, apart = (
+        model.evaluate(dev, search="importance"),
+        model.evaluate(dev, proposal=tmp_path / "parser"),
+    )
+    assert own["perplexity"] == apart["perplexity"]
+    assert own["perplexity"] == pytest.approx(model.evaluate(dev, beam=50)["perplexity"], rel=0.02)
+    assert model.evaluate(dev, search="greedy")["perplexity"] is None
+
+
+def test_it_can_propose_for_another_generator(taught, trained):
+    assert str(rnng.load(trained()).parse(SENTENCE, proposal=taught)) == TREE
+
+
+def test_a_second_run_finds_every_stage_in_the_cache(taught, teach, tmp_path, monkeypatch):
+    for module, work in (run, "fit"), (stages.Labeller, "_trees"), (stages, "forecast_into"):
+        monkeypatch.setattr(module, work, None)
+    teach(tmp_path / "again")
+    assert (tmp_path / "again" / folder.WEIGHTS).read_bytes() == (
+        taught / folder.WEIGHTS
+    ).read_bytes()
+
+
+def test_a_model_is_replaced_only_if_that_is_asked(taught, teach, trained, tmp_path):
+    other = shutil.copytree(trained(), tmp_path / "other")
+    for settings in {}, {"resume": True}:
+        with pytest.raises(RnngError, match="already holds a model"):
+            teach(other, **settings)
+    assert teach(other, overwrite=True).info()["parser_parameters"]
+    assert teach(other, resume=True).info()["parser_parameters"]
+
+
+def test_generator_and_parser_both_go_on_from_a_taught_model(taught, toy, raw, tmp_path):
+    out = tmp_path / "next"
+    rnng.train(toy / "train.mrg", raw=raw, init=taught, teacher=taught, epochs=1, out=out)
+    before, after = folder.load(taught), folder.load(out)
+    for old, new in (before, after), (before.own_parser, after.own_parser):
+        assert new.lexicon.words == old.lexicon.words and new.config.about.parent
+
+
+def test_fine_tuning_on_trees_alone_leaves_the_parser_behind(taught, toy, tmp_path):
+    tuned = rnng.train(toy / "dev.mrg", init=taught, epochs=1, out=tmp_path / "tuned")
+    assert "parser_parameters" not in tuned.info() and tuned.parse(SENTENCE)
+
+
+def test_the_notation_of_the_treebank_is_not_applied_to_raw_text(teach, trained, tmp_path):
+    settings = {"arch": "lstm", "epochs": 1, "teacher": trained("discriminative")}
+    settings |= {"vocabulary": "words", "min_count": 1, "pieces": None, "drop_traces": True}
+    model = teach(tmp_path / "lstm", **settings)
+    assert "0" in folder.load(tmp_path / "lstm").lexicon.words
+    assert "parser_parameters" not in model.info()
+
+
+def test_an_encoder_makes_the_teacher_a_span_parser(teach, tmp_path):
+    encoder = save_encoder("bert", tmp_path / "encoder")
+    model = teach(tmp_path / "out", encoder=encoder, arch="lstm", epochs=1)
+    assert model.info()["labelled_by"].startswith(f"teacher (span on {encoder}")
+
+
+def test_two_processes_share_the_work(toy, raw, trained, tmp_path):
+    arguments = ["train", toy / "train.mrg", "--raw", raw, "--teacher", trained("discriminative")]
+    finish(command, *arguments, "--size", "tiny", "--epochs", 1, "--out", tmp_path / "out")
+    info = rnng.load(tmp_path / "out").info()
+    assert info["model_labelled_words"] > 1000 and info["parser_parameters"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"raw": (), "teacher": "x"}, "are for raw text"),
+        ({"raw": "absent.txt"}, "absent.txt"),
+        ({"teacher": "absent"}, "no model here"),
+        ({"teacher": "x", "encoder": "y"}, "a teacher that is trained now"),
+        ({"arch": "urnng", "pieces": None}, "to add to a treebank"),
+        ({"language_model": "x"}, "by itself"),
+    ],
+)
+def test_bad_requests_are_refused_before_any_training(
+    teach, tmp_path, monkeypatch, settings, message
+):
+    monkeypatch.setattr(stages, "run", None)
+    with pytest.raises(RnngError, match=message):
+        teach(tmp_path / "out", **settings)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("arch", ["transformer-grammar", "ngram", "discriminative", "no-stack"])
+def test_the_pupil_gets_only_defaults_that_suit_it(arch, caplog):
+    roles = share_out({"arch": arch}, has_teacher=False)
+    assert not caplog.records
+    assert (roles.parser is None) == (arch in ("ngram", "discriminative"))
+
+
+@pytest.mark.parametrize("arch", ["stack-only", "discriminative", "lstm"])
+def test_a_large_corpus_gets_no_heavy_regularisers(arch):
+    small, large = (
+        with_recipes({"arch": arch}, None, CorpusSize(n // 20, n, True)) for n in (10**5, 10**7)
+    )
+    assert small.word_dropout and small.recurrent_dropout and small.epochs > 10
+    assert not (large.word_dropout or large.recurrent_dropout) and large.epochs == 2
+
+
+def test_rounding_the_weights_moves_few_nats(taught, toy, tmp_path, monkeypatch):
+    monkeypatch.setattr("rnng.storage.rounding._SMALLEST_TABLE", 10_000)
+    folder.save(exact := folder.load(taught), tmp_path / "small", small=True)
+    sizes = [(place / folder.WEIGHTS).stat().st_size for place in (taught, tmp_path / "small")]
+    assert sizes[1] < 0.47 * sizes[0]
+    trees = rnng.read_trees(toy / "dev.mrg")
+    found, expected = (b.network.log_prob(trees) for b in (folder.load(tmp_path / "small"), exact))
+    assert found.tolist() == pytest.approx(expected.tolist(), abs=0.1)
