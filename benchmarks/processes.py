@@ -5,7 +5,7 @@ import resource
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -19,23 +19,13 @@ class Usage(NamedTuple):
     peak_megabytes: int
 
 
-class CommandError(Exception):
-    """A command ended with an error, which it has printed."""
-
-
-def watch(
-    command: Sequence[object],
-    enough: Callable[[], bool] = lambda: False,
-    extra: Mapping[str, str] = {},
-) -> Usage:
-    """Run the command to its end, or until `enough`, with `extra` in its environment.
-
-    Its standard output is dropped.
+def watch(command: Sequence[object], extra: Mapping[str, str] = {}) -> Usage:
+    """Run the command with `extra` in its environment, and drop its standard output.
 
     The peak is the kernel's exact one for the largest process, or the greatest sampled total.
     """
     totals = [0]
-    ended, stopped = threading.Event(), threading.Event()
+    ended = threading.Event()
     started = time.perf_counter()
     process = psutil.Popen(
         list(map(str, command)), stdout=subprocess.DEVNULL, env=os.environ | extra
@@ -45,16 +35,13 @@ def watch(
         while not ended.wait(_INTERVAL):
             with suppress(psutil.Error):  # a process may end at any moment
                 totals.append(_memory(process))
-                if enough():
-                    stopped.set()
-                    process.terminate()
 
     threading.Thread(target=look, daemon=True).start()
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
     ended.set()
-    if status and not stopped.is_set():
-        raise CommandError(f"Failed: {' '.join(map(str, command))}")
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
     # A child starts with its parent's peak, so a figure no higher than that is not its own.
     if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
         totals.append(usage.ru_maxrss * 1024)

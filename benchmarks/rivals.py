@@ -1,8 +1,8 @@
 """Word surprisals by whole processes on the same text: rnng's models, and minicons's GPT-2.
 
 Each of three rounds runs every program, and a ratio is the median of those within rounds. The
-last round also has the rows of `--also`, and minicons with its batches in the slower order. A word
-is one of the treebank's tokens, however a program splits the text.
+last round also has the rows of `--also`. A word is one of the treebank's tokens, however a
+program splits the text.
 """
 
 import csv
@@ -13,18 +13,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean, median
 
-import torch
 from processes import Usage, watch
 from workload import HERE, RNNG, Figures, Sentences, Setup, count_words, words_of
 
 from rnng.text.spacing import join_tokens
 
 GPT2 = "openai-community/gpt2"
-_OURS = {
-    "english-gpt2": "--model english-gpt2 --measures structural,entropy,bottom_up",
-    "english-masc": "--model english-masc",
-    "gpt2": f"--model {GPT2}",
-}
 _BATCH_SIZES = {True: (4, 8, 16, 32, 64), False: (1, 2, 4, 8)}  # sorted by length, and not
 
 
@@ -43,12 +37,12 @@ class Program:
 def measure(setup: Setup) -> Figures:
     sentences = _sample(setup, setup.choose(8000, 10))
     words, text = count_words(sentences), _write(sentences, setup.scratch / "text.txt")
-    ours = {name: _rnng(setup, text, flags, sentences[::10]) for name, flags in _OURS.items()}
+    main = {flags: _rnng(setup, text, flags, sentences[::10]) for flags in setup.programs}
     extra = {flags: _rnng(setup, text, flags, sentences[::10]) for flags in setup.also}
-    trials = _tune_minicons(setup, text)
-    peer, other = (_minicons(setup, text, batching) for batching in _best_of_each_order(trials))
-    main = {"minicons": peer, **ours}
-    every = {"minicons_in_the_other_order": other, **extra, **main}
+    peer = _minicons(setup, text) if setup.minicons else None
+    if peer:
+        main = {"minicons": peer, **main}
+    every = extra | main
 
     for number, programs in enumerate(setup.choose([main, main, every], [every])):
         # Backwards in every other round, so that a drift in the machine's speed favours none.
@@ -57,16 +51,14 @@ def measure(setup: Setup) -> Figures:
             program.bits = _read_output(program.table)
             print(f"Round {number + 1}, {name}: {usage.seconds:.1f} s.", file=sys.stderr)
     for flags, program in extra.items():
-        for name in (name for name, own in _OURS.items() if flags.startswith(own)):
+        for default in (own for own in setup.programs if flags.startswith(f"{own} ")):
             program.about["bits_from_default"] = fmean(
-                abs(a - b) for a, b in zip(program.bits, ours[name].bits, strict=True)
+                abs(a - b) for a, b in zip(program.bits, main[default].bits, strict=True)
             )
     return {
-        "threads": torch.get_num_threads(),
         "sentences": len(sentences),
         "words": words,
         **{name: _summarise(program, peer, words) for name, program in every.items()},
-        "minicons_trials": trials,
     }
 
 
@@ -100,29 +92,26 @@ def _tune_minicons(setup: Setup, text: Path) -> list[Figures]:
     return json.loads(answer.read_text())
 
 
-def _best_of_each_order(trials: list[Figures]) -> list[Figures]:
-    """The best batching, and the best one that sorts if that does not, or the reverse."""
-    best: dict[bool, Figures] = {}
-    for trial in sorted(trials, key=lambda trial: trial["estimated_seconds"]):
-        best.setdefault(trial["by_length"], {n: trial[n] for n in ("batch_size", "by_length")})
-    return list(best.values())
-
-
-def _minicons(setup: Setup, text: Path, batching: Figures) -> Program:
-    """It is kept from asking the Hub for news, as rnng never does."""
+def _minicons(setup: Setup, text: Path) -> Program:
+    """At its best batching. It is kept from asking the Hub for news, as rnng never does."""
+    trials = _tune_minicons(setup, text)
+    best = min(trials, key=lambda trial: trial["estimated_seconds"])
+    batching = {name: best[name] for name in ("batch_size", "by_length")}
     table = setup.scratch / "surprisals.tsv"
     command = _minicons_command(setup, "score", text, table, batching)
     environment = {"PYTHONPATH": str(setup.minicons), "HF_HUB_OFFLINE": "1"}
-    return Program(command, table, dict(batching), environment)
+    return Program(command, table, batching | {"trials": trials}, environment)
 
 
 def _rnng(setup: Setup, text: Path, flags: str, some: Sentences) -> Program:
     """States are counted on `some` sentences, in a run that brings the files into the cache."""
     table = setup.scratch / "surprisals.tsv"
-    command = [*RNNG, "surprisal", *shlex.split(flags), "--quiet", "--output", table]
-    _, states = setup.watch_search([*command, _write(some, setup.scratch / "part.txt")])
-    about = {"flags": flags, "states_per_word": states / count_words(some)}
-    return Program([*command, text], table, about)
+    arguments = ["surprisal", *shlex.split(flags), "--quiet", "--output", table]
+    part, answer = _write(some, setup.scratch / "part.txt"), setup.scratch / "states.txt"
+    watch([sys.executable, HERE / "states.py", answer, *arguments, part])
+    table.unlink()
+    about = {"states_per_word": int(answer.read_text()) / count_words(some)}
+    return Program([*RNNG, *arguments, text], table, about)
 
 
 def _read_output(table: Path) -> list[float]:
@@ -132,13 +121,13 @@ def _read_output(table: Path) -> list[float]:
     return bits
 
 
-def _summarise(program: Program, peer: Program, words: int) -> Figures:
+def _summarise(program: Program, peer: Program | None, words: int) -> Figures:
     """Programs with one model must agree in their bits, or they did not do the same work."""
     seconds = {number: usage.seconds for number, usage in program.usages.items()}
     return program.about | {
         "bits_per_word": sum(program.bits) / words,
         "seconds": list(seconds.values()),
         "words_per_second": words / median(seconds.values()),
-        "times_minicons": median(peer.usages[n].seconds / seconds[n] for n in seconds),
+        "times_minicons": peer and median(peer.usages[n].seconds / seconds[n] for n in seconds),
         "peak_megabytes": max(usage.peak_megabytes for usage in program.usages.values()),
     }

@@ -1,113 +1,80 @@
 """Measure speed and memory, and merge the figures into a results file. Needs an idle Linux machine.
 
-Each part runs in a process of its own, so that its peak memory owes nothing to the others.
-Its figures are saved as it ends, and one that fails does not stop the rest.
+Each part's figures are saved as it ends.
 """
 
 import argparse
 import json
-import pickle
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from machine import describe_machine
 from plot import plot_search
-from processes import CommandError, watch
 from workload import HERE, Setup
 
-PARTS = (
-    "rivals",
-    "matrix",
-    "training",
-    "search",
-    "parsing",
-    "startup",
-    "growth",
-    "corpus",
-    "variants",
-    "urnng",
-    "grammar",
-)
-_NEEDS = {
-    "rivals": ("minicons",),
-    "search": ("model",),
-    "parsing": ("model", "parser"),
-    "variants": ("variants",),
-    "grammar": ("grammar",),
-}
+# Those that watch other processes come first, since a child starts with its parent's peak memory.
+PARTS = "rivals", "startup", "search", "training"
+PROGRAMS = [
+    "--model english-gpt2 --measures structural,entropy,bottom_up",
+    "--model english-masc",
+    "--model openai-community/gpt2",
+]
 
 
-def absolute(path: str) -> Path:
+def existing(given: str) -> Path:
     """Links are left alone: a virtual environment's Python is one."""
-    return Path(path).expanduser().absolute()
+    path = Path(given).expanduser().absolute()
+    if not path.exists():
+        raise argparse.ArgumentTypeError(f"{path} does not exist")
+    return path
 
 
 def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--data", type=absolute, required=True, help="a folder that holds gum/ and masc/")
-    add("--model", type=absolute, help="a stack-only MASC model with a full softmax")
-    add("--parser", type=absolute, help="a discriminative model of the same treebank")
-    add("--packaged", type=absolute, help="a model to stand in for the packaged one")
-    add("--variants", type=absolute, nargs="+", help="MASC generators to compare with the first")
-    add("--grammar", type=absolute, help="a Transformer Grammar of MASC")
-    add("--peer", type=absolute, help="a working checkout of rnng-pytorch")
-    add("--urnng-peer", type=absolute, help="a checkout of harvardnlp/urnng that runs on a CPU")
-    add("--minicons", type=absolute, help="a folder that minicons is installed in")
-    add("--also", action="append", default=[], metavar="FLAGS", help="of one more row of rivals")
-    add("--peer-python", type=absolute, default=Path(sys.executable), help="that can run them")
-    add("--only", nargs="+", choices=PARTS, metavar="PART", help=", ".join(PARTS))
+    add("--data", type=existing, required=True, help="a folder that holds masc/")
+    add("--only", nargs="+", choices=PARTS, default=PARTS)
+    add("--programs", nargs="+", default=PROGRAMS, metavar="FLAGS", help="the main rows of rivals")
+    add("--also", action="append", default=[], metavar="FLAGS", help="one more row, run once")
+    add("--packaged", default="english-masc", help="the model whose start-up is timed")
+    add("--model", type=existing, help="for search: a stack-only MASC model with a full softmax")
+    add("--minicons", type=existing, help="a folder that minicons is installed in")
+    add("--peer", type=existing, help="a working checkout of rnng-pytorch")
+    add("--peer-python", type=existing, default=Path(sys.executable), help="that can run them")
     add("--quick", action="store_true", help="check that the parts run; keep no figures")
     arguments = parser.parse_args()
-    lacking = {
-        part: f"The part {part} needs --{name}."
-        for part in arguments.only or PARTS
-        for name in _NEEDS.get(part, ())
-        if getattr(arguments, name) is None
-    }
-    for message in lacking.values():
-        if arguments.only:
-            parser.error(message)
-        print(f"{message} It is left out.", file=sys.stderr)
-    arguments.only = arguments.only or [part for part in PARTS if part not in lacking]
-    for name, value in vars(arguments).items():
-        if isinstance(value, Path) and not value.exists():
-            parser.error(f"--{name.replace('_', '-')}: {value} does not exist")
+    if "search" in arguments.only and not arguments.model:
+        parser.error("the part `search` needs --model. Give it, or choose other parts with --only")
     return arguments
 
 
-def run_part(part: str, setup: Setup) -> dict:
-    job, answer = setup.scratch / "setup.pickle", setup.scratch / "figures.json"
-    job.write_bytes(pickle.dumps(setup))
-    usage = watch([sys.executable, HERE / "part.py", part, job, answer])
-    return {**json.loads(answer.read_text()), "whole_part": usage._asdict()}
+def rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: rounded(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [rounded(item) for item in value]
+    return float(f"{value:.5g}") if isinstance(value, float) else value
 
 
 def main() -> None:
     options = vars(read_arguments())
-    parts = options.pop("only")
+    parts = sorted(options.pop("only"), key=PARTS.index)
     with tempfile.TemporaryDirectory() as scratch:
         setup = Setup(scratch=Path(scratch), **options)
         path = setup.choose(HERE, setup.scratch) / "results.json"
         results = json.loads(path.read_text()) if path.exists() else {}
-        machine = describe_machine()
-        failed = []
         for part in parts:
             print(f"Measuring {part}.", file=sys.stderr)
-            try:
-                figures = run_part(part, setup)
-            except CommandError:
-                failed.append(part)
-                continue
+            figures = rounded(import_module(part).measure(setup))
             print(json.dumps({part: figures}, indent=1), flush=True)
             # With each part, since a file may merge runs on different days.
-            results[part] = {**figures, "machine": machine}
+            results[part] = {**figures, "machine": describe_machine()}
             path.write_text(json.dumps(results, indent=1) + "\n")
             if part == "search":
                 plot_search(figures, setup.choose(HERE.parent / "docs", setup.scratch))
-    if failed:
-        sys.exit(f"These parts failed, and their figures are as before: {', '.join(failed)}.")
 
 
 if __name__ == "__main__":

@@ -5,12 +5,13 @@ slow, and gets only the first few sentences of the sample. Quality is compared o
 """
 
 import sys
+import time
 from collections.abc import Sequence
 
 import torch
 from peer import Peer, Sizes
 from states import counting_states
-from workload import Figures, Sentences, Setup, count_words, timed, words_of
+from workload import Figures, Sentences, Setup, count_words, words_of
 
 import rnng
 from rnng.models.bundle import Bundle
@@ -24,7 +25,7 @@ _TOLERANCE = 1e-5  # nats a word: the rounding of equal beams
 
 def measure(setup: Setup) -> Figures:
     bundle, model = folder.load(setup.model), rnng.load(setup.model, device="cpu")
-    if (bundle.settings.arch, bundle.settings.softmax) != ("stack-only", "full"):
+    if (model.info()["arch"], model.info().get("softmax")) != ("stack-only", "full"):
         sys.exit(f"{setup.model}: give a --model of --arch stack-only and --softmax full.")
     many = words_of(setup.sample(setup.choose(100, 4), lengths=range(5, 26)))
     few = many[: setup.choose(12, 2)]
@@ -58,7 +59,9 @@ def _named(sizes: Sizes) -> Figures:
 
 def _rates(model: rnng.Model, sentences: Sentences, options: Figures, suffix: str) -> Figures:
     with counting_states() as states:
-        seconds = timed(model.parse, sentences, **options)
+        started = time.perf_counter()
+        model.parse(sentences, **options)
+        seconds = time.perf_counter() - started
     words = count_words(sentences)
     return {
         f"words_per_second{suffix}": words / seconds,

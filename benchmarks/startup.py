@@ -12,8 +12,7 @@ _SENTENCE = "The horse raced past the barn fell."
 def measure(setup: Setup) -> Figures:
     commands = {
         "import_torch": [sys.executable, "-c", "import torch"],
-        "help": [*RNNG, "--help"],
-        **{name: setup.command(name, "--text", _SENTENCE) for name in ("parse", "surprisal")},
+        "surprisal": [*RNNG, "surprisal", "--model", setup.packaged, "--text", _SENTENCE],
     }
     return {
         f"{name}_seconds": median(watch(command).seconds for _ in range(setup.choose(3, 1)))

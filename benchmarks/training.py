@@ -1,4 +1,4 @@
-"""Training speed, in whole steps with the optimiser, against the peak rate and the peer.
+"""Training speed, in whole steps with the optimiser, against the peer.
 
 Rates are measured in words, and turned into sentences of the treebank's mean length, so that the
 lengths in a sample do not move them.
@@ -8,15 +8,13 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-import flops
 import numpy as np
 import torch
-from clusters import masc_clusters
-from matrix import peak_gflops, precisions
 from peer import Peer
-from workload import PLAIN, Figures, Setup, count_words, words_of
+from workload import Figures, Setup, count_words, words_of
 
 from rnng import Tree
+from rnng.engine.products import can_pack
 from rnng.models.bundle import Bundle
 from rnng.runtime.memory import reusing_memory
 from rnng.training.corpus import Corpus, read_corpus
@@ -24,43 +22,38 @@ from rnng.training.objective import Learner
 from rnng.training.prepare import new_bundle
 from rnng.training.settings import configure
 
+# The regularisers are left out, since the peer lacks them.
+_PLAIN = {"word_dropout": 0, "recurrent_dropout": 0, "spelling_rate": 0, "averaging": 0}
+
 
 def measure(setup: Setup) -> Figures:
-    size = PLAIN | {"size": setup.choose("base", "tiny")}
-    full = configure(size | {"softmax": "full"})
-    classes = configure(size | {"clusters": masc_clusters(setup)})
-    gum, masc = (read_corpus(setup.treebank(name), None, full, "utf-8") for name in ("gum", "masc"))
-    masc_full = new_bundle(masc, full)
-    peer = Peer(setup, masc_full) if setup.peer else None
+    shape = _PLAIN | {"size": setup.choose("base", "tiny")}
+    treebank = setup.data / "masc" / setup.choose("train.mrg", "dev.mrg")
+    corpus = read_corpus(treebank, None, configure(shape), "utf-8")
+    trials = setup.choose([(64, "float32"), (256, "float32")], [(8, "float32")])
+    if can_pack(torch.bfloat16):  # on any other processor it is only slower
+        trials.append((setup.choose(256, 8), "bfloat16"))
 
-    def ours(name: str, bundle: Bundle, corpus: Corpus) -> list[Figures]:
-        trials = setup.choose([(64, "float32")], [(8, "float32")])
-        if name == "masc":
-            trials += setup.choose([(128, "float32")], [])
-            trials += [(setup.choose(256, 8), precision) for precision in precisions()]
-        return [{"treebank": name, **_time(setup, bundle, corpus, *trial)} for trial in trials]
+    def untrained(**settings: str) -> Bundle:
+        return new_bundle(corpus, configure(shape | settings))
 
-    # The two tools take turns, so that a drift in the machine's speed falls on both.
-    before = peak_gflops(setup)
-    rows = ours("gum", new_bundle(gum, full), gum)
-    trials = _tune_peer(setup, peer, masc) if peer else []
-    rows += ours("masc", masc_full, masc)
-    best = _time_peer(setup, peer, masc, trials) if peer else None
-    rows += ours("masc", new_bundle(masc, classes), masc)
-    after = peak_gflops(setup)
+    def ours(softmax: str) -> list[Figures]:
+        return [
+            {"softmax": softmax, "precision": precision}
+            | _time(setup, untrained(softmax=softmax, precision=precision), corpus, size)
+            for size, precision in trials
+        ]
 
+    # The two programs take turns, so that a drift in the machine's speed falls on both.
+    peer = Peer(setup, untrained(softmax="full")) if setup.peer else None
+    peer_trials = _tune_peer(setup, peer, corpus) if peer else []
+    rows = ours("full")
+    best = _time_peer(setup, peer, corpus, peer_trials) if peer else None
+    rows += ours("classes")
     for row in rows:
-        for count in "executed", "nominal":
-            row[f"{count}_share_of_peak"] = row[f"{count}_gflops"] / max(before, after)
-        if best and row["treebank"] == "masc":
-            row["times_the_peer"] = row["words_per_second"] / best["words_per_second"]
-    return {
-        "threads": torch.get_num_threads(),
-        "peak_gflops": {"before": before, "after": after},
-        "ours": rows,
-        "peer": best,
-        "peer_trials": trials,
-    }
+        row["times_the_peer"] = best and _speed(row) / _speed(best)
+    threads = torch.get_num_threads()
+    return {"threads": threads, "ours": rows, "peer": best, "peer_trials": peer_trials}
 
 
 def _batches(corpus: Corpus, size: int) -> Iterator[list[Tree]]:
@@ -70,33 +63,21 @@ def _batches(corpus: Corpus, size: int) -> Iterator[list[Tree]]:
 
 
 @reusing_memory()
-def _time(setup: Setup, bundle: Bundle, corpus: Corpus, size: int, precision: str) -> Figures:
-    bundle.config = bundle.config.with_settings(precision=precision)
-    learn = partial(Learner(bundle.train()).learn, rate=bundle.settings.learning_rate)
+def _time(setup: Setup, bundle: Bundle, corpus: Corpus, size: int) -> Figures:
+    learn = partial(Learner(bundle.train()).learn, rate=0.001)
     batches = _batches(corpus, size)
 
-    counted = next(batches)  # counting is slow, so it is done on a step of the warm-up
-    executed = flops.executed(lambda: learn(counted))
     started = time.perf_counter()
     while time.perf_counter() - started < setup.choose(3, 0.1):  # oneDNN compiles its kernels
         learn(next(batches))
 
     trees: list[Tree] = []
     started = time.perf_counter()
-    while (seconds := time.perf_counter() - started) < setup.choose(6, 0.1):
+    while not trees or time.perf_counter() - started < setup.choose(6, 0.1):
         trees += next(batches)
         learn(trees[-size:])
-    nominal = flops.nominal(bundle, trees) / seconds / 1e9
-    return {
-        "softmax": bundle.settings.softmax,
-        "vocabulary": len(bundle.lexicon.words),
-        "precision": precision,
-        "batch_size": size,
-        "steps": len(trees) // size,
-        **_rates(bundle, count_words(words_of(trees)) / seconds),
-        "executed_gflops": nominal * executed / flops.nominal(bundle, counted),
-        "nominal_gflops": nominal,
-    }
+    rate = count_words(words_of(trees)) / (time.perf_counter() - started)
+    return {"batch_size": size, "steps": len(trees) // size, **_rates(bundle, rate)}
 
 
 def _rates(bundle: Bundle, words_per_second: float) -> Figures:

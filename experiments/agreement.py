@@ -5,13 +5,12 @@ items are counted and left out. The models share their vocabulary, and so their 
 """
 
 from pathlib import Path
-from typing import get_args
 
 import pandas as pd
-from study import Study, treebank_arguments
+from searches import suite
+from study import TRANSITIONS, Study, treebank_arguments
 
 import rnng
-from rnng.choices import Transitions
 
 LINZEN, GULORDAVA = "subj_agr_filtered", "generated.tab"
 ITEMS = 200  # of Linzen's, for each number of attractors
@@ -51,7 +50,7 @@ def filter_gulordava(model: rnng.Model, source: Path, out: Path) -> pd.Series:
 def main() -> None:
     parser = treebank_arguments(__doc__)
     parser.add_argument("agreement", type=Path, help="the folder of the two agreement sets")
-    parser.add_argument("--systems", nargs="+", default=get_args(Transitions))
+    parser.add_argument("--systems", nargs="+", default=TRANSITIONS)
     arguments = parser.parse_args()
     study = Study("agreement", arguments)
 
@@ -59,15 +58,14 @@ def main() -> None:
     if arguments.train_only:
         return
 
-    _, lstm = models["LSTM"]
+    lstm = rnng.load(models["LSTM"])
     for name, choose in ("Linzen", sample_linzen), ("Gulordava", filter_gulordava):
         usable = choose(lstm, arguments.agreement, study.cache)
         study.record(name, {"items": len(usable), "unknown_verb": 100 * float(1 - usable.mean())})
-    for row, (_, model) in models.items():
+    for row, model in models.items():
         paths = [study.cache / f"{LINZEN}.gold", study.cache / GULORDAVA]
-        report = model.suite(paths, **study.search(model))
+        report = suite(model, paths, **study.search(model))
         study.record(row, {"suites": report["suites"], "settings": report["settings"]})
-        study.save()
 
 
 if __name__ == "__main__":

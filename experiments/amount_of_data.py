@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from dyer2016 import BEAM
 from matplotlib.figure import Figure
+from searches import difference
 from study import CONVERGED, Study, treebank_arguments
-from systems import Systems
 
 DIVISORS = 4, 2, 1  # of the training trees
 
@@ -14,9 +13,9 @@ DIVISORS = 4, 2, 1  # of the training trees
 def plot(rows: list[dict[str, Any]], path: Path) -> None:
     figure = Figure(figsize=(7, 3), layout="constrained")
     both, gap = figure.subplots(1, 2, sharex=True)
-    words = [row["words"] for row in rows]
-    for name, arch in ("RNNG", "full"), ("LSTM", "lstm"):
-        both.plot(words, [row[arch] for row in rows], "o-", label=name)
+    words = [row["training_words"] for row in rows]
+    for name, side in ("RNNG", "a"), ("LSTM", "b"):
+        both.plot(words, [row[f"perplexity_{side}"] for row in rows], "o-", label=name)
     both.legend()
     low, middle, high = (
         [row[f"perplexity_{name}"] for row in rows] for name in ("low", "difference", "high")
@@ -34,20 +33,22 @@ def plot(rows: list[dict[str, Any]], path: Path) -> None:
 def main() -> None:
     arguments = treebank_arguments(__doc__, CONVERGED).parse_args()
     study = Study("amount_of_data", arguments)
-    systems = Systems(study.test_trees())
 
+    rows = []
     for divisor in DIVISORS:
         some = study.training_trees(divisor)
         suffix = "" if divisor == 1 else f"-1-in-{divisor}"  # the whole is dyer2016.py's
-        figures = {"trees": len(some), "words": sum(len(tree.words()) for tree in some)}
-        for name, arch in ("LSTM", "lstm"), (BEAM, "full"):
+        full, lstm = (
             study.train(arch + suffix, some if suffix else None, arch=arch)
-            figures[arch] = systems.run(name + suffix, study.cache / (arch + suffix))["perplexity"]
-        study.record(
-            f"1 in {divisor}", figures | systems.difference(BEAM + suffix, f"LSTM{suffix}")
+            for arch in ("full", "lstm")
         )
-        study.save()
-    plot(list(study.rows.values()), study.path.with_suffix(".png"))
+        if arguments.train_only:
+            continue
+        size = {"training_words": sum(len(tree.words()) for tree in some)}
+        rows.append(size | difference(study.test_trees(), full, lstm))
+        study.record(f"1 in {divisor}", rows[-1])
+    if rows:
+        plot(rows, study.path.with_suffix(".png"))
 
 
 if __name__ == "__main__":

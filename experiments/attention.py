@@ -1,9 +1,6 @@
 """Where gated attention goes, with labels and without: on the test trees, and on some examples."""
 
-import json
 import shutil
-import subprocess
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -70,6 +67,8 @@ CHILDREN = {
 
 def attention_to(find: Callable[[Phrase], int | None], phrases: Sequence[Phrase]) -> dict[str, Any]:
     found = [(phrase, child) for phrase in phrases if (child := find(phrase)) is not None]
+    if not found:
+        return {"phrases": 0}
     return {
         "phrases": len(found),
         "weight": fmean(phrase.attention[child] for phrase, child in found),
@@ -118,26 +117,22 @@ def main() -> None:
     arguments = parser.parse_args()
     study = Study("attention", arguments)
     for name in arguments.models:
-        model = study.train(name, **MODELS[name])
+        model = rnng.load(study.train(name, **MODELS[name]))
         if arguments.train_only:
             continue
         out = study.cache / f"{name}-analysis"
-        options = "--model", study.cache / name, "--out", out
-        subprocess.run(
-            [sys.executable, "-m", "rnng", "analyze", arguments.test, *options], check=True
-        )
+        summary = model.analyze(arguments.test, out=out)
         sentences = with_a_choice(model, study.test_trees())
         phrases = list(chain(*sentences))
         examples = chain(*with_a_choice(model, list(map(rnng.Tree.from_string, EXAMPLES))))
         study.record(
             name,
-            json.loads((out / "summary.json").read_bytes())
+            summary
             | {"children": {kind: attention_to(find, phrases) for kind, find in CHILDREN.items()}}
             | {"leads": leads(sentences), "examples": list(map(example, examples))},
         )
         for figure in FIGURES[name]:
             shutil.copy(out / figure, arguments.results / f"{study.path.stem}-{figure}")
-        study.save()
 
 
 if __name__ == "__main__":

@@ -1,21 +1,16 @@
-"""Fine-tune english-masc on a few trees of CRAFT: what it gains there, and loses on MASC."""
+"""Fine-tune a model of MASC on a few trees of CRAFT: what it gains there, and loses on MASC."""
 
-import argparse
+import math
 import random
+from contextlib import suppress
 from pathlib import Path
 
-from cache import cached
-from english import QUOTES_AS_PUNCTUATION
-from study import Study, add_running_options
-from systems import Systems
+from cache import CACHE
+from report import QUOTES_AS_PUNCTUATION, Report, model_arguments, name_of
+from searches import Model, difference, evaluate
 
 import rnng
-from rnng.metrics.parameters import read_parameters
-from rnng.storage import folder
-from rnng.storage.hub import find_folder
-from rnng.training.loop import measure
 
-PARENT = "english-masc"
 RATES = 0.0003, 0.001, 0.003
 EPOCHS = {100: 10, 1000: 4}  # for each number of training trees
 DEV_TREES = 100
@@ -28,55 +23,62 @@ def sample(path: Path, size: int) -> list[rnng.Tree]:
     return trees[:size]
 
 
-def dev_losses(model: Path, dev: dict[str, list[rnng.Tree]]) -> dict[str, float]:
-    """In nats a word, on the trees that the parent can derive, so that all models have the same."""
-    bundle, space = folder.load(model), folder.load(find_folder(PARENT)).network.space
-    return {
-        name: round(measure(bundle, [tree for tree in trees if not space.obstacle(tree)])[0], 3)
-        for name, trees in dev.items()
-    }
+def write_derivable(model: Model, trees: list[rnng.Tree], path: Path) -> Path:
+    """Write those of the trees that the model can derive."""
+    loaded, kept = rnng.load(model), []
+    for tree in trees:
+        with suppress(rnng.RnngError):
+            loaded.phrases(tree)
+            kept.append(tree)
+    path.write_text("".join(f"{tree}\n" for tree in kept), "utf-8")
+    return path
+
+
+def loss(model: Model, trees: Path) -> float:
+    """Of the trees with their words, in nats a word. Each tree is its sentence's one candidate."""
+    return math.log(evaluate(model, trees, candidates=trees)["perplexity"])
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = model_arguments(__doc__)
     parser.add_argument("craft", type=Path, help="holds train.mrg, dev.mrg and test.mrg")
     parser.add_argument("repaired", type=Path, help="the folder from recipes/prepare_masc.py")
     parser.add_argument("--sample", type=int, default=150, help="test trees of each treebank")
     parser.add_argument("--train-only", action="store_true", help="stop when the models exist")
-    add_running_options(parser)
-    parser.set_defaults(name="craft")
     arguments = parser.parse_args()
-    study = Study("fine_tuning", arguments)
+    report, parent = Report("fine_tuning-craft", arguments), arguments.model
+    cache = CACHE / "craft" / name_of(parent)
+    cache.mkdir(parents=True, exist_ok=True)
+
     treebanks = {"CRAFT": arguments.craft, "MASC": arguments.repaired}
     train = sample(arguments.craft / "train.mrg", max(EPOCHS))
     dev = {name: sample(place / "dev.mrg", DEV_TREES) for name, place in treebanks.items()}
+    # Every model's loss is on the same trees: those that the parent can derive.
+    common = {name: write_derivable(parent, dev[name], cache / f"{name}.mrg") for name in dev}
+
+    def record_losses(model: Model) -> None:
+        losses = {name: loss(model, trees) for name, trees in common.items()}
+        report.record(f"Dev loss, {name_of(model)}", losses)
 
     def tuned(size: int, rate: float) -> Path:
-        out = study.cache / f"trees-{size}-rate-{rate}"
-        settings = {"init": PARENT, "learning_rate": rate, "epochs": EPOCHS[size]}
+        out = cache / f"trees-{size}-rate-{rate}"
+        settings = {"init": parent, "learning_rate": rate, "epochs": EPOCHS[size]}
         rnng.train(train[:size], dev=dev["CRAFT"], out=out, resume=True, **settings)
-        record(out.name, out, trees=size, rate=rate)
+        record_losses(out)
         return out
 
-    def record(name: str, model: Path, **settings: float) -> None:
-        study.models[name] = settings | cached(lambda: dev_losses(model, dev), "losses", model, dev)
-        study.save()
-
-    record(PARENT, find_folder(PARENT))
-    tried = {rate: tuned(min(EPOCHS), rate).name for rate in RATES}
-    rate = min(tried, key=lambda rate: study.models[tried[rate]]["CRAFT"])
+    record_losses(parent)
+    rate = min(RATES, key=lambda rate: loss(tuned(min(EPOCHS), rate), common["CRAFT"]))
     models = {size: tuned(size, rate) for size in EPOCHS}
     if arguments.train_only:
         return
 
     for name, place in treebanks.items():
         gold = sample(place / "test.mrg", arguments.sample)
-        systems = Systems(gold, read_parameters(QUOTES_AS_PUNCTUATION) if name == "MASC" else None)
-        systems.run(PARENT, find_folder(PARENT))
+        rules = QUOTES_AS_PUNCTUATION if name == "MASC" else None
         for size, model in models.items():
-            systems.run(model.name, model)
-            study.record(f"{name}, {size} trees", systems.compare(model.name, PARENT))
-            study.save()
+            change = difference(gold, model, parent, parameters=rules)
+            report.record(f"{name}, {size} trees", change)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def right_trees(model: rnng.Model, folder: Path, **search: Any) -> dict[str, int
         items.itertuples(), model.parse(items["sentence"], **search), strict=True
     ):
         verb = len(model.tokenise(" ".join(item.sentence.split()[: item.critical_word - 1])))
-        right[item.construction] += is_right(tree, verb, item.construction)
+        right[item.construction] += tree is not None and is_right(tree, verb, item.construction)
     return right
 
 

@@ -1,17 +1,14 @@
-"""What going back gains at the critical words of garden paths, and costs on ordinary text."""
+"""What going back gains at the critical words of garden paths."""
 
-import argparse
-import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from study import Study, add_running_options
+from report import Report, model_arguments, name_of
+from search_errors import ten_times_as_wide
 
 import rnng
-from rnng.lm.loading import open_model
-from rnng.lm.options import Options
 
 # From Bever (1970), Frazier and Rayner (1982), Ferreira and Clifton (1986) and those who followed.
 # A star marks the word at which the likelier reading fails.
@@ -61,9 +58,8 @@ def last_surprisals(model: rnng.Model, fragments: list[str], **search: Any) -> n
     return (last["structural"] + last["lexical"]).to_numpy()
 
 
-def errors(model: rnng.Model, default: Options, fragments: list[str]) -> dict[str, Any]:
-    """Against the beam of `--recheck 10`."""
-    wide = last_surprisals(model, fragments, **default.widened(10).settings())
+def errors(model: rnng.Model, fragments: list[str], wide_search: dict[str, Any]) -> dict[str, Any]:
+    wide = last_surprisals(model, fragments, **wide_search)
     figures: dict[str, Any] = {"words": len(fragments)}
     for name, search in SEARCHES.items():
         bits = abs(last_surprisals(model, fragments, **search) - wide)
@@ -76,42 +72,18 @@ def errors(model: rnng.Model, default: Options, fragments: list[str]) -> dict[st
     return figures
 
 
-def cost(model: rnng.Model, sentences: list[list[str]], rounds: int) -> dict[str, Any]:
-    """The searches take turns, as a machine's speed drifts."""
-    seconds = dict.fromkeys(SEARCHES, 0.0)
-    for turn in range(rounds):
-        for name, search in SEARCHES.items():
-            started = time.process_time()
-            model.parse(sentences[turn::rounds], **search)
-            seconds[name] += time.process_time() - started
-    ratio = seconds["default"] / seconds["without going back"]
-    return {"words": sum(map(len, sentences)), **seconds, "ratio": ratio}
-
-
 def main() -> None:
-    parts = "sap", "classics", "cost"
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="such as english-masc")
-    parser.add_argument("data", type=Path, help="holds masc and sap")
-    parser.add_argument("--every", type=int, default=10, help="time one dev sentence in so many")
-    parser.add_argument("--rounds", type=int, default=3, help="of timing, each on its own share")
+    parts = "sap", "classics"
+    parser = model_arguments(__doc__)
+    parser.add_argument("sap", type=Path, help="the folder that holds garden_paths.csv")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    add_running_options(parser)
-    parser.set_defaults(name="english")
     arguments = parser.parse_args()
-    study, data = Study("going-back", arguments), arguments.data
-    opened = open_model(arguments.model)
-    model, default = rnng.Model(opened), opened.options("surprisal", {})
+    report, model = Report("going-back-english", arguments), arguments.model
 
     for part in arguments.only:
-        if part == "cost":
-            trees = rnng.read_trees(data / "masc" / "dev.mrg")[:: arguments.every]
-            figures = cost(model, [tree.words() for tree in trees], arguments.rounds)
-        else:
-            fragments = sap_fragments(data / "sap") if part == "sap" else classic_fragments()
-            figures = errors(model, default, fragments)
-        study.record(f"{arguments.model}, {part}", figures)
-        study.save()
+        fragments = sap_fragments(arguments.sap) if part == "sap" else classic_fragments()
+        figures = errors(rnng.load(model), fragments, ten_times_as_wide(model))
+        report.record(f"{name_of(model)}, {part}", figures)
 
 
 if __name__ == "__main__":

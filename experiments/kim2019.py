@@ -1,7 +1,7 @@
 """The unsupervised RNNG (Kim et al., 2019), beside an LSTM and the supervised binary model."""
 
+from searches import difference, evaluate
 from study import CONVERGED, SMALL, Study, treebank_arguments
-from systems import Systems
 
 MAX_WORDS = 60  # for the LSTM too, so that all the models have one vocabulary
 SAMPLES = 200
@@ -14,11 +14,11 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     arguments = parser.parse_args()
     study = Study("kim2019", arguments)
-    systems = Systems(study.test_trees())
+    gold = study.test_trees()
 
     # Of these, only `supervised` sees the brackets.
     urnng = SMALL | {"arch": "urnng", "input": "trees"}
-    start = {"init": str(study.cache / "supervised"), "size": None, "learning_rate": None}
+    start = {"init": study.cache / "supervised", "size": None, "learning_rate": None}
     # The paper's two epochs, counted in sentences of the whole treebank.
     early = dict.fromkeys(("anneal_epochs", "inference_epochs"), 2 * arguments.divisor)
     settings = {
@@ -27,18 +27,19 @@ def main() -> None:
         "supervised": urnng | {"supervised": True},
         "fine-tuned": urnng | start,
     }
-    for name in arguments.models:
-        model = study.train(name, max_words=MAX_WORDS, **settings[name])
-        if arguments.train_only:
-            continue
+    models = {
+        name: study.train(name, max_words=MAX_WORDS, **settings[name]) for name in arguments.models
+    }
+    if arguments.train_only:
+        return
+
+    for name, model in models.items():
         search = {} if name == "lstm" else {"samples": SAMPLES}
-        study.evaluate(name, model, **search)
-        systems.run(name, study.cache / name, **search)
-        study.save()
+        study.record(name, evaluate(model, gold, **search))
     for first, second in PAIRS:
-        if {first, second} <= systems.outputs.keys():
-            study.record(f"{first} - {second}", systems.difference(first, second, labelled=False))
-    study.save()
+        if first in models and second in models:
+            scores = difference(gold, models[first], models[second], samples=SAMPLES)
+            study.record(f"{first} - {second}", scores)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """What RNNGs learn (Kuncoro et al., 2017): ablations, gated attention, and no labels."""
 
+from searches import difference, evaluate
 from study import CONVERGED, Study, treebank_arguments
-from systems import Systems
+
+import rnng
 
 ABLATIONS = "full", "no-history", "no-buffer", "no-stack", "stack-only"
 SEED = 2
@@ -31,18 +33,19 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     arguments = parser.parse_args()
     study = Study("kuncoro2017", arguments)
-    systems = Systems(study.test_trees())
 
-    for name in filter(arguments.models.__contains__, MODELS):
-        study.train(name, **MODELS[name])
-        if arguments.train_only:
-            continue
-        scores, labelled = systems.run(name, study.cache / name), "unlabelled" not in MODELS[name]
-        scores["unlabelled_f1"] = systems.compare(name, name, labelled=False)["f1_a"]
-        study.record(name, scores | (systems.attachment(name) if labelled else {"f1": None}))
-        if rival(name) in systems.outputs.keys() - {name}:
-            study.record(f"{name} - {rival(name)}", systems.difference(name, rival(name), labelled))
-        study.save()
+    models = {name: study.train(name, **MODELS[name]) for name in arguments.models}
+    if arguments.train_only:
+        return
+
+    # For UAS and LAS, the gold trees are converted by the same rules as the parses.
+    gold, conllu = study.test_trees(), study.cache / "test.conllu"
+    conllu.write_text(rnng.to_conllu(gold, heads="content"), "utf-8")
+    for name, model in models.items():
+        attachment = {} if "unlabelled" in MODELS[name] else {"dependencies": conllu}
+        study.record(name, evaluate(model, gold, **attachment))
+        if rival(name) in models.keys() - {name}:
+            study.record(f"{name} - {rival(name)}", difference(gold, model, models[rival(name)]))
 
 
 if __name__ == "__main__":

@@ -4,10 +4,10 @@ import csv
 import math
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from regression import CONTROLS, gains
+from searches import score_stories
 from study import Study, treebank_arguments
 
 import rnng
@@ -48,43 +48,39 @@ def controls(words: pd.DataFrame, trees: list[rnng.Tree]) -> pd.DataFrame:
     )
 
 
-def surprisals(model: rnng.Model, folder: Path, words: pd.DataFrame, **search: Any) -> pd.Series:
-    """The model's surprisals, kept beside its folder until it is trained again."""
-    path = folder.with_name(f"{folder.name}.natural-stories.tsv")
-    trained = (folder / "model.safetensors").stat().st_mtime
-    if not path.exists() or path.stat().st_mtime < trained:
-        scored = model.surprisal(words, column="word", group="item", **search)
-        scored.to_csv(path, sep="\t", index=False)
-    return pd.read_csv(path, sep="\t")["surprisal"]
+class Stories:
+    """The corpus in a folder. Frequencies are those of the trees' words."""
+
+    def __init__(self, folder: Path, trees: list[rnng.Tree]) -> None:
+        self.words = read_table(folder / "all_stories.tok")
+        self._published = read_table(folder / "processed_wordinfo.tsv")
+        self._controls = controls(self.words, trees)
+
+    def gains(self, added: dict[str, list[float]]) -> dict[str, pd.Series]:
+        """What these columns add for each word, under each alignment and baseline."""
+        predictors, found = self._controls.assign(**added), {}
+        for alignment, shift in ALIGNMENTS.items():
+            times = reading_times(self.words, self._published, shift)
+            for baseline, columns in BASELINES.items():
+                found[alignment + baseline] = gains(predictors, times, columns, list(added))
+        return found
+
+    def summarise(self, gain: pd.Series) -> dict[str, float]:
+        """The mean gain in thousandths of a nat, and its standard error over the stories."""
+        by_story = gain.groupby(self.words["item"]).mean()
+        return {
+            "words": len(gain),
+            "millinats_per_word": 1000 * float(gain.mean()),
+            "standard_error": 1000 * float(by_story.sem()),
+            "stories_improved": int((by_story > 0).sum()),
+        }
 
 
-def summarise(gain: pd.Series, stories: pd.Series) -> dict[str, float]:
-    """The mean gain in thousandths of a nat, and its standard error over the stories."""
-    by_story = gain.groupby(stories).mean()
-    return {
-        "words": len(gain),
-        "millinats_per_word": 1000 * float(gain.mean()),
-        "standard_error": 1000 * float(by_story.sem()),
-        "stories_improved": int((by_story > 0).sum()),
-    }
-
-
-def reading_time_gains(
-    study: Study, name: str, model: rnng.Model, stories: Path
-) -> dict[str, dict[str, float]]:
-    """The model's gain under each alignment and baseline."""
-    words = read_table(stories / "all_stories.tok")
-    published = read_table(stories / "processed_wordinfo.tsv")
-    trees = rnng.read_trees(study.arguments.train, **study.reading)
-    found = surprisals(model, study.cache / name, words, **study.search(model))
-    predictors = controls(words, trees).assign(surprisal=found)
-    return {
-        alignment + baseline: summarise(
-            gains(predictors, reading_times(words, published, shift), columns), words["item"]
-        )
-        for alignment, shift in ALIGNMENTS.items()
-        for baseline, columns in BASELINES.items()
-    }
+def record_gains(study: Study, row: str, model: Path, folder: Path) -> None:
+    stories = Stories(folder, study.training_trees())
+    surprisals = score_stories(model, stories.words, ["surprisal"], **study.search(model))
+    for setting, gain in stories.gains(surprisals).items():
+        study.record(f"{row}, {setting}", stories.summarise(gain))
 
 
 def main() -> None:
@@ -97,10 +93,8 @@ def main() -> None:
     if arguments.train_only:
         return
 
-    for row, (name, model) in models.items():
-        for setting, gain in reading_time_gains(study, name, model, arguments.stories).items():
-            study.record(f"{row}, {setting}", gain)
-    study.save()
+    for row, model in models.items():
+        record_gains(study, row, model, arguments.stories)
 
 
 if __name__ == "__main__":

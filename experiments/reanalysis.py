@@ -1,11 +1,10 @@
 """Whether `final_share` and `reanalysis` part the SAP Benchmark's garden paths from controls."""
 
-import argparse
 from pathlib import Path
 
 import pandas as pd
 from garden_paths import ITEM, at_critical_word, effects
-from study import Study, add_running_options
+from report import Report, model_arguments, name_of
 
 import rnng
 
@@ -13,15 +12,13 @@ MEASURES = ["surprisal", "reanalysis", "final_share", "final_share_lag1"]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = model_arguments(__doc__)
     parser.add_argument("sap", type=Path, help="the folder that holds garden_paths.csv")
-    add_running_options(parser)
-    parser.set_defaults(name="masc")
     arguments = parser.parse_args()
-    study = Study("reanalysis", arguments)
+    report = Report(f"reanalysis-{name_of(arguments.model)}", arguments)
 
     items = pd.read_csv(arguments.sap / "garden_paths.csv").drop(columns="critical_word")
-    words = rnng.load("english-masc").surprisal(
+    words = rnng.load(arguments.model).surprisal(
         items, column="sentence", rows="sentences", measures="reanalysis,final_share", spillover=1
     )
     verbs = at_critical_word(words, arguments.sap)
@@ -31,8 +28,7 @@ def main() -> None:
             figures = pairs.mean().to_dict() | {"difference": difference, "standard_error": error}
             figures["higher"] = int((pairs["ambiguous"] > pairs["unambiguous"]).sum())
             figures["lower"] = int((pairs["ambiguous"] < pairs["unambiguous"]).sum())
-            study.record(f"{measure}, {construction}", figures | {"items": len(pairs)})
-    study.save()
+            report.record(f"{measure}, {construction}", figures | {"items": len(pairs)})
 
 
 if __name__ == "__main__":

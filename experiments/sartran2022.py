@@ -3,9 +3,9 @@
 from itertools import combinations
 from pathlib import Path
 
+from searches import difference, evaluate
 from study import CONVERGED, SMALL, Study, treebank_arguments
-from suites import standard_suites
-from systems import Systems
+from suites import syntaxgym
 
 MODELS = "transformer-words", "transformer-trees", "transformer-grammar"
 LEARNING_RATE = 0.003  # that of a small Transformer, in place of the recipe's
@@ -18,21 +18,24 @@ def main() -> None:
     parser.add_argument("--syntaxgym", type=Path, help="the folder of SyntaxGym suites")
     arguments = parser.parse_args()
     study = Study("sartran2022", arguments)
-    systems = Systems(study.test_trees())
 
-    for arch in arguments.models:
-        name = study.seeded(arch)
-        model = study.train(name, arch=arch, **SMALL, learning_rate=LEARNING_RATE)
-        if arguments.train_only:
-            continue
-        study.record(name, systems.run(name, study.cache / name, **study.search(model)))
+    models = [
+        study.train(study.seeded(arch), arch=arch, **SMALL, learning_rate=LEARNING_RATE)
+        for arch in sorted(arguments.models, key=MODELS.index)
+    ]
+    if arguments.train_only:
+        return
+
+    gold = study.test_trees()
+    for model in models:
+        search = study.search(model)
+        study.record(model.name, evaluate(model, gold, **search))
         if arguments.syntaxgym:
-            report = model.suite(standard_suites(arguments.syntaxgym), **study.search(model))
-            study.record(f"SyntaxGym, {name}", {k: v for k, v in report.items() if k != "suites"})
-        study.save()
-    for earlier, later in combinations(systems.outputs, 2):
-        study.record(f"{later} - {earlier}", systems.difference(later, earlier))
-    study.save()
+            scores = syntaxgym(model, arguments.syntaxgym, **search)
+            study.record(f"SyntaxGym, {model.name}", scores)
+    for earlier, later in combinations(models, 2):
+        scores = difference(gold, later, earlier, **study.search(later))
+        study.record(f"{later.name} - {earlier.name}", scores)
 
 
 if __name__ == "__main__":

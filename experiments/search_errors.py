@@ -1,21 +1,18 @@
 """How far the default search is from a beam ten times as wide, and the states that each takes."""
 
-import argparse
-from functools import partial
+import math
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from cache import cached
-from study import Study, add_running_options
+from report import QUOTES_AS_PUNCTUATION, Report, model_arguments, name_of
+from searches import Figures, Model, difference, parses
 
 import rnng
-from rnng.lm.language_model import Prepared
-from rnng.lm.loading import open_model
-from rnng.lm.reader import Reader
-from rnng.measures import definitions as measures
+from rnng.models.generator import Generator
 
-PARAMETERS = Path(__file__).parents[1] / "recipes" / "masc.prm"
 SEARCHES: dict[str, dict[str, Any]] = {
     "default": {},
     "no forecast": {"forecast": False},
@@ -24,24 +21,36 @@ SEARCHES: dict[str, dict[str, Any]] = {
 WIDE = "ten times as wide"
 
 
-def search(reader: Reader, sentences: list[Prepared]) -> dict[str, Any]:
-    """The best trees, and the RNNG's own surprisal of each word and end, in nats."""
-    generator, states = reader.model.networks("states").generator, []
-    assert generator is not None
-    advance = generator.advance
-    generator.advance = lambda given, *rest: states.append(len(given)) or advance(given, *rest)
-    results = reader.taking([measures.structural, measures.lexical]).finish(sentences)
-    del generator.advance
-    own = [result.measures["structural"] + result.measures["lexical"] for result in results]
-    trees = [str(result.parses[0].tree) for result in results]
-    return {"nats": np.concatenate(own).tolist(), "trees": trees, "states": sum(states)}
+def ten_times_as_wide(model: Model) -> dict[str, Any]:
+    """The options of the search that `--recheck 10` runs."""
+    default = rnng.load(model).evaluate([rnng.Tree.from_string("(S (UH Yes))")])["settings"]
+    sizes = {name: default[name] * 10 for name in ("beam", "word_beam", "fast_track")}
+    nats = {name: default[name] + math.log(10) for name in ("margin", "threshold")}
+    return sizes | nats | {"forecast": default["forecast"], "go_back": 0}
 
 
-def compare(gold: list[rnng.Tree], found: dict[str, Any], wide: dict[str, Any]) -> dict[str, Any]:
-    words, above = sum(len(tree.words()) for tree in gold), np.subtract(found["nats"], wide["nats"])
-    trees = list(map(rnng.Tree.from_string, found["trees"]))
-    of_wide = list(map(rnng.Tree.from_string, wide["trees"]))
-    scores = rnng.compare(gold, trees, of_wide, parameters=PARAMETERS)
+@cached
+def search(model: Model, sentences: list[list[str]], **options: Any) -> Figures:
+    """The RNNG's own surprisal of each word and end, in nats, and the states that it took."""
+    counts, advance = [], Generator.advance
+
+    def count_and_advance(generator: Generator, states: Any, *rest: Any) -> Any:
+        counts.append(len(states))
+        return advance(generator, states, *rest)
+
+    asked = {"measures": ["structural", "lexical"], "unit": "nats", "eos": True}
+    with patch.object(Generator, "advance", count_and_advance):
+        rows = rnng.load(model).surprisal(sentences, **asked, **options)
+    return {"nats": [row["structural"] + row["lexical"] for row in rows], "states": sum(counts)}
+
+
+def errors(model: Model, gold: list[rnng.Tree], options: Figures, wide: Figures) -> Figures:
+    sentences = [tree.words() for tree in gold]
+    words = sum(map(len, sentences))
+    found = search(model, sentences, **options)
+    above = np.subtract(found["nats"], search(model, sentences, **wide)["nats"])
+    trees, wide_trees = parses(model, gold, **options), parses(model, gold, **wide)
+    scores = difference(gold, trees, wide_trees, parameters=QUOTES_AS_PUNCTUATION)
     return {
         "sentences": len(gold),
         "words": words,
@@ -50,33 +59,22 @@ def compare(gold: list[rnng.Tree], found: dict[str, Any], wide: dict[str, Any]) 
         "millinats_apart": 1000 * abs(above).sum() / words,
         "f1": scores["f1_a"],
         **{name: scores[name] for name in ("difference", "low", "high")},
-        "other_trees": sum(a != b for a, b in zip(found["trees"], wide["trees"], strict=True)),
+        "other_trees": sum(a != b for a, b in zip(trees, wide_trees, strict=True)),
     }
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="such as english-masc")
+    parser = model_arguments(__doc__)
     parser.add_argument("dev", type=Path, help="MASC dev, from recipes/prepare_masc.py")
     parser.add_argument("--every", type=int, default=10, help="take one sentence in so many")
-    add_running_options(parser)
-    parser.set_defaults(name="english")
     arguments = parser.parse_args()
     if arguments.threads != 1:
         parser.error("states are counted in one process, so give no --threads")
-    study, model = Study("search-errors", arguments), open_model(arguments.model)
-    gold = rnng.read_trees(arguments.dev)[3 :: arguments.every]
-    readers = {name: Reader.of(model, "surprisal", given) for name, given in SEARCHES.items()}
-    readers = {WIDE: readers["default"].widened(10), **readers}
-    texts = readers[WIDE].splitter("tokens").values([tree.words() for tree in gold])
-    sentences = list(model.prepare(texts, readers[WIDE].request))
+    report, model = Report("search-errors-english", arguments), arguments.model
+    gold, wide = rnng.read_trees(arguments.dev)[3 :: arguments.every], ten_times_as_wide(model)
 
-    found = {}
-    for name, reader in readers.items():
-        inputs = "search", model.identity(), reader.options.settings(), gold
-        found[name] = cached(partial(search, reader, sentences), *inputs)
-        study.record(f"{arguments.model}, {name}", compare(gold, found[name], found[WIDE]))
-        study.save()
+    for name, options in ({WIDE: wide} | SEARCHES).items():
+        report.record(f"{name_of(model)}, {name}", errors(model, gold, options, wide))
 
 
 if __name__ == "__main__":

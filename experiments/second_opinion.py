@@ -6,11 +6,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from searches import evaluate
 from study import CONVERGED, Study, treebank_arguments
-from systems import Systems
 
 import rnng
-from rnng.metrics.punctuation import parameters_for
 from rnng.storage import folder
 from rnng.text.vocabulary import Vocabulary
 
@@ -55,7 +54,7 @@ def train_peer(checkout: Path, place: Path) -> Iterator[float]:
 
 def main() -> None:
     parser = treebank_arguments(__doc__, CONVERGED)
-    parser.add_argument("peer", type=Path, help=f"a checkout of {PEER} that runs on this Python")
+    parser.add_argument("--peer", type=Path, required=True, help="a checkout for this Python")
     arguments = parser.parse_args()
     study = Study("second_opinion", arguments)
 
@@ -75,10 +74,13 @@ def main() -> None:
     importing = "import", place / "rnng.pt", "--out", place / "model", "--overwrite"
     subprocess.run([sys.executable, "-m", "rnng", *importing], check=True)
     gold = study.test_trees()
-    study.record("rnng", Systems(gold).run("rnng", ours))
-    in_numbers = Systems(numbered(gold, vocabulary), parameters_for(gold))
-    study.record(PEER, in_numbers.run(PEER, place / "model"))
-    study.save()
+    scores = evaluate(ours, gold)
+    study.record("rnng", scores)
+    # Punctuation cannot be told from numbered words, so the peer gets the rules that we had.
+    rules = [f"DELETE_LABEL {label}" for label in scores["settings"]["ignored_labels"]]
+    parameters = place / "evalb.prm"
+    parameters.write_text("\n".join([*rules, "EQ_LABEL ADVP PRT"]), "utf-8")
+    study.record(PEER, evaluate(place / "model", numbered(gold, vocabulary), parameters=parameters))
 
 
 if __name__ == "__main__":

@@ -4,25 +4,23 @@ An epoch with the full softmax costs about two with classes. The full model gets
 of one epoch. The model with classes is read part-way through its own, which is to its disadvantage.
 """
 
-import json
 import math
 
-from study import Study, treebank_arguments
+from study import Study, read_history, treebank_arguments
 
 
 def main() -> None:
     study = Study("softmax", treebank_arguments(__doc__).parse_args())
-    study.train("stack-only")
-    study.train("full-softmax", softmax="full", epochs=1)
-    for row, name in ("Full", "full-softmax"), ("Classes", "stack-only"):
-        lines = (study.cache / name / "history.jsonl").read_text().splitlines()
-        for epoch in map(json.loads, lines):
+    classes = study.train("stack-only")
+    full = study.train("full-softmax", softmax="full", epochs=1)
+    for row, model in ("Full", full), ("Classes", classes):
+        history, minutes = read_history(model), study.models[model.name]["core_minutes"]
+        for epoch in history:
             figures = {
-                "core_minutes": study.models[name]["core_minutes"] * epoch["epoch"] / len(lines),
+                "core_minutes": minutes * epoch["epoch"] / len(history),
                 "dev_perplexity": math.exp(epoch["dev_loss"]),
             }
-            study.record(f"{row}, epoch {epoch['epoch']} of {len(lines)}", figures)
-    study.save()
+            study.record(f"{row}, epoch {epoch['epoch']} of {len(history)}", figures)
 
 
 if __name__ == "__main__":

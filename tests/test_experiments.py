@@ -1,41 +1,23 @@
+"""The pages repeat the committed figures. tests/experiments/ runs the scripts."""
+
 import json
-import os
 import re
-import runpy
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from script_folder import script_folder
+from test_docs import anchors
 
 from rnng.named import NAMED
 
-EXPERIMENTS = Path(__file__).parents[1] / "experiments"
-
-
-def test_the_papers_experiments_run_on_any_treebank(toy, tmp_path):
-    splits = toy / "dev.mrg", toy / "dev.mrg", toy / "train.mrg"
-    (recipe := tmp_path / "quick.toml").write_text('size = "tiny"\nspelling_rate = 0.01')
-    options = "--recipe", recipe, "--epochs", "1", "--sample", "2", "--results", tmp_path
-    subprocess.run(
-        [sys.executable, EXPERIMENTS / "dyer2016.py", "toy", *splits, *options],
-        env=os.environ | {"RNNG_CACHE": str(tmp_path)},
-        check=True,
-    )
-    rows = json.loads((tmp_path / "dyer2016-toy.json").read_text())["rows"]
-    systems = [row for name, row in rows.items() if " - " not in name]
-    assert [row["sentences"] for row in systems] == [2] * 5
-    assert [row["f1"] is None for row in systems] == [True, True, False, False, False]
-    difference = rows["LSTM"]["perplexity"] - rows["5-gram"]["perplexity"]
-    assert rows["LSTM - 5-gram"]["perplexity_difference"] == pytest.approx(difference, abs=0.02)
+ROOT = Path(__file__).parents[1]
+EXPERIMENTS = ROOT / "experiments"
 
 
 def figures(name):
-    """A packaged model's committed results, by part."""
-    file, row = ("english-masc", "RNNG") if name == "english-masc" else ("pretrained-english", name)
-    rows = json.loads((EXPERIMENTS / "results" / f"{file}.json").read_text("utf-8"))["rows"]
-    found = {key.partition(", ")[2]: rows[key] for key in rows if key.startswith(f"{row}, ")}
-    return {"masc": found.get("released"), **found}
+    """A packaged model's committed results by part: those of its default search, if it has any."""
+    rows = json.loads((EXPERIMENTS / "results" / f"packaged-{name}.json").read_bytes())["rows"]
+    return {row.partition(", ")[0]: rows[row] for row in sorted(rows, reverse=True)}
 
 
 @pytest.mark.parametrize("name", NAMED)
@@ -50,18 +32,35 @@ def test_the_card_and_the_list_of_models_repeat_the_committed_figures(name):
 
 
 def test_the_readme_repeats_the_committed_figures():
-    readme = (EXPERIMENTS.parent / "README.md").read_text("utf-8").replace("| |", "|  |")
-    models = list(map(figures, ["english-gpt2", "openai-community/gpt2", "english-masc"]))
+    readme = (ROOT / "README.md").read_text("utf-8").replace("| |", "|  |")
+    models = list(map(figures, ["english-gpt2", "gpt2", "english-masc"]))
     lines = ("masc", "f1"), ("stories", "f1"), ("masc", "perplexity")
     for part, score in *lines, ("syntaxgym", "score"), ("blimp", "score"):
         values = (model[part][score] for model in models)
         assert " | ".join(f"{value:,.1f}" if value else "" for value in values) in readme
 
 
-def test_the_manual_lists_the_suites_that_the_experiments_score(monkeypatch):
-    monkeypatch.syspath_prepend(EXPERIMENTS)
-    standard = runpy.run_path(str(EXPERIMENTS / "suites.py"))["STANDARD"].split()
-    page = (EXPERIMENTS.parent / "docs" / "suites.md").read_text("utf-8")
+@pytest.mark.parametrize("name", NAMED)
+def test_the_page_of_results_repeats_the_committed_figures(name):
+    found, page = figures(name), (ROOT / "docs" / "results.md").read_text("utf-8")
+    cells = [f"{found[part][s]:,.1f}" for part in ("masc", "stories") for s in ("f1", "perplexity")]
+    for part in "syntaxgym", "blimp":
+        cells.append("{score:.1f} ({low:.1f}–{high:.1f})".format(**found[part]))
+    assert [cell for cell in cells if f"| {cell} " not in page] == []
+
+
+@pytest.mark.parametrize("page", sorted(EXPERIMENTS.glob("*.md")), ids=lambda page: page.name)
+def test_the_links_of_the_studies_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
+        target = EXPERIMENTS / name
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_manual_lists_the_suites_that_the_experiments_score():
+    with script_folder(EXPERIMENTS) as module:
+        standard = module("suites").STANDARD.split()
+    page = (ROOT / "docs" / "suites.md").read_text("utf-8")
     table = page[page.index("| Circuit | The 25") :].split("\n\n")[0]
     cells = " ".join(row.split("|")[2] for row in table.splitlines())
     assert sorted(re.findall("`(.*?)`", cells)) == standard and len(standard) == 25

@@ -1,14 +1,9 @@
-from pathlib import Path
-
 import pytest
 
 
 @pytest.fixture
-def splitting(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "experiments")
-    import splitting
-
-    return splitting
+def splitting(module):
+    return module("splitting")
 
 
 def test_a_heading_costs_a_boundary_unless_it_ends_a_paragraph(splitting):

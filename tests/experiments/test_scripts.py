@@ -1,0 +1,298 @@
+"""Every experiment runs from end to end, on toy data."""
+
+import json
+import math
+import os
+import random
+
+import pandas as pd
+import pytest
+from script_folder import run_main
+from tiny_backbone import on_backbone
+from tiny_encoder import save_encoder
+from toy import toy_trees
+
+import rnng
+from rnng.storage import folder
+
+RECIPE = """
+size = "tiny"
+epochs = 1
+learning_rate = 0.03
+spelling_rate = 0.01
+tokeniser = "english"
+"""
+GULORDAVA = """pattern,constr_id,sent_id,form,class,type,prefix,n_attr
+N_V,1,1,sleeps,correct,original,the cat,0
+N_V,1,1,cat,wrong,original,the cat,0
+"""
+PAIR = {"good": "the cat sleeps", "bad": "the cat the"}
+SENTENCES = {"ambiguous": "the cat sees a dog sleeps.", "unambiguous": "the big cat sleeps."}
+
+
+@pytest.fixture(scope="module")
+def inputs(module, tmp_path_factory):
+    """A folder like DATA, with a few lines in each file."""
+    data = tmp_path_factory.mktemp("data")
+    conditions = [
+        {"condition_name": name, "regions": [{"region_number": 1, "content": text}]}
+        for name, text in PAIR.items()
+    ]
+    suite = {
+        "predictions": [{"type": "formula", "formula": "(1;%good%) < (1;%bad%)"}],
+        "items": [{"item_number": 1, "conditions": conditions}],
+    }
+    pair = {f"sentence_{name}": text for name, text in PAIR.items()}
+    files = {
+        "recipe.toml": RECIPE,
+        "masc/train.mrg": toy_trees(24, seed=0),
+        "masc/dev.mrg": toy_trees(4, seed=1),
+        "masc/test.mrg": toy_trees(4, seed=2),
+        "naturalstories/all-parses.txt.penn": toy_trees(3, seed=3),
+        "blimp/pairs.jsonl": json.dumps(pair | {"UID": "pairs"}),
+        "agreement/subj_agr_filtered.gold": "2\tsleeps\tcat\t0\n2\tsees\tzzz\t1\n",
+        "agreement/subj_agr_filtered.text": "the cat sleeps . <eos>\nthe dog sees a cat . <eos>\n",
+        "agreement/generated.tab": GULORDAVA.replace(",", "\t"),
+        **{
+            f"syntaxgym/{name}.json": json.dumps(suite | {"meta": {"name": name, "metric": "sum"}})
+            for name in module("suites").STANDARD.split()
+        },
+        **stories(),
+        **garden_paths(),
+    }
+    for name, text in files.items():
+        (data / name).parent.mkdir(exist_ok=True)
+        (data / name).write_text(text)
+    return data
+
+
+def stories():
+    rng, rows = random.Random(0), []
+    for item in 1, 2, 3:
+        text = " ".join(
+            f"{rng.choice(['The', 'A'])} {rng.choice(['cat', 'horse'])} sees a {noun}."
+            for noun in rng.choices(["dog", "barn", "big cat"], k=4)
+        )
+        rows += [(word, zone, item) for zone, word in enumerate(text.split(), 1)]
+    words = pd.DataFrame(rows, columns=["word", "zone", "item"])
+    times = words.assign(meanItemRT=[rng.gauss(300, 20) for _ in rows])
+    return {
+        "naturalstories/all_stories.tok": words.to_csv(sep="\t", index=False),
+        "naturalstories/processed_wordinfo.tsv": times.to_csv(sep="\t", index=False),
+    }
+
+
+def garden_paths():
+    """The critical word is the last. The published GPT-2 is one bit more surprised at a path."""
+    rows = [
+        (item, "NPZ", ambiguity, len(text.split()), text)
+        for item in (1, 2)
+        for ambiguity, text in SENTENCES.items()
+    ]
+    columns = ["item", "construction", "ambiguity", "critical_word", "sentence"]
+    items = pd.DataFrame(rows, columns=columns)
+    published = items.rename(columns={"critical_word": "word_number"}).assign(
+        gpt2_nats=math.log(2) * (items["ambiguity"] == "ambiguous"), rnng_nats=1
+    )
+    return {
+        "sap/garden_paths.csv": items.to_csv(index=False),
+        "sap/published_surprisals.csv": published.to_csv(index=False),
+    }
+
+
+@pytest.fixture
+def experiment(module, tmp_path):
+    """Runs a script, and gives the rows of the file that it wrote."""
+
+    def run(name, *arguments):
+        run_main(module(name), *arguments, "--results", tmp_path / "results")
+        (written,) = (tmp_path / "results").glob("*.json")
+        return json.loads(written.read_bytes())["rows"]
+
+    return run
+
+
+@pytest.fixture
+def study(experiment, inputs):
+    """Likewise, for a script that trains on a treebank. Each has its own cache."""
+
+    def run(name, *arguments):
+        splits = (inputs / "masc" / f"{split}.mrg" for split in ("train", "dev", "test"))
+        options = "--recipe", inputs / "recipe.toml", "--sample", 2
+        return experiment(name, name, *splits, *arguments, *options)
+
+    return run
+
+
+@pytest.fixture
+def generator(trained):
+    return trained(softmax="classes")
+
+
+def test_dyer2016(study):
+    rows = study("dyer2016")
+    systems = [row for name, row in rows.items() if " - " not in name]
+    assert [row["sentences"] for row in systems] == [2] * 5
+    assert [row["f1"] is None for row in systems] == [True, True, False, False, False]
+    sampled, beam = "Generative, importance sampling", "Generative, beam"
+    for first, second in ("LSTM", "5-gram"), (sampled, "LSTM"), (beam, "LSTM"):
+        expected = pytest.approx(rows[first]["perplexity"] - rows[second]["perplexity"], abs=0.02)
+        assert rows[f"{first} - {second}"]["perplexity_difference"] == expected
+    expected = pytest.approx(rows[sampled]["f1"] - rows[beam]["f1"], abs=0.02)
+    assert rows[f"{sampled} - {beam}"]["difference"] == expected
+
+
+def test_amount_of_data(study, tmp_path):
+    words = [row["training_words"] for row in study("amount_of_data").values()]
+    assert words[0] < words[1] < words[2]
+    assert len(list(tmp_path.glob("results/*.png"))) == 1
+
+
+@pytest.mark.skipif("RNNG_PEER" not in os.environ, reason="set RNNG_PEER to rnng-pytorch")
+def test_second_opinion(study):
+    rows = study("second_opinion", "--peer", os.environ["RNNG_PEER"])
+    assert rows["rnng"]["words"] == rows["rnng-pytorch"]["words"]
+
+
+def test_kuncoro2017(study):
+    labelled, unlabelled = "gated-attention", "unlabelled-gated-attention"
+    rows = study("kuncoro2017", "--models", labelled, unlabelled)
+    assert rows[labelled]["las"] <= rows[labelled]["uas"]
+    difference = rows[unlabelled]["unlabelled_f1"] - rows[labelled]["unlabelled_f1"]
+    assert rows[f"{unlabelled} - {labelled}"]["difference"] == pytest.approx(difference, abs=0.02)
+
+
+def test_attention(study, tmp_path):
+    row = study("attention", "--models", "gated-attention")["gated-attention"]
+    assert row["trees"] == 4
+    assert 0 < row["children"]["The last noun of a simple NP"]["weight"] < 1
+    assert row["children"]["The conjunction of an NP"] == {"phrases": 0}
+    assert len(list(tmp_path.glob("results/*.png"))) == 2
+
+
+def test_kim2019(study):
+    rows = study("kim2019")
+    difference = rows["fine-tuned"]["perplexity"] - rows["supervised"]["perplexity"]
+    found = rows["fine-tuned - supervised"]["perplexity_difference"]
+    assert found == pytest.approx(difference, abs=0.02)
+
+
+def test_sartran2022(study, inputs):
+    words, grammar = "transformer-words", "transformer-grammar"
+    rows = study("sartran2022", "--models", grammar, words, "--syntaxgym", inputs / "syntaxgym")
+    compared = rows[f"{grammar} - {words}"]
+    assert compared["perplexity_a"] == pytest.approx(rows[grammar]["perplexity"])
+    assert len(rows[f"SyntaxGym, {grammar}"]["suites"]) == 25
+
+
+def test_kuncoro2018(study, inputs):
+    sets = "--syntaxgym", inputs / "syntaxgym", "--stories", inputs / "naturalstories"
+    rows = study("kuncoro2018", "--systems", "in-order", *sets)
+    assert rows["in-order"]["settings"]["beam"] == 60
+    assert {"SyntaxGym, in-order", "in-order, shifted, punctuation controlled"} < rows.keys()
+
+
+def test_agreement_leaves_out_unknown_verbs(study, inputs):
+    rows = study("agreement", inputs / "agreement", "--systems", "bottom-up", "--lstms", "lstm")
+    assert rows["Linzen"] == {"items": 2, "unknown_verb": 50}
+    assert [suite["items"] for suite in rows["bottom-up"]["suites"]] == [1, 1]
+
+
+def test_suites(study, inputs):
+    rows = study("suites", inputs / "syntaxgym", inputs / "blimp")
+    assert [len(row["suites"]) for row in rows.values()] == [25, 1] * 3
+
+
+def test_natural_stories(study, inputs):
+    rows = study("natural_stories", inputs / "naturalstories", "--lstms", "lstm")
+    words = len((inputs / "naturalstories" / "all_stories.tok").read_text().splitlines()) - 1
+    assert [row["words"] for row in rows.values()] == [words - 3 * 2] * 12
+
+
+def test_softmax(study):
+    assert list(study("softmax")) == ["Full, epoch 1 of 1", "Classes, epoch 1 of 1"]
+
+
+@pytest.mark.parametrize(("arch", "first"), [("discriminative", "greedy"), ("span", "span")])
+def test_encoder(study, tmp_path, arch, first):
+    encoder = save_encoder("bert", tmp_path / "encoder")
+    rows = study("encoder", "--arch", arch, "--encoder", encoder, "--epochs", 1)
+    assert [rows[name]["sentences"] for name in (first, f"{first}, all test trees")] == [2, 4]
+    assert ("generator, importance sampling" in rows) == (arch == "discriminative")
+
+
+def test_fine_tuning(experiment, module, inputs, toy, generator, monkeypatch):
+    monkeypatch.setattr(module("fine_tuning"), "EPOCHS", {4: 1, 8: 1})
+    monkeypatch.setattr(module("fine_tuning"), "RATES", [0.001, 0.003])
+    rows = experiment("fine_tuning", inputs / "masc", inputs / "masc", "--model", generator)
+    assert rows["CRAFT, 8 trees"]["sentences"] == 4
+    assert len([name for name in rows if name.startswith("Dev loss")]) == 4
+    own_loss = rnng.load(generator).info()["scores"]["dev_loss"]
+    assert module("fine_tuning").loss(generator, toy / "dev.mrg") == pytest.approx(own_loss, 1e-3)
+
+
+def test_an_in_order_model_is_measured_part_by_part(
+    experiment, module, inputs, trained, saved_backbone
+):
+    model = trained(transitions="in-order", softmax="classes")
+    given = inputs, "--model", model, "--gpt2", saved_backbone()
+    experiment("packaged", *given)
+    more = "--only", "repaired", "--repaired", inputs / "masc", "--set", "beam=7"
+    rows = experiment("packaged", *given, *more)
+
+    assert list(rows) == [*module("packaged").PARTS, "repaired, beam=7"]
+    assert rows["repaired, beam=7"]["settings"]["beam"] == 7
+    assert [rows[part]["sentences"] for part in ("masc", "stories")] == [4, 3]
+    assert rows["sap"]["right_trees"] == {"NPZ": 0}
+    assert rows["sap"]["published"]["gpt2"]["NPZ"] == pytest.approx([1, 0])
+    gains = rows["times"]["shifted, punctuation controlled"]
+    both = gains["with surprisal and syntactic_surprisal"]
+    added = both["millinats_per_word"] - gains["GPT-2"]["millinats_per_word"]
+    assert both["over_gpt2"]["millinats_per_word"] == pytest.approx(added)
+
+
+def test_a_backbones_surprisal_is_not_added_to_itself(
+    experiment, inputs, generator, saved_backbone, tmp_path
+):
+    folder.save(on_backbone(folder.load(generator), saved_backbone()), tmp_path / "model")
+    models = "--model", tmp_path / "model", "--gpt2", saved_backbone()
+    rows = experiment("packaged", inputs, *models, "--only", "times-in-context")
+    assert list(rows["times-in-context"]["shifted"]) == ["GPT-2", "with syntactic_surprisal"]
+
+
+def test_reanalysis(experiment, inputs, generator):
+    rows = experiment("reanalysis", inputs / "sap", "--model", generator)
+    row = rows["surprisal, NPZ"]
+    assert row["difference"] == pytest.approx(row["ambiguous"] - row["unambiguous"], abs=0.01)
+    assert row["higher"] + row["lower"] == row["items"] == 2
+
+
+def test_search_errors(experiment, inputs):
+    rows = experiment("search_errors", inputs / "masc" / "dev.mrg", "--model", "english-masc")
+    wide, default = rows["english-masc, ten times as wide"], rows["english-masc, default"]
+    assert wide["millinats_apart"] == wide["other_trees"] == 0
+    assert 0 < default["states_a_word"] < wide["states_a_word"]
+
+
+def test_going_back(experiment, module, inputs, generator, monkeypatch):
+    monkeypatch.setattr(module("going_back"), "CLASSICS", ["the cat sees a dog *sleeps."])
+    rows = experiment("going_back", inputs / "sap", "--model", generator)
+    assert [row["words"] for row in rows.values()] == [4, 1]
+    assert all(row["default"]["beyond_tolerance"] == 0 for row in rows.values())
+
+
+def test_splitting(module, tmp_path):
+    trees = [rnng.Tree.from_string(f"(S (PRP It) (VBZ {verb}) (. .))") for verb in ("is", "was")]
+    conllu = "".join(
+        f"# text = It {tree.words()[1]}.\n"
+        + "".join(line for line in rnng.to_conllu(tree).splitlines(True) if line[0] != "#")
+        for tree in trees
+    )
+    files = {file: "(IP (NN 猫) (PU 。))" for file, _ in module("splitting").UNSPACED.values()}
+    for name, text in (files | {"gum/test.conllu": conllu}).items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text, "utf-8")
+    run_main(module("splitting"), tmp_path, "--output", tmp_path / "figures.json")
+    figures = json.loads((tmp_path / "figures.json").read_bytes())
+    assert figures["sentences"]["rnng"]["documents"] == {"gold": 1, "f1": 100}
+    assert [row["f1"] for row in figures["tokens"].values()] == [100] * 4
