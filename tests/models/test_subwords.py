@@ -52,8 +52,6 @@ class Letters(Vocabulary):
 def with_pieces(arch, **settings):
     network = tiny_network(arch, **settings)
     network.vocabulary = Letters()
-    if arch != "lstm":
-        network.word_vectors.vocabulary = network.vocabulary
     return network
 
 

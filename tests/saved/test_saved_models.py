@@ -14,7 +14,9 @@ from toy import SENTENCE, TREE
 
 import rnng
 from rnng.search.guided import Guided
-from rnng.storage.folder import FORMAT_VERSION, load, load_config
+from rnng.settings.schema import Settings
+from rnng.storage.folder import FORMAT_VERSION, load, load_config, save
+from rnng.storage.upgrade import upgrade_config
 from rnng.training.checkpoint import Checkpoint
 from rnng.trees.tree import parse_brackets
 
@@ -47,6 +49,36 @@ def test_flat_settings_keep_their_values(name):
     shared = stated.keys() & found.keys()
     assert {"arch", "tokeniser", "order" if "ngram" in name else "seed"} <= shared
     assert all(found[setting] == stated[setting] for setting in shared)
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if name >= "v5"] + ["v2/urnng"])
+def test_a_model_that_is_saved_again_keeps_its_settings_and_states_them_all(name, tmp_path):
+    save(bundle := load(HERE / name), tmp_path)
+    assert load_config(tmp_path) == bundle.config
+    stated = json.loads((tmp_path / "config.json").read_text())["settings"]
+    assert list(stated) == [name for name in Settings.model_fields if bundle.settings.applies(name)]
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        ({"vocabulary": {"kind": "subwords", "pieces": 600}}, {"pieces": 600}),
+        ({"arch": "urnng", "elbo": None}, {"supervised": True}),
+        ({"arch": "urnng", "elbo": {"elbo_samples": 3}}, {"supervised": False, "elbo_samples": 3}),
+        (
+            {"arch": "discriminative", "encoder": {"source": "a/bert", "freeze_encoder": True}},
+            {"encoder": "a/bert", "freeze_encoder": True},
+        ),
+    ],
+)
+def test_settings_in_sections_keep_their_values(model, expected):
+    settings = upgrade_config({"model": model, "training": {}}, 6).settings
+    assert expected.items() <= settings.in_use().items()
+
+
+def test_no_default_that_an_older_model_relies_on_has_changed():
+    """A folder cannot state a setting that is newer than it. New values belong in a recipe."""
+    assert json.loads((HERE / "defaults.json").read_text()).items() <= dict(Settings()).items()
 
 
 @pytest.mark.parametrize(("losses", "epoch"), [([3, 1, 1, 2], 2), ([None] * 4, 4), ([], 3)])

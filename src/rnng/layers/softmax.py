@@ -43,8 +43,8 @@ class WordSoftmax(nn.Module):
         with torch.no_grad():
             self.classes.bias.copy_(torch.tensor(np.log(np.bincount(self.class_of, weights))))
 
-    def forward(self, states: Tensor, words: Ints, context: Tensor | None = None) -> Tensor:
-        """log p(word | state) for each row of [rows, width]. It needs no other `context`."""
+    def forward(self, states: Tensor, words: Ints) -> Tensor:
+        """log p(word | state) for each row of [rows, width]."""
         order = np.argsort(self.class_of[words], kind="stable")
         states, words = take(states, order), words[order]
         classes = self.class_of[words]
@@ -55,9 +55,7 @@ class WordSoftmax(nn.Module):
         )
         return take((of_class + within)[:, 0], np.argsort(order))
 
-    def upper_bounds(
-        self, states: Tensor, words: Ints, context: Tensor | None = None
-    ) -> tuple[Tensor, bool]:
+    def upper_bounds(self, states: Tensor, words: Ints) -> tuple[Tensor, bool]:
         """Upper bounds on `forward` that cost little, and whether they are exact.
 
         The full softmax is normalised here over only its first words, which are the frequent ones.

@@ -1,1 +1,1 @@
-"""Model families, and the folder that holds a trained one."""
+"""The networks, and the bundle that holds one with all that belongs to it."""

@@ -1,5 +1,7 @@
 """The buffers: a generator's holds the words so far, and a parser's the words to come."""
 
+from typing import Any, Protocol
+
 import numpy as np
 from torch import Tensor, nn
 
@@ -9,8 +11,26 @@ from rnng.engine.plan import Plan
 from rnng.engine.store import States, Store, Tokens
 from rnng.engine.tensors import take
 from rnng.layers.lstm import LSTM
-from rnng.models.parts import Columns
 from rnng.transitions.system import SHIFT
+
+Columns = dict[str, Any]
+"""What to keep in the store for some new states: a tensor or an array, with a row for each."""
+
+
+class Buffer(Protocol):
+    """Summarises a state's words, as [states, width]. It keeps its own columns in the store."""
+
+    def teacher_force(self, plan: Plan, items: Tensor, tokens: Tokens) -> Tensor:
+        """For every state of the plan. `items` has the vectors of the labels, guard and tokens."""
+
+    def start(self, store: Store, guard: Tensor, count: int) -> Columns:
+        """For this many states that have no word yet."""
+
+    def advance(self, states: States, shifts: Bools, tokens: Ints) -> Columns:
+        """For each state after its action. `tokens` matters where it `shifts`."""
+
+    def summaries(self, store: Store, columns: Columns) -> tuple[Tensor, Ints]:
+        """The distinct ones of these states, and which of them each has."""
 
 
 class OutputBuffer(nn.Module):

@@ -16,7 +16,6 @@ from rnng.models.generator import Generator
 from rnng.models.lexicon import Lexicon
 from rnng.models.span_parser import SpanParser
 from rnng.models.tagger import Tagger
-from rnng.models.word_vectors import TiedVectors
 from rnng.settings.schema import Settings
 from rnng.transitions import make_system
 from rnng.transitions.binary import Binary
@@ -51,10 +50,7 @@ def _new_generator(settings: Settings, lexicon: Lexicon) -> Generator:
     encoder = _new_encoder(settings, space)
     action_head = new_action_head(settings.width, space)
     word_head = WordSoftmax(list(lexicon.words.values()), lexicon.class_sizes, settings.width)
-    word_vectors = TiedVectors(vocabulary, word_head)
-    return Generator(
-        vocabulary, encoder, action_head, word_vectors, word_head, settings.word_dropout
-    )
+    return Generator(vocabulary, encoder, action_head, word_head, settings.word_dropout)
 
 
 def _new_encoder(settings: Settings, space: ActionSpace) -> StateEncoder | BracketEncoder:

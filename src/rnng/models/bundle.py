@@ -104,7 +104,7 @@ class Bundle(nn.Module):
     def infer(self, sentences: Sequence[Words], scale: float = 1.0) -> TreeCRF:
         """An unsupervised RNNG's q(tree | words), read from the generator's word vectors."""
         assert self.inference and self.generator
-        table = self.generator.word_vectors.of_sentences(sentences)
+        table = self.generator.token_table(sentences)
         vectors = take(table.vectors, [row for rows in table.sentences for row in rows])
         return self.inference(vectors.split(list(map(len, sentences))), scale)
 

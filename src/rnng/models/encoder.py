@@ -21,7 +21,7 @@ from rnng.layers.dropout import Dropout
 from rnng.layers.interleaved import Composer, interleave
 from rnng.layers.lstm import LSTM
 from rnng.layers.tree_lstm import TreeLSTM
-from rnng.models.parts import Buffer, Columns
+from rnng.models.buffers import Buffer, Columns
 from rnng.settings.schema import Settings
 from rnng.transitions.space import ActionSpace
 

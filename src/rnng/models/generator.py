@@ -1,6 +1,7 @@
 """The generative RNNG (Dyer et al., 2016) and its successors, which differ in their parts."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,17 +11,24 @@ from rnng.arrays import Bools, Floats, Ints, ints
 from rnng.engine.plan import NONE, Derivation, Plan
 from rnng.engine.store import States, Store, Tokens
 from rnng.engine.tensors import as_index, take, to_host
-from rnng.errors import RnngError
 from rnng.layers.dropout import RowDropout
+from rnng.layers.softmax import WordSoftmax
 from rnng.models.actions import ActionHead, Choosing
 from rnng.models.bracket_encoder import BracketEncoder
 from rnng.models.encoder import Encoded, StateEncoder
 from rnng.models.forecast import Forecast
-from rnng.models.parts import TokenTable, WordHead, WordVectors
 from rnng.models.protocols import Words
 from rnng.text.vocabulary import Vocabulary
 from rnng.transitions.system import SHIFT
 from rnng.trees.tree import Tree
+
+
+class TokenTable(NamedTuple):
+    """The tokens of some sentences, with one row for each distinct symbol."""
+
+    vectors: Tensor  # [rows, width] what a GEN pushes on the stack
+    symbols: Ints  # [rows] each one's number in the vocabulary
+    sentences: list[list[int]]  # the rows of each sentence, in order
 
 
 class Generator(nn.Module):
@@ -28,8 +36,8 @@ class Generator(nn.Module):
 
     The action softmax is over the generator's legal actions, in training and in search alike.
 
-    To a search, a token is its symbol in the vocabulary. If its vector depends on the sentence, it
-    is `symbol + len(vocabulary) * (1 + row of the vector)`, so that equal words are not merged.
+    A word's vector is its output weight in the softmax. To a search, a token is its symbol in the
+    vocabulary.
     """
 
     look_ahead_table: Tensor  # [word classes, basic actions]; see `count_look_ahead`
@@ -39,14 +47,13 @@ class Generator(nn.Module):
         vocabulary: Vocabulary,
         encoder: StateEncoder | BracketEncoder,
         action_head: ActionHead,
-        word_vectors: WordVectors,
-        word_head: WordHead,
+        word_head: WordSoftmax,
         word_dropout: float = 0,
     ) -> None:
         super().__init__()
         self.vocabulary, self.space, self.width = vocabulary, encoder.space, encoder.width
         self.encoder, self.action_head = encoder, action_head
-        self.word_vectors, self.word_head = word_vectors, word_head
+        self.word_head = word_head
         self.word_dropout = RowDropout(word_dropout)
         self.forecast: Forecast | None = None
         shape = len(word_head.class_sizes), len(self.space)
@@ -58,24 +65,29 @@ class Generator(nn.Module):
         self.forecast = Forecast(self.width, width, self.space, classes)
         return self.forecast.to(self.look_ahead_table.device)
 
+    def token_table(self, sentences: Sequence[Words]) -> TokenTable:
+        rows: dict[int, int] = {}
+        numbered = [
+            [rows.setdefault(symbol, len(rows)) for symbol in self.vocabulary.encode(words)]
+            for words in sentences
+        ]
+        symbols = ints(rows)
+        return TokenTable(take(self.word_head.vectors, symbols), symbols, numbered)
+
     def teacher_force(
         self, trees: Sequence[Tree], roots: bool = False
     ) -> tuple[Plan, Encoded, TokenTable]:
         """The states that these trees pass through, their vectors, and the plan's tokens."""
-        table = self.word_vectors.of_sentences([tree.words() for tree in trees])
+        table = self.token_table([tree.words() for tree in trees])
         symbols = table.symbols.tolist()
         derivations = [
             Derivation(self._derive(tree, [symbols[row] for row in rows]), rows)
             for tree, rows in zip(trees, table.sentences, strict=True)
         ]
-        tokens = self._tokens(table)
+        tokens = Tokens(self.word_dropout(table.vectors), self.vocabulary.continues[table.symbols])
         options = {"contextual": self.encoder.contextual, "roots": roots}
         plan = Plan(self.space, derivations, tokens.continues, **options)
         return plan, self.encoder(plan, tokens), table
-
-    def _tokens(self, table: TokenTable) -> Tokens:
-        vectors = self.word_dropout(table.vectors)
-        return Tokens(vectors, self.vocabulary.continues[table.symbols], table.context)
 
     def _derive(self, tree: Tree, symbols: list[int]) -> list[int] | None:
         """The tree's actions, with a word's GEN repeated for each of its pieces."""
@@ -104,8 +116,7 @@ class Generator(nn.Module):
 
         shifted = np.flatnonzero(ints(plan.token) != NONE)
         before, rows = take(summaries, ints(plan.previous)[shifted]), ints(plan.token)[shifted]
-        context = None if table.context is None else take(table.context, rows)
-        of_words = self.word_head(before, table.symbols[rows], context)
+        of_words = self.word_head(before, table.symbols[rows])
         nothing = summaries.new_zeros(len(summaries))
         of_arriving = nothing.index_copy(0, as_index(shifted, nothing), of_words)
         return plan.total(of_actions), plan.total_of_states(of_arriving)
@@ -132,33 +143,20 @@ class Generator(nn.Module):
 
     @torch.no_grad()
     def start(self, sentences: Sequence[Words]) -> tuple[States, list[list[int]]]:
-        if (vectors := self.word_vectors.of_vocabulary()) is not None:
-            tokens = Tokens(vectors, self.vocabulary.continues)
-            numbered = [self.vocabulary.encode(words) for words in sentences]
-        else:
-            table = self.word_vectors.of_sentences(sentences)
-            tokens = self._tokens(table)
-            numbers = table.symbols + len(self.vocabulary) * (1 + np.arange(len(table.symbols)))
-            numbered = [numbers[rows].tolist() for rows in table.sentences]
+        tokens = Tokens(self.word_head.vectors, self.vocabulary.continues)
+        numbered = [self.vocabulary.encode(words) for words in sentences]
         zeros = np.zeros(len(sentences), np.int64)  # a generator has no cursor into its sentence
         return self.encoder.start(Store(tokens), zeros, zeros), numbered
 
-    def _symbols(self, tokens: Ints) -> Ints:
-        return tokens % len(self.vocabulary)
-
-    def _rows(self, tokens: Ints) -> Ints:
-        size = len(self.vocabulary)
-        return np.where(tokens < size, tokens, tokens // size - 1)
-
     def look_ahead(self, actions: Ints, tokens: Ints) -> Floats:
-        classes = self.word_head.class_of[self._symbols(tokens)]
+        classes = self.word_head.class_of[tokens]
         return to_host(self.look_ahead_table)[classes, self.space.basic(actions)]
 
     @torch.no_grad()
     def forecasts(self, states: States, tokens: Ints) -> Floats:
         assert self.forecast is not None
         seen, of_words = self.forecast.glance(states), self.word_head.class_of
-        classes = np.where(tokens < 0, self.forecast.end, of_words[self._symbols(tokens)])
+        classes = np.where(tokens < 0, self.forecast.end, of_words[tokens])
         forecasts = to_host(self.forecast.of_actions(seen, classes)).clip(max=0)
         forecasts[:, SHIFT] = self.class_log_probs(states, tokens)
         return forecasts
@@ -167,42 +165,35 @@ class Generator(nn.Module):
         return np.zeros(len(actions))
 
     def unigram_log_probs(self, tokens: Ints) -> Floats:
-        return self.vocabulary.log_frequencies[self._symbols(tokens)]
+        return self.vocabulary.log_frequencies[tokens]
 
     def continues(self, tokens: Ints) -> Bools:
-        return self.vocabulary.continues[self._symbols(tokens)]
+        return self.vocabulary.continues[tokens]
 
     @torch.no_grad()
     def action_log_probs(self, states: States) -> Floats:
         choosing = Choosing.of_states(states)
         return to_host(self.action_head.log_probs(choosing, self.space.allowed(choosing.counts)))
 
-    def _for_word_head(self, states: States, tokens: Ints) -> tuple[Tensor, Ints, Tensor | None]:
-        table = states.store.tokens.context
-        context = None if table is None else take(table, self._rows(tokens))
-        return states.get("summary"), self._symbols(tokens), context
-
     @torch.no_grad()
     def token_log_probs(self, states: States, tokens: Ints) -> Floats:
-        return to_host(self.word_head(*self._for_word_head(states, tokens)))
+        return to_host(self.word_head(states.get("summary"), tokens))
 
     @torch.no_grad()
     def token_upper_bounds(self, states: States, tokens: Ints) -> tuple[Floats, bool]:
-        bounds, exact = self.word_head.upper_bounds(*self._for_word_head(states, tokens))
+        bounds, exact = self.word_head.upper_bounds(states.get("summary"), tokens)
         return to_host(bounds), exact
 
     @torch.no_grad()
     def class_log_probs(self, states: States, tokens: Ints) -> Floats:
         of_classes = self.word_head.class_distribution(states.get("summary"))
-        classes = as_index(self.word_head.class_of[self._symbols(tokens)], of_classes)
+        classes = as_index(self.word_head.class_of[tokens], of_classes)
         return to_host(of_classes.gather(1, classes[:, None])[:, 0])
 
     @torch.no_grad()
     def token_distribution(self, states: States) -> Floats:
-        if self.word_vectors.of_vocabulary() is None:
-            raise RnngError("This model reads only given sentences. Ask for their surprisal.")
         return to_host(self.word_head.distribution(states.get("summary")))
 
     @torch.no_grad()
     def advance(self, states: States, actions: Ints, tokens: Ints) -> States:
-        return self.encoder.advance(states, actions, self._rows(tokens))
+        return self.encoder.advance(states, actions, tokens)
