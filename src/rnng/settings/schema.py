@@ -124,8 +124,10 @@ class Settings(Frozen, use_attribute_docstrings=True):
     """Stop after this many epochs with no lower dev loss."""
     batch_size: Annotated[PositiveInt, needs.NETWORK] = 32
     """The sentences in a batch."""
+    optimiser: Annotated[Literal["adamw", "muon"], needs.NETWORK] = "adamw"
+    """With muon, the matrices between hidden layers take orthogonal steps, and the rest AdamW's."""
     learning_rate: Annotated[PositiveFloat, needs.NETWORK] = 0.003
-    """AdamW's rate, at its highest."""
+    """The rate, at its highest."""
     warmup: Annotated[float, Field(ge=0, le=1), needs.NETWORK] = 0.05
     """The share of the steps over which the rate rises."""
     schedule: Annotated[Literal["linear", "cosine"], needs.NETWORK] = "linear"
@@ -147,7 +149,7 @@ class Settings(Frozen, use_attribute_docstrings=True):
     recurrent_dropout: Annotated[Share, needs.LAYERED, needs.RECURRENT, ADJUSTABLE] = 0.0
     """The share of the LSTMs' recurrent weights that are dropped for a whole batch."""
     weight_decay: Annotated[NonNegativeFloat, needs.NETWORK] = 0.05
-    """AdamW's decay of the matrices."""
+    """The decay of the matrices."""
     averaging: Annotated[NonNegativeFloat, needs.NETWORK] = 0.0
     """Score and save a moving average of the weights, over about this many epochs."""
     spelling_rate: Annotated[NonNegativeFloat, needs.ONLY_SOFTMAX, ORIGIN] = 0.0

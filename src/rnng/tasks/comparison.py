@@ -137,7 +137,8 @@ def _readers(
     readers = {}
     for side, model in models.items():
         own = dict(common if parsing and side not in parsing else given)
-        if own.get("proposal") is None and not model.own_proposal:
+        search = model.options("evaluate", own | {"seed": None}).search
+        if search != "importance" and not model.own_proposal:
             own["seed"] = None  # it is the bootstrap's alone
         readers[side] = Reader.of(model, "evaluate", own)
     return readers

@@ -48,8 +48,7 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log)
     settings = bundle.settings
     loss: Loss = GuideLoss(bundle, corpus, team) if bundle.guide else network_loss
     learner = Learner(bundle, team, loss)
-    optimiser = learner.optimiser
-    optimiser.load_state_dict({**optimiser.state_dict(), "state": checkpoint.moments})
+    learner.optimiser.restore(checkpoint.moments)
     per_epoch = math.ceil(len(corpus.train) / settings.batch_size)
     average = Average(bundle, settings.averaging * per_epoch, checkpoint.average)
 
@@ -60,7 +59,7 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log)
 
     def save() -> float:
         if team.is_rank_zero:
-            Checkpoint(bundle, progress, optimiser.state_dict()["state"], average.values).save(out)
+            Checkpoint(bundle, progress, learner.optimiser.moments, average.values).save(out)
         return time.monotonic()
 
     if bundle.config.about.parent and corpus.dev and not progress.step and team.is_rank_zero:
