@@ -19,7 +19,7 @@ def train(study: Study) -> Path:
         return study.train("encoder", arch="discriminative", transitions="in-order", **common)
     # The span parser has a recipe of its own, in place of the generator's.
     unset = dict.fromkeys(tomllib.loads(arguments.recipe.read_text("utf-8")))
-    own = tomllib.loads((RECIPES / "teacher.toml").read_text("utf-8"))
+    own = tomllib.loads((RECIPES / "english-teacher.toml").read_text("utf-8"))
     return study.train("span", **unset | own | common | {"precision": arguments.precision})
 
 

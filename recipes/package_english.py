@@ -1,14 +1,27 @@
-"""Put a trained model inside the package, in half precision, with its dev scores.
+"""Put a trained model inside the package, with its weights rounded and its card from its recipe.
 
-python recipes/prepare_masc.py MASC data
-rnng train data/train.mrg --dev data/dev.mrg --config recipes/english.toml --out english
-rnng forecast english --out english --overwrite
-python recipes/package_english.py english data/dev.mrg
+All three models start from MASC, repaired:
 
-english-gpt2 stands on the model that those commands package:
+    python recipes/prepare_masc.py MASC data
+    trees="data/train.mrg --dev data/dev.mrg"
 
-rnng train data/train.mrg --dev data/dev.mrg --config recipes/english-gpt2.toml --out guided
-python recipes/package_english.py guided data/dev.mrg
+english, which also reads the files of raw text in TEXT:
+
+    rnng train $trees --config recipes/english-teacher.toml --out teacher
+    rnng train $trees --config recipes/english.toml --teacher teacher --raw TEXT \\
+        --raw-words 7500000 --out english
+    python recipes/package_english.py english data/dev.mrg
+
+english-masc:
+
+    rnng train $trees --config recipes/english-masc.toml --out english-masc
+    rnng forecast english-masc --out english-masc --overwrite
+    python recipes/package_english.py english-masc data/dev.mrg
+
+english-gpt2, which stands on the packaged english-masc:
+
+    rnng train $trees --config recipes/english-gpt2.toml --out guided
+    python recipes/package_english.py guided data/dev.mrg
 """
 
 import argparse
@@ -18,6 +31,7 @@ from pathlib import Path
 import rnng
 from rnng.named import NAMED
 from rnng.storage import folder
+from rnng.training.loop import measure
 
 HERE = Path(__file__).parent
 # These are settled after training, and change no weight.
@@ -31,18 +45,14 @@ def package(model: Path, dev: Path | None) -> None:
     recipe = tomllib.loads((HERE / f"{target.name}.toml").read_text(encoding="utf-8"))
     bundle.annotate(**{name: recipe[name] for name in CARD})
     if bundle.guide:
-        bundle.config = bundle.config.with_settings(
-            **{name: recipe[name] for name in GUIDE_WEIGHTS}
-        )
-    folder.save(bundle, target, history, half=True)
+        weights = {name: recipe[name] for name in GUIDE_WEIGHTS}
+        bundle.config = bundle.config.with_settings(**weights)
+    folder.save(bundle, target, history, small=True)
     if dev is None:
         return
-    # Scores are those of the rounded weights.
-    found = rnng.load(target).evaluate(dev, parameters=HERE / "masc.prm", beam=60)
-    scores = {f"dev_{name}": round(found[name], 2) for name in ("f1", "perplexity", "tag_accuracy")}
-    bundle.annotate(scores=bundle.config.about.scores | scores)
-    folder.save(bundle, target, history, half=True)
-    print(found)
+    trees = [tree for tree in rnng.read_trees(dev) if not bundle.generator.space.obstacle(tree)]
+    exact, rounded = (measure(one, trees)[0] for one in (bundle, folder.load(target)))
+    print(f"Rounding adds {rounded - exact:.4f} nats a word to the dev loss.")
 
 
 if __name__ == "__main__":
@@ -50,5 +60,5 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("model", type=Path)
-    parser.add_argument("dev", type=Path, nargs="?", help="without it, no search is scored")
+    parser.add_argument("dev", type=Path, nargs="?", help="on which to measure the rounding")
     package(**vars(parser.parse_args()))

@@ -40,7 +40,7 @@ FILES = {
     **dict.fromkeys(
         ["dev.mrg", "repaired/dev.mrg", "test.mrg", "corpus/a.mrg"], toy_trees(3, seed=1)
     ),
-    "recipes/english.toml": (ROOT / "recipes" / "english.toml").read_text("utf-8"),
+    "recipes/english-masc.toml": (ROOT / "recipes" / "english-masc.toml").read_text("utf-8"),
     **dict.fromkeys(["gold.mrg", "parsed.mrg"], TREE),
     **dict.fromkeys([f"{n}.txt" for n in ("sentences", "story", "items", "text", "raw")], TEXT),
     **dict.fromkeys(["train.txt", "dev.txt"], TEXT * 4),

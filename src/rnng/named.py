@@ -17,7 +17,7 @@ class Named(NamedTuple):
 DEFAULT = "english-masc"
 NAMED = {
     "english-masc": Named(
-        _PACKAGED / "english",
+        _PACKAGED / "english-masc",
         "An RNNG by itself. The default, which works at once.",
         "none",
         {"masc_f1": 83.1, "syntaxgym": 50.4, "blimp": 64.5},

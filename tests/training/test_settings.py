@@ -39,7 +39,7 @@ def test_the_default_recipe_is_for_the_supervised_lstm_networks(arch, caplog):
 
 
 def test_the_default_recipe_is_that_of_the_packaged_model():
-    recipe = read_settings(Path(__file__).parents[2] / "recipes" / "english.toml")
+    recipe = read_settings(Path(__file__).parents[2] / "recipes" / "english-masc.toml")
     default = configure({}).settings.in_use()
     differing = {name for name, value in recipe.items() if default.get(name) != value}
     about = {"name", "version", "licence", "credit", "notes"}

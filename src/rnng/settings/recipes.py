@@ -128,6 +128,7 @@ RECIPES = {
             "epochs": 2,
             "patience": None,
             "batch_size": 128,
+            "optimiser": "muon",
             "dropout": 0.0,
             "word_dropout": 0.0,
             "recurrent_dropout": 0.0,
