@@ -142,7 +142,11 @@ def test_cores_and_batches_change_no_result(trained, toy):
         ("stack-only", lambda m: m.parse(""), "blank"),
         ("stack-only", lambda m: m.parse("a " * 501), "limit of 500"),
         ("stack-only", lambda m: m.parse([float("nan")]), "member 1 is nan"),
-        ("stack-only", lambda m: m.parse(pd.DataFrame({"text": ["a"]})), "DataFrame is not text"),
+        (
+            "stack-only",
+            lambda m: m.parse(pd.DataFrame({"text": ["a"]})),
+            "DataFrame. Give a string",
+        ),
         ("stack-only", lambda m: m.nbest("a", 0), "1 or more"),
         ("stack-only", lambda m: m.sample(temperature=0), "temperature"),
     ],

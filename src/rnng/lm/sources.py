@@ -9,7 +9,6 @@ from rnng.choices import LINE_INPUTS, Context, TextInput, Tokeniser
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate
 from rnng.messages import get_logger
-from rnng.tables.frames import is_frame
 from rnng.text.doubts import warn_if_endless
 from rnng.text.prose import from_passage, from_prose
 from rnng.text.sentences import Sentence, from_line, from_words
@@ -52,8 +51,6 @@ class Splitter:
 
     def values(self, given: Any) -> Texts:
         """A string, or a list whose members are strings or lists of tokens. Each is a text."""
-        if is_frame(given) or not isinstance(given, Iterable):
-            raise RnngError(f"A {type(given).__name__} is not text. Give a list of sentences.")
         for number, one in enumerate([given] if isinstance(given, str) else given, 1):
             if self.input not in LINE_INPUTS and isinstance(one, str):
                 yield from self.lines(enumerate(one.split("\n"), 1), f"text {number}")
