@@ -87,7 +87,7 @@ def _check(kind: Any) -> Any:
         return Annotated[members, Strict(), BeforeValidator(_as_list)]
     if origin is Literal:
         return InstanceOf[str]
-    return _CHECKS[origin] if origin in _CHECKS else InstanceOf[origin]  # type: ignore[valid-type]
+    return _CHECKS[origin] if origin in _CHECKS else InstanceOf[origin]  # type: ignore[misc]
 
 
 def _choices(kind: Any) -> tuple[Any, ...]:
