@@ -9,7 +9,7 @@ from functools import cache
 from inspect import Parameter
 from numbers import Real
 from types import GenericAlias, NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
 
 from pydantic import BeforeValidator, InstanceOf, Strict, TypeAdapter, ValidationError
 
@@ -87,7 +87,7 @@ def _check(kind: Any) -> Any:
         return Annotated[members, Strict(), BeforeValidator(_as_list)]
     if origin is Literal:
         return InstanceOf[str]
-    return _CHECKS[origin] if origin in _CHECKS else InstanceOf[origin]  # type: ignore[misc]
+    return _CHECKS[origin] if origin in _CHECKS else cast(Any, InstanceOf)[origin]
 
 
 def _choices(kind: Any) -> tuple[Any, ...]:
