@@ -1,3 +1,3 @@
 """The program's version, where every layer can read it."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"

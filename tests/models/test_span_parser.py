@@ -45,17 +45,17 @@ def slow_scores(parser, tree):
     return total, of_tags.sum().item()
 
 
-def test_its_loss_and_its_scores_are_those_of_one_span_at_a_time(folder, toy):
+def test_its_scores_are_those_of_one_span_at_a_time(folder, toy):
     parser, trees = load(folder).span_parser, rnng.read_trees(toy / "dev.mrg")[:4]
-    expected = -sum(sum(slow_scores(parser, tree)) for tree in trees)
-    assert parser.loss(trees).item() == pytest.approx(expected, abs=1e-3)
+    expected = [sum(slow_scores(parser, tree)) for tree in trees]
+    assert parser.log_prob(trees).tolist() == pytest.approx(expected, abs=1e-3)
     for tree, score in parser.parse([tree.words()[::-1] for tree in trees]):
         assert score == pytest.approx(slow_scores(parser, tree)[0], abs=1e-3)
 
 
 def test_a_label_that_training_lacked_costs_nothing(folder):
     odd = Tree.from_string(TREE.replace("VP", "ZP").replace("JJ", "ZZ"))
-    assert load(folder).span_parser.loss([odd]).isfinite()
+    assert load(folder).span_parser.log_prob([odd]).isfinite()
 
 
 def test_batching_changes_nothing(folder):

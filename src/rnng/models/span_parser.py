@@ -61,18 +61,15 @@ class SpanParser(nn.Module):
         b, d = take(as_last, last).chunk(2, dim=1)
         return self.chain_head(torch.addcmul(a + b, c, d).relu())
 
-    def loss(self, trees: Sequence[Tree]) -> Tensor:
-        """The cross-entropy of every span and every tag, summed."""
+    def log_prob(self, trees: Sequence[Tree]) -> Tensor:
+        """Of the class of every span and the tag of every word, summed for each tree."""
         sentences = [tree.words() for tree in trees]
         ends, tag_logits = self._read(sentences)
-        span_logits = self._classify(ends, ints(map(len, sentences)))
+        lengths = ints(map(len, sentences))
         chains = np.concatenate([self._classes(tree) for tree in trees])
         tags = [self._tag_numbers.get(tag, _UNSEEN) for tree in trees for tag in tree.tags()]
-        of_spans, of_tags = (
-            nn.functional.cross_entropy(scores, as_index(gold, scores), reduction="sum")
-            for scores, gold in ((span_logits, chains), (tag_logits, tags))
-        )
-        return of_spans + of_tags
+        of_spans = _sums(self._classify(ends, lengths), chains, lengths * (lengths + 1) // 2)
+        return of_spans + _sums(tag_logits, ints(tags), lengths)
 
     def _classes(self, tree: Tree) -> Ints:
         length = len(tree.leaves())
@@ -101,3 +98,9 @@ class SpanParser(nn.Module):
         phrases = {(i, j): self.chains[best[i, j - 1]] for i, j in best_spans(gains)}
         score = of_nothing.sum() + sum(gains[i, j - 1] for i, j in phrases)
         return tree_of(phrases, leaves), float(score)
+
+
+def _sums(logits: Tensor, classes: Ints, sizes: Ints) -> Tensor:
+    """The log probabilities of these classes, summed over each run of so many rows."""
+    nats = nn.functional.cross_entropy(logits, as_index(classes, logits), reduction="none")
+    return -torch.stack([run.sum() for run in nats.split(sizes.tolist())])

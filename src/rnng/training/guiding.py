@@ -53,8 +53,8 @@ def new_guided_bundle(
     guide = GuideConfig(inputs=len(layers) * backbone.width)
     torch.manual_seed(settings.seed)
     parts = {"backbone": pinned, "guide": guide, "forecast": start.config.forecast}
-    parts["parser"] = start.config.parser
-    bundle = Bundle(config.model_copy(update=parts), start.lexicon)
+    config = config.model_copy(update={**parts, "parser": start.config.parser})
+    bundle = Bundle(config, start.lexicon)
     assert bundle.guide
     bundle.load(start.state_dict() | bundle.guide.state_dict(prefix="guide."))
     _annotate(bundle, start, corpus)

@@ -20,9 +20,6 @@ def network_loss(
     bundle: Bundle, trees: Sequence[Tree], epoch: float = math.inf
 ) -> tuple[Tensor, Sums]:
     """What to differentiate, and the figures to report. `epoch` is how many have been done."""
-    if bundle.span_parser:
-        nats = bundle.span_parser.loss(trees)
-        return nats, {"nats": nats.item()}
     if bundle.inference is None:
         nats = -bundle.network.log_prob(trees).sum()
         return nats, {"nats": nats.item()}
