@@ -24,7 +24,7 @@ def test_lines_come_without_bom_or_line_end(tmp_path, start, line_end):
 def test_other_encodings_must_be_named(tmp_path, encoding):
     (path := tmp_path / "a.txt").write_text("café\n\nend\n", encoding)
     assert list(read_lines(path, encoding)) == LINES
-    with pytest.raises(RnngError, match=r"a\.txt, line 1: .*--encoding"):
+    with pytest.raises(RnngError, match=r"a\.txt, line 1: .*`encoding`"):
         list(read_lines(path))
 
 

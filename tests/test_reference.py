@@ -91,7 +91,7 @@ def test_the_example_at_the_top_of_the_file_runs(capsys):
     ["full/in-order", "gated-attention", "transformer-grammar", "urnng", "discriminative", "ngram"],
 )
 def test_other_models_are_refused(arch):
-    with pytest.raises(RnngError, match="Give a model of --arch full"):
+    with pytest.raises(RnngError, match="Give a model whose `arch` is full"):
         reference.from_bundle(tiny_bundle(arch))
 
 

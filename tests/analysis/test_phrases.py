@@ -46,7 +46,7 @@ def test_a_word_in_pieces_has_one_weight(trained):
 def test_any_model_that_composes_has_vectors_but_no_attention(arch):
     phrases = model_of(tiny_bundle(arch)).phrases(TREES[0])
     assert phrases[-1].tree == TREES[0] and phrases[-1].vector.shape == (6,)
-    with pytest.raises(RnngError, match="--arch gated-attention"):
+    with pytest.raises(RnngError, match='arch="gated-attention"'):
         _ = phrases[0].attention
 
 

@@ -74,7 +74,7 @@ def test_frequency_needs_a_language_and_the_extra_but_all_does_not(monkeypatch):
     (row,) = model.surprisal("Katze", measures="frequency", language="de")
     assert row["frequency"] == zipf_frequency("katze", "de")
     for language in None, "German":
-        with pytest.raises(RnngError, match=r"Give language= as one of .* de, "):
+        with pytest.raises(RnngError, match=r"Give `language` as one of .* de, "):
             model.surprisal("a", measures="frequency", language=language)
     assert "frequency" not in model.surprisal("a", measures="all")[0]
     monkeypatch.setattr(model._model, "tokeniser", "english")
@@ -145,7 +145,7 @@ def test_trees_of_another_text_are_refused(ngram, text, message):
 
 
 def test_a_model_with_no_trees_asks_for_some(ngram):
-    with pytest.raises(RnngError, match=r"needs a tree\. Give them as trees=FILE"):
+    with pytest.raises(RnngError, match=r"needs a tree\. Give them as `trees`"):
         ngram.surprisal("a", measures="top_down")
 
 

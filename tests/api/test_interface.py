@@ -15,7 +15,6 @@ import rnng
 from rnng import RnngError, Tree
 from rnng.lm.options import Options
 from rnng.measures import definitions as measures
-from rnng.messages import as_arguments
 from rnng.settings.schema import Given
 
 SEARCHES = (
@@ -103,26 +102,12 @@ def test_a_measure_with_too_few_values_gives_no_empty_column(declared):
         model_of(tiny_bundle("lstm")).surprisal("a", measures="letters")
 
 
-@pytest.mark.parametrize(
-    ("flags", "arguments"),
-    [
-        ("Raise --word-beam to 5.", "Raise word_beam= to 5."),
-        ("Use --search beam or particles.", 'Use search="beam" or "particles".'),
-        ("Use one of --arch full, no-stack.", 'Use one of arch="full", "no-stack".'),
-        ("Add --resume, or --encoder NAME.", "Add resume=True, or encoder=NAME."),
-        ("'--beam' in a--beam.txt: see --help", "'--beam' in a--beam.txt: see --help"),
-    ],
-)
-def test_flags_become_arguments(flags, arguments):
-    assert as_arguments(flags) == arguments
-
-
 def test_a_message_suits_its_interface(run, trained, caplog):
     folder = trained("ngram")
     told = run("surprisal", "-m", folder, "-t", "a b c", "--max-tokens", 2, status=1).stderr
     assert "raise --max-tokens." in told
     rnng.load(folder).surprisal("a b c", max_tokens=2)
-    assert caplog.messages[-1].endswith("raise max_tokens=.")
+    assert caplog.messages[-1].endswith("raise `max_tokens`.")
 
 
 def test_a_misspelt_option_or_measure_gets_the_right_one():

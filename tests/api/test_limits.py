@@ -9,7 +9,7 @@ from rnng import RnngError
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda model: model.surprisal("a", recheck=834), "recheck=.*Give 833 or less"),
+        (lambda model: model.surprisal("a", recheck=834), "`recheck`.*Give 833 or less"),
         (lambda model: model.surprisal("a", recheck=2, word_beam=60_000), "100,000. Drop it"),
         (lambda model: model.surprisal("a", recheck=11, particles=10**6), "Give 10 or less"),
         (lambda model: model.nbest("a", 10_001), "10,000 parses"),

@@ -128,14 +128,14 @@ def test_cores_and_batches_change_no_result(trained, toy):
         (
             "stack-only",
             lambda m: m.parse("a", search="greedy"),
-            'Use search="beam" or "particles" or "importance"',
+            'Use `search="beam"` or `"particles"` or `"importance"`',
         ),
-        ("stack-only", lambda m: m.parse("a", search="importance"), "needs proposal="),
+        ("stack-only", lambda m: m.parse("a", search="importance"), "needs `proposal`"),
         ("stack-only", lambda m: m.parse("a", proposal=m), "cannot be a proposal"),
         (
             "stack-only",
             lambda m: m.parse("a", search="beam", samples=5),
-            'samples= is an option of search="imp',
+            '`samples` is an option of `search="imp',
         ),
         ("stack-only", lambda m: m.parse("a", beam=0), "beam"),
         ("stack-only", lambda m: m.parse("a", baem=3), "'baem'. Did you mean beam"),
@@ -178,5 +178,5 @@ def test_running_out_of_memory_names_what_to_lower(trained, monkeypatch):
     monkeypatch.setattr(
         model._model.bundle.network, "start", lambda _: torch.empty(1 << 60, dtype=bool)
     )
-    with pytest.raises(RnngError, match=r"Out of memory.*batch_size="):
+    with pytest.raises(RnngError, match=r"Out of memory.*`batch_size`"):
         model.parse(SENTENCE)

@@ -86,5 +86,5 @@ def test_the_command_and_python_draw_the_same_means(run, trained, tmp_path):
     )
     assert first == second
     assert {"long", "short", "np", "Big cat1"} <= set(first)
-    with pytest.raises(RnngError, match=r"not 10 of up to 3.*condition=NAME"):
+    with pytest.raises(RnngError, match=r"not 10 of up to 3.*`condition`"):
         rnng.plot_surprisal(scored, tmp_path / "c.svg")

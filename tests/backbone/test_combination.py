@@ -105,7 +105,7 @@ def test_only_the_same_backbone_can_stand_in(combined, trained, saved_backbone, 
     expected = rnng.load(combined).surprisal("the cat", **SMALL)
     assert rnng.load(combined, backbone=copy).surprisal("the cat", **SMALL) == expected
     other = rnng.load(combined, backbone=save_backbone("gpt2", tmp_path / "other", seed=1))
-    with pytest.raises(RnngError, match=r"other weights.*Give backbone= a copy of"):
+    with pytest.raises(RnngError, match=r"other weights.*Give `backbone` a copy of"):
         other.surprisal("the cat")
     with pytest.raises(RnngError, match="is for an RNNG on a language model"):
         rnng.load(trained(), backbone=copy)

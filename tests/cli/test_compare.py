@@ -92,7 +92,7 @@ def test_gold_trees_are_read_as_in_training_unless_told_otherwise(run, tmp_path)
     assert (tokens(), tokens("--keep-lemmas")) == (["a", "a-b"], ["a-a", "a-b-a-b"])
     gold.write_text("(X (XX a) (XX b) (XX a-b))")  # whose lemmas are gone already
     assert tokens() == ["a", "b", "a-b"]
-    with pytest.raises(RnngError, match="Give that, or drop_traces=False"):
+    with pytest.raises(RnngError, match="Give that, or `drop_traces=False`"):
         rnng.compare(gold, model, model_of(tiny_bundle("ngram")))
 
 

@@ -221,4 +221,4 @@ def test_python_guards_its_outputs_too(trained, caplog):
     with pytest.raises(rnng.RnngError, match="also an input"):
         model.surprisal(SENTENCE, measures="top_down", trees="x.mrg", methods="x.mrg")
     model.report("cats", out="page.pdf", seed=2)
-    assert "page.pdf will hold HTML" in caplog.text and "seed= has no effect" in caplog.text
+    assert "page.pdf will hold HTML" in caplog.text and "`seed` has no effect" in caplog.text

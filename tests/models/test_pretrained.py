@@ -107,7 +107,7 @@ def test_a_folder_cannot_ask_for_code(reader, encoder):
 
 
 def test_what_is_wrong_is_named(toy, tmp_path, monkeypatch):
-    with pytest.raises(RnngError, match=r"encoder= .* cannot be loaded"):
+    with pytest.raises(RnngError, match=r'`encoder=".*"` cannot be loaded'):
         train(toy, tmp_path / "parser", toy)
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(RnngError, match="`encoder` extra"):

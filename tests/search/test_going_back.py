@@ -128,5 +128,5 @@ def test_only_the_default_search_goes_back_unasked_and_its_settings_repeat_it():
     assert resolve(threshold=7).pruner == resolve(go_back=0).pruner == resolve(search="beam").pruner
     for other in resolve(threshold=7), resolve(beam=60), resolve(particles=9), default.widened(10):
         assert other.pruner.going_back is None
-    with pytest.raises(RnngError, match="Give --threshold too"):
+    with pytest.raises(RnngError, match="Give `threshold` too"):
         resolve(beam=60, go_back=3)

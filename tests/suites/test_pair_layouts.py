@@ -34,8 +34,8 @@ def test_every_layout_gives_the_same_pairs(tmp_path, name, text, options):
 @pytest.mark.parametrize(
     ("name", "text", "options", "message"),
     [
-        ("a.jsonl", '{"yes": "a", "no": "b"}', {}, "--good and --bad, from 'yes', 'no'"),
-        ("a.txt", "True\ta\nFalse\tb\n", {}, "--layout labelled"),
+        ("a.jsonl", '{"yes": "a", "no": "b"}', {}, "`good` and `bad`, from 'yes', 'no'"),
+        ("a.txt", "True\ta\nFalse\tb\n", {}, 'layout="labelled"'),
         ("a.txt", "True\ta\nFalse\tb\n", {"layout": "bad-first"}, "line 1: has a tab"),
         ("a.txt", "True\ta\nTrue\tb\nFalse\tc\n", {"layout": "labelled"}, "line 1: no line next"),
         ("a.txt", "True\ta\tnote\n", {"layout": "labelled"}, "over two columns"),

@@ -85,7 +85,7 @@ def test_groups(words, items, expected):
 
 def test_subjects_side_by_side_must_be_named():
     table = "a|a|b|b", {"item": "1111", "subject": "xyxy"}
-    with pytest.raises(RnngError, match="--group"):
+    with pytest.raises(RnngError, match="`group`"):
         aligned(*table, group="item")
     assert sentences(aligned(*table, group=["item", "subject"])) == ["a b"]
 
@@ -111,7 +111,7 @@ def test_a_sentence_a_row_gives_a_row_a_word():
 def test_regions_are_told_from_sentences():
     assert len(filled(aligned("The old man|saw the|big boat."))) == 3
     for words in "the cat sat|the dog ran", "The cat sat|The dog ran|Who ran?":
-        with pytest.raises(RnngError, match="--rows"):
+        with pytest.raises(RnngError, match='`rows="sentences"`'):
             aligned(words)
     assert len(filled(aligned("the cat sat|the dog ran", rows="sentences"))) == 6
 

@@ -74,9 +74,9 @@ def test_readers_who_share_a_position_share_its_word(caplog):
     _, rows = alignment.with_columns(["x"], [[1], [None], [2], [3], [None]])
     assert [row[-1] for row in rows] == [1, 1, 2, 3, 3]
     assert not caplog.text
-    with pytest.raises(RnngError, match=r"line 3: 'Ants' has the same 'n' as 'Bees'.*--group"):
+    with pytest.raises(RnngError, match=r"line 3: 'Ants' has the same 'n' as 'Bees'.*`group`"):
         aligned("word,n;Bees,1;Ants,1", position="n")
-    with pytest.raises(RnngError, match="line 3: --position needs a number"):
+    with pytest.raises(RnngError, match="line 3: `position` needs a number"):
         aligned("word,n;Bees,1;hum,two", position="n")
 
 
@@ -153,19 +153,19 @@ def test_spellings_are_mended(words, options, expected, caplog):
 @pytest.mark.parametrize(
     ("text", "options", "warning"),
     [
-        ("word,zone;do,2;hum.,3;Bees,1", {}, "line 4: 'zone' does not rise.*--position"),
+        ("word,zone;do,2;hum.,3;Bees,1", {}, "line 4: 'zone' does not rise.*`position`"),
         ("word,x;a,1;c,3;b,2;d,4;e,5", {}, "line 4: 'x' does not rise"),
         ("word,n;a,1;b,2;c,3;e,5", {"position": "n"}, "line 5: 'n' jumps from 3 to 5"),
-        ("item,word;A,bee;A bee,hums", {}, "'item'.*--context-column"),
+        ("item,word;A,bee;A bee,hums", {}, "'item'.*`context_column`"),
         ("word,Word_Number;bee,2;hums,3;on,4", {}, "never 1"),
-        ("word;Well%2C;go", {}, "line 2: 'Well%2C'.*--input ibex"),
-        ("word;<b>Bees</b>;hum", {}, "HTML <b>.*--separator"),
+        ("word;Well%2C;go", {}, "line 2: 'Well%2C'.*`input=\"ibex\"`"),
+        ("word;<b>Bees</b>;hum", {}, "HTML <b>.*`separator`"),
         ("word;7;12", {}, "only numbers"),
-        ("word;wild_bees;hum", {}, "'wild_bees'.*--separator"),
-        ("word;Wild bees / hum.", {}, "holds '/'.*--separator"),
-        ("word;Wild bees/hum.;Tame ones/do too.", {}, "holds '/'.*--separator"),
-        ("word;we;sp;left;<sil>;n/a", {}, "line 3.*'sp', '<sil>', 'n/a'.*--skip"),
-        (";".join(["word", *(f"w{n}" for n in range(60))]), {}, "60 words.*--sentence.*--pause"),
+        ("word;wild_bees;hum", {}, "'wild_bees'.*`separator`"),
+        ("word;Wild bees / hum.", {}, "holds '/'.*`separator`"),
+        ("word;Wild bees/hum.;Tame ones/do too.", {}, "holds '/'.*`separator`"),
+        ("word;we;sp;left;<sil>;n/a", {}, "line 3.*'sp', '<sil>', 'n/a'.*`skip`"),
+        (";".join(["word", *(f"w{n}" for n in range(60))]), {}, "60 words.*`sentence`.*`pause`"),
     ],
 )
 def test_warnings(text, options, warning, caplog):
@@ -251,7 +251,7 @@ def test_a_column_with_no_heading_goes_by_its_number(read, tmp_path):
 def test_text_that_is_named_xls(read):
     report = "IA_LABEL\tTIME\nBees \t.\n".encode("utf-16")
     assert read(report, "IA_LABEL", "r.xls", encoding="utf-16").rows == [["Bees ", "."]]
-    with pytest.raises(RnngError, match=r"--encoding.*utf-16"):
+    with pytest.raises(RnngError, match=r"`encoding`.*utf-16"):
         read(report, "IA_LABEL", "r.xls")
     with pytest.raises(RnngError, match="Save it as xlsx"):
         read(b"\xd0\xcf\x11\xe0", "word", "r.xls")

@@ -137,7 +137,7 @@ def test_a_textgrid_gives_events(grid, form):
 
 
 def test_textgrids_that_are_unclear_or_damaged(grid, write, caplog):
-    with pytest.raises(RnngError, match="tier=, from 1 'Ann', 2 'Bo'"):
+    with pytest.raises(RnngError, match="`tier`, from 1 'Ann', 2 'Bo'"):
         rnng.read_words(grid(tiers=["Ann", "Bo"]), "textgrid")
     text = grid().read_text()
     for damaged, message in (text[:-30], "damaged"), (text.replace("= 1.5", "= 0.2"), "rise"):

@@ -190,4 +190,4 @@ def test_a_model_that_only_got_worse_draws_a_warning(tune, caplog, monkeypatch, 
 def test_training_gives_that_warning_and_the_loss_at_the_start(tune, caplog):
     with caplog.at_level(logging.INFO, "rnng"):
         tune(learning_rate=0.1)
-    assert "at the start: dev loss" in caplog.text and "more epochs=" in caplog.text
+    assert "at the start: dev loss" in caplog.text and "more `epochs`" in caplog.text

@@ -81,15 +81,15 @@ def test_a_small_treebank_has_smaller_batches_and_more_epochs(settings, sentence
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"order": 3}, "order has no effect with --arch stack-only"),
-        ({"arch": "ngram", "width": 8, "epochs": 2}, "have no effect with --arch ngram"),
-        ({"pieces": 600}, "pieces has no effect with --vocabulary words"),
+        ({"order": 3}, 'order has no effect with `arch="stack-only"`'),
+        ({"arch": "ngram", "width": 8, "epochs": 2}, 'have no effect with `arch="ngram"`'),
+        ({"pieces": 600}, 'pieces has no effect with `vocabulary="words"`'),
         ({"vocabulary": "subwords", "min_count": 3}, "min_count has no effect"),
         ({"arch": "lstm", "max_open": 3}, "max_open has no effect"),
         ({"arch": "transformer-trees", "activation": "tanh"}, "activation has no effect"),
         ({"arch": "discriminative", "softmax": "full"}, "softmax has no effect"),
-        ({"arch": "urnng", "supervised": True, "elbo_samples": 3}, "with --supervised"),
-        ({"arch": "lstm", "input": "lines", "drop_traces": True}, "with --input lines"),
+        ({"arch": "urnng", "supervised": True, "elbo_samples": 3}, "with `supervised=True`"),
+        ({"arch": "lstm", "input": "lines", "drop_traces": True}, 'with `input="lines"`'),
     ],
 )
 def test_a_setting_with_no_effect_draws_one_warning(settings, message, caplog):
@@ -102,10 +102,10 @@ def test_a_setting_with_no_effect_draws_one_warning(settings, message, caplog):
     [
         ({"order": 99}, "setting order: .*less than or equal to 10"),
         ({"arch": "transformer-words", "width": 30}, "^The width must be a multiple"),
-        ({"clusters": "paths", "vocabulary": "subwords"}, "Use --vocabulary words"),
-        ({"clusters": "paths", "softmax": "full"}, "is for --softmax classes"),
+        ({"clusters": "paths", "vocabulary": "subwords"}, 'Use `vocabulary="words"`'),
+        ({"clusters": "paths", "softmax": "full"}, 'is for `softmax="classes"`'),
         ({"arch": "urnng", "max_open": 3}, "its own transition system"),
-        ({"arch": "span"}, "Add --encoder"),
+        ({"arch": "span"}, "Add `encoder`"),
         ({"arch": "urnng", "transitions": "in-order"}, "its own transition system"),
         ({"feed_forward": 8}, "of the Transformers"),
         (VARIED[1] | {"freeze_encoder": True}, "^A frozen encoder does not learn"),

@@ -49,7 +49,7 @@ def test_a_folder_of_plain_and_compressed_files(tmp_path):
 
 def test_wrong_encoding(tmp_path):
     (path := tmp_path / "a.mrg").write_text("(S (A a))\n(S (A é))", "cp1252")
-    with pytest.raises(RnngError, match=r"line 2: .*encoding="):
+    with pytest.raises(RnngError, match=r"line 2: .*`encoding`"):
         read_trees(path)
     assert read_trees(path, encoding="cp1252")[1].words() == ["é"]
 

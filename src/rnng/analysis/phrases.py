@@ -12,13 +12,12 @@ from rnng.arrays import Ints, ints
 from rnng.choices import DESIGNS
 from rnng.engine.tensors import take, to_host
 from rnng.errors import RnngError
+from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.models.discriminative import Parser
 from rnng.models.generator import Generator
 from rnng.transitions.system import REDUCE
 from rnng.trees.tree import Leaf, Tree, phrase_spans
-
-NO_ATTENTION = "This model has no attention. Train one with --arch gated-attention."
 
 _BATCH = 64
 
@@ -37,7 +36,7 @@ class Phrase:
     def attention(self) -> tuple[float, ...]:
         """Each child's weight. They sum to 1; a word in pieces has the sum of theirs."""
         if self._weights is None:
-            raise RnngError(NO_ATTENTION)
+            raise RnngError(no_attention())
         return self._weights
 
 
@@ -45,11 +44,12 @@ def composer(bundle: Bundle, attention: bool = False) -> Generator | Parser:
     """The network, if it composes phrases, and does so by attention if that is asked for."""
     model = bundle.settings
     if attention and not model.design.attention:
-        raise RnngError(NO_ATTENTION)
+        raise RnngError(no_attention())
     able = [name for name, design in DESIGNS.items() if design.stack and not design.latent]
     if model.arch not in able or bundle.tree_model is None:
         raise RnngError(
-            f"--arch {model.arch} gives no phrase vectors. Use one of --arch {', '.join(able)}."
+            f"{option('arch', model.arch)} gives no phrase vectors. "
+            f"Use one of {option('arch', *able, joiner=', ')}."
         )
     return bundle.tree_model
 
@@ -89,3 +89,7 @@ def _items(phrase: Tree, pieces: Ints) -> Ints:
     lengths = (1 if isinstance(child, Leaf) else len(child.leaves()) for child in phrase.children)
     places = zip(phrase.children, accumulate(lengths, initial=0), strict=False)
     return ints(pieces[place] if isinstance(child, Leaf) else 1 for child, place in places)
+
+
+def no_attention() -> str:
+    return f"This model has no attention. Train one with {option('arch', 'gated-attention')}."

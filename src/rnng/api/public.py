@@ -7,14 +7,13 @@ from typing import Any, ParamSpec, TypeVar, get_args, get_type_hints
 
 from rnng.api.checking import DataFrame, accept
 from rnng.errors import RnngError, did_you_mean
-from rnng.messages import speaking
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
 def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Check types, make messages name arguments, and spell out `**options: Unpack[...]`.
+    """Check types, and spell out `**options: Unpack[...]`.
 
     An editor reads the options from their `TypedDict`. This shows them to `help()` as well.
     """
@@ -30,10 +29,9 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
         for name in kwargs.keys() - parameters.keys() if shared else ():
             remedy = did_you_mean(name, parameters) or "help() lists them."
             raise RnngError(f"{function.__name__} has no option {name!r}. {remedy}")
-        with speaking("python"):
-            given = signature.bind(*args, **kwargs).arguments
-            checked: Any = {name: check(name, value) for name, value in given.items()}
-            return function(**checked)  # type: ignore[call-arg]
+        given = signature.bind(*args, **kwargs).arguments
+        checked: Any = {name: check(name, value) for name, value in given.items()}
+        return function(**checked)  # type: ignore[call-arg]
 
     call.__signature__ = signature  # type: ignore[attr-defined]
     if shared:

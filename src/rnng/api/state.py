@@ -1,5 +1,6 @@
 """Reading a sentence one word at a time."""
 
+import logging
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,11 +12,10 @@ from rnng.errors import RnngError
 from rnng.lm.language_model import LanguageModel
 from rnng.measures.columns import nats_per
 from rnng.measures.token_rows import END_OF_SENTENCE
-from rnng.messages import get_logger
 from rnng.search.prefixes import Prefix
 from rnng.text.sentences import from_words
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class NextWord(NamedTuple):

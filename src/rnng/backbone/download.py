@@ -1,6 +1,7 @@
 """The files of a pretrained language model: in a user's folder, in the cache or on the Hub."""
 
 import json
+import logging
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -11,9 +12,8 @@ from typing import Any, NamedTuple
 from rnng.errors import RnngError
 from rnng.io.files import PathLike
 from rnng.io.progress import Bar
-from rnng.messages import get_logger
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 CONFIG = "config.json"
 _WEIGHTS = "model.safetensors"

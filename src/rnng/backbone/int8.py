@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.utils.weak import WeakTensorKeyDictionary
 
 from rnng.errors import RnngError
+from rnng.messages import option
 
 _LARGEST_INPUT = 255
 _LARGEST_WEIGHT = 63  # a CPU with no VNNI adds pairs of products in 16 bits, which more overflows
@@ -22,10 +23,15 @@ _rounded = WeakTensorKeyDictionary()  # for each weight, for as long as its mode
 
 def check_int8(device: torch.device) -> None:
     if device.type != "cpu":
-        raise RnngError("--precision int8 is for a CPU. Use --precision bfloat16, or --device cpu.")
+        raise RnngError(
+            f"{option('precision', 'int8')} is for a CPU. "
+            f"Use {option('precision', 'bfloat16')}, or {option('device', 'cpu')}."
+        )
     is_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
     if not (is_x86 and torch.backends.mkldnn.is_available()):
-        raise RnngError("--precision int8 needs an x86 CPU with AVX2. Drop --precision.")
+        raise RnngError(
+            f"{option('precision', 'int8')} needs an x86 CPU with AVX2. Drop {option('precision')}."
+        )
 
 
 def int8_product(rows: Tensor, matrix: Tensor, weight: nn.Parameter) -> Tensor:

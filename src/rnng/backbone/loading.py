@@ -14,6 +14,7 @@ from rnng.backbone.pieces import PieceSplitter
 from rnng.backbone.reading import Backbone
 from rnng.errors import RnngError, is_out_of_memory, need_extra
 from rnng.io.files import PathLike
+from rnng.messages import option
 
 # Settings by which `transformers` can be made to fetch code or load other files.
 _UNSAFE = "auto_map", "attn_implementation", "experts_implementation", "transformers_weights"
@@ -54,7 +55,7 @@ def open_pinned(
         when = f"at revision {revision}" if revision else "as it was in training"
         raise RnngError(
             f"{backbone.name} has other weights or another tokeniser than this model was made "
-            f"with. Give --backbone a copy of {name} {when}."
+            f"with. Give {option('backbone')} a copy of {name} {when}."
         )
     return backbone
 

@@ -15,6 +15,7 @@ from rnng.backbone.scores import PieceScores, Reading, Wanted, score_pieces, sco
 from rnng.backbone.windows import Window, gathered, windows_of
 from rnng.choices import ScoringPrecision
 from rnng.errors import RnngError
+from rnng.messages import option
 from rnng.runtime.devices import enough_memory
 from rnng.runtime.memory import reusing_memory
 from rnng.runtime.parallel import ALONE, Team
@@ -118,7 +119,7 @@ class Backbone:
         is_mixed = request.precision == "bfloat16"
         with (
             reusing_memory(),
-            enough_memory("Choose a smaller language model, or --context sentence."),
+            enough_memory(f"Choose a smaller language model, or {option('context', 'sentence')}."),
             torch.autocast(self.network.device.type, torch.bfloat16, is_mixed),
         ):
             for batch in list(into_batches(rows, self._positions))[team.rank :: team.size]:

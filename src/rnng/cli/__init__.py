@@ -23,7 +23,7 @@ from rnng.cli import (
 )
 from rnng.errors import RnngError
 from rnng.io.stopping import stopping_tidily
-from rnng.messages import speaking
+from rnng.messages import as_command
 from rnng.runtime.collector import spare_modules
 from rnng.runtime.parallel import launched
 
@@ -51,7 +51,7 @@ class _Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="\n")
         try:
-            with speaking("command"):
+            with as_command():
                 return super().invoke(ctx)
         except click.UsageError as error:
             name = ctx.invoked_subcommand

@@ -1,12 +1,13 @@
 """The command that makes a generator's search quicker."""
 
+import logging
+
 import click
 
 from rnng import choices
 from rnng.cli import options
-from rnng.messages import get_logger
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 
 @click.command()

@@ -1,14 +1,14 @@
 """The command that converts a model trained with rnng-pytorch."""
 
+import logging
 from typing import get_args
 
 import click
 
 from rnng.choices import Tokeniser
 from rnng.cli import options
-from rnng.messages import get_logger
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 
 @click.command("import")

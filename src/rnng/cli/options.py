@@ -16,11 +16,11 @@ from click.core import ParameterSource
 from rnng import choices
 from rnng.api.jobs.opening import ModelSource
 from rnng.io.extensions import extension
-from rnng.messages import get_logger, no_effect
+from rnng.messages import no_effect
 from rnng.runtime.parallel import launched
 from rnng.settings.search import OPTIONS, SearchFields
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 ON_WINDOWS = os.name == "nt"  # whose shells leave ~ and * to the program
 

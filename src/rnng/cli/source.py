@@ -1,5 +1,6 @@
 """The text that a command is given."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -9,13 +10,12 @@ import click
 from rnng.choices import TableInput
 from rnng.cli.options import take, warn_if_given
 from rnng.io.files import STANDARD_INPUT
-from rnng.messages import get_logger
 from rnng.runtime.parallel import launched
 
 if TYPE_CHECKING:
     from rnng.api.jobs.inputs import File
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _INPUT_OF_SUFFIX = {
     **dict.fromkeys([".csv", ".tsv", ".xls", ".xlsx"], "table"),

@@ -1,5 +1,6 @@
 """Claiming a run's outputs before any work: each can be written, is no input, and is its alone."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -10,9 +11,9 @@ from rnng.errors import RnngError
 from rnng.io.files import STANDARD_INPUT, PathLike, identity, list_files, real_path
 from rnng.io.saving import can_replace, check_writable, draft_of
 from rnng.io.stopping import stopping_tidily
-from rnng.messages import get_logger
+from rnng.messages import option
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _FOLDER_LOCK = ".rnng.lock"
 
@@ -44,7 +45,7 @@ def claim_folder(folder: Path) -> Iterator[None]:
     """A block in which no other run may write into this folder. One made in vain is removed."""
     if os.path.lexists(folder) and not folder.is_dir():
         kind = "a file" if folder.exists() else "a link that leads nowhere"
-        raise RnngError(f"{folder} is {kind}. Give a folder as --out.")
+        raise RnngError(f"{folder} is {kind}. Give a folder as {option('out')}.")
     missing = [one for one in (folder, *folder.parents) if not one.exists()]
     with stopping_tidily():
         try:

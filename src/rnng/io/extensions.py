@@ -1,12 +1,12 @@
 """What the extension of an output's name promises."""
 
+import logging
 from pathlib import Path
 from typing import Literal
 
 from rnng.io.files import PathLike
-from rnng.messages import get_logger
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Content = Literal[
     "plain text", "bracketed trees", "CoNLL-U", "HTML", "JSON", "Markdown", "SVG", "TSV"

@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from rnng.errors import RnngError
+from rnng.messages import option
 
 PathLike = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
 DRAFT = ".partial"  # ends the name of a file that is still being written
 COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
-_NAME_ENCODING = "Name its encoding with --encoding, such as cp1252 or utf-16."
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # what "surrogateescape" makes of undecodable bytes
 
 
@@ -40,13 +40,14 @@ def plain_name(path: PathLike) -> Path:
 
 
 def read_lines(
-    path: PathLike, encoding: str = "utf-8", remedy: str = _NAME_ENCODING, later_boms: bool = False
+    path: PathLike, encoding: str = "utf-8", remedy: str = "", later_boms: bool = False
 ) -> Iterator[tuple[int, str]]:
     """Stream (line number, line) with no line end or BOM. Takes `.gz`, `.xz`, and `-` for stdin.
 
     Files that were joined have `later_boms`, which a reader that gives offsets must keep.
     """
     name, number = display_name(path), 0
+    remedy = remedy or f"Name its encoding with {option('encoding')}, such as cp1252 or utf-16."
     fault = f"this is not {encoding} text. {remedy}"
     try:
         with _open(path, encoding) as stream:

@@ -1,6 +1,7 @@
 """Writing files that are never seen half done."""
 
 import io
+import logging
 import os
 import stat
 import sys
@@ -13,9 +14,8 @@ from typing import BinaryIO, TextIO, TypeVar
 from rnng.errors import Killed, RnngError
 from rnng.io.files import DRAFT, PathLike, is_standard_output, real_path
 from rnng.io.stopping import Stopped
-from rnng.messages import get_logger
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 Document = TypeVar("Document")

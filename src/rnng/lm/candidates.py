@@ -1,5 +1,6 @@
 """Surprisal summed over the user's own trees for each sentence, in place of a search."""
 
+import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +11,7 @@ from rnng.lm.gold import reading_of
 from rnng.lm.grammar import Grammar, Results
 from rnng.lm.language_model import LanguageModel, Prepared, Request, Text
 from rnng.lm.options import Options
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.search.following import Following
 from rnng.search.synchronous import Pruner
 from rnng.text.sentences import Sentence
@@ -19,7 +20,7 @@ from rnng.trees.candidates import list_candidates
 from rnng.trees.normalise import normalise
 from rnng.trees.treebank import IN_MEMORY, Entry, Treebank, Trees, as_list, list_sources
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class OverCandidates(Grammar):
@@ -36,11 +37,12 @@ class OverCandidates(Grammar):
         bundle = model.bundle
         if bundle is None or bundle.generator is None or bundle.config.backbone:
             raise RnngError(
-                f"No tree changes the surprisal of {model.identity()['model']}. Use --candidates "
-                "with a generative RNNG that stands alone, such as english-masc."
+                f"No tree changes the surprisal of {model.identity()['model']}. "
+                f"Use {option('candidates')} with a generative RNNG that stands alone, "
+                "such as english-masc."
             )
         super().__init__(bundle, bundle.generator)
-        self.kind, self.abilities = "A sum over --candidates", {"surprisal": ()}
+        self.kind, self.abilities = f"A sum over {option('candidates')}", {"surprisal": ()}
         sources = as_list(trees)
         files = [os.fspath(one) for one in sources if isinstance(one, str | os.PathLike)]
         self._source = ", ".join(files) or IN_MEMORY
@@ -68,8 +70,10 @@ class OverCandidates(Grammar):
         entries = self._trees.get(comparable(sentence.words))
         if not entries:
             return sentence._replace(
-                refusal="no candidate has these tokens. Give it one, or split the text as the "
-                "trees are split, with --input tokens."
+                refusal=(
+                    "no candidate has these tokens. Give it one, "
+                    f"or split the text as the trees are split, with {option('input', 'tokens')}."
+                )
             )
         obstacles = ((place, self._network.space.obstacle(tree)) for tree, place in entries)
         faults = [f"The first ({place}) {why}." for place, why in obstacles if why]

@@ -1,24 +1,21 @@
 """Reading a treebank for a model in the way that its training read one."""
 
+import logging
 import os
 from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from rnng.errors import RnngError
-from rnng.messages import get_logger
+from rnng.messages import option, option_off
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Treebank, Trees, as_list, list_sources
 
 if TYPE_CHECKING:
     from rnng.lm.language_model import LanguageModel
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
-_FLAGS = {
-    "drop_traces": ("--drop-traces", "--keep-traces"),
-    "strip_lemmas": ("--strip-lemmas", "--keep-lemmas"),
-}
 _TREES_TO_LOOK_AT = 100
 
 
@@ -34,8 +31,9 @@ def gold_treebank(
     reading = reading_of(models, **given)
     if reading["strip_lemmas"] and strip_lemmas is None and _lacks_lemmas(sources, encoding):
         reading["strip_lemmas"] = False  # a second cut would halve the hyphenated words
-    for name, (on, off) in _FLAGS.items():
+    for name in reading:
         if reading[name] and given[name] is None:
+            on, off = _on_and_off(name)
             logger.info(f"The trees are read with {on}, as in training. {off} undoes that.")
     treebank = Treebank(sources, encoding, reading["drop_traces"], reading["strip_lemmas"])
     lexicons = (model.bundle.lexicon for model in models if model.bundle)
@@ -50,10 +48,16 @@ def reading_of(models: Sequence["LanguageModel"], **given: bool | None) -> dict[
     for name, value in given.items():
         recorded = {getattr(one, name) for one in trainings if one.input == "trees"}
         if value is None and len(recorded) > 1:
-            on, off = _FLAGS[name]
+            on, off = _on_and_off(name)
             raise RnngError(f"Only one of the models was trained with {on}. Give that, or {off}.")
         reading[name] = any(recorded) if value is None else value
     return reading
+
+
+def _on_and_off(name: str) -> tuple[str, str]:
+    if name == "drop_traces":
+        return option("drop_traces", True), option_off("drop_traces", flag="keep_traces")
+    return option("strip_lemmas", True), option_off("strip_lemmas", flag="keep_lemmas")
 
 
 def _lacks_lemmas(trees: Trees, encoding: str) -> bool:

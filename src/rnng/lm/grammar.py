@@ -16,6 +16,7 @@ from rnng.lm.language_model import (
 from rnng.lm.options import Options
 from rnng.lm.trained import Trained
 from rnng.measures.definitions import Evidence, Needs
+from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.models.protocols import Generative, Incremental
 from rnng.search import importance, spans
@@ -77,7 +78,7 @@ class Grammar(Trained):
                 for last, log_prob in found.derivations[: request.parses]
             ]
             if not found.derivations:
-                failure = "the search found no parse. Raise --beam."
+                failure = f"the search found no parse. Raise {option('beam')}."
                 yield SentenceResult(one.sentence, failure=failure)
             elif self._generator is None:
                 yield SentenceResult(one.sentence, parses)
@@ -120,7 +121,7 @@ class Grammar(Trained):
             rankings = [[best] for best in spans.best_trees(self.bundle, leaves)]
         for sentence, estimate, parses in zip(sentences, estimates, rankings, strict=True):
             if not parses:
-                failure = "no sample can be derived. Try --search beam."
+                failure = f"no sample can be derived. Try {option('search', 'beam')}."
                 yield SentenceResult(sentence, failure=failure)
                 continue
             yield SentenceResult(

@@ -1,5 +1,6 @@
 """The seam behind which every model stands. Tables, suites and perplexity see nothing else."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from rnng.lm.generation import Drawing, Sample
 from rnng.lm.options import DOING, Options
 from rnng.measures.definitions import Needs
 from rnng.measures.measuring import Measuring
-from rnng.messages import get_logger, no_effect
+from rnng.messages import no_effect, option
 from rnng.models.bundle import Bundle
 from rnng.models.protocols import Incremental
 from rnng.runtime.parallel import ALONE, Team
@@ -26,7 +27,7 @@ from rnng.search.prefixes import Prefix
 from rnng.text.sentences import Sentence
 from rnng.version import __version__
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Text = Iterable[Sentence]
 """Sentences that follow one another. Nothing is carried from one text to the next."""
@@ -137,9 +138,10 @@ class LanguageModel(ABC):
     def require(self, task: Task) -> tuple[Search, ...]:
         """The searches with which it does the task, if it can do it at all."""
         if task not in self.abilities:
-            able = ", ".join(name for name, design in DESIGNS.items() if task in design.abilities)
+            able = [name for name, design in DESIGNS.items() if task in design.abilities]
             raise RnngError(
-                f"A model of {self.kind} cannot {DOING[task]}. Use one of --arch {able}."
+                f"A model of {self.kind} cannot {DOING[task]}. "
+                f"Use one of {option('arch', *able, joiner=', ')}."
             )
         return self.abilities[task]
 
@@ -151,14 +153,15 @@ class LanguageModel(ABC):
         )
         if options.context == "text" and not self.reads_context:
             raise RnngError(
-                f"{self.identity()['model']} reads each sentence alone, so it cannot use "
-                "--context text. Drop it, or use a pretrained model such as openai-community/gpt2."
+                f"{self.identity()['model']} reads each sentence alone, "
+                f"so it cannot use {option('context', 'text')}. "
+                "Drop it, or use a pretrained model such as openai-community/gpt2."
             )
         if options.precision == "int8":
             if "a backbone" not in self.offers:
                 raise RnngError(
-                    "--precision int8 is for a pretrained language model, and "
-                    f"{self.identity()['model']} has none. Drop it."
+                    f"{option('precision', 'int8')} is for a pretrained language model, "
+                    f"and {self.identity()['model']} has none. Drop it."
                 )
             check_int8(self.device)
         is_random = task == "sample" or options.search == "importance"

@@ -12,6 +12,7 @@ from rnng.lm.grammar import Grammar
 from rnng.lm.guided import GuidedCombination
 from rnng.lm.language_model import LanguageModel
 from rnng.lm.pretrained import Pretrained
+from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.runtime.devices import choose_device, enough_memory
 from rnng.storage import folder
@@ -26,7 +27,9 @@ def open_model(
     with enough_memory("This model is too large for the device."):
         bundle = None if is_pretrained(model) else folder.load(find_folder(model)).to(where)
         if backbone is not None and (bundle is None or bundle.config.backbone is None):
-            raise RnngError("--backbone is for an RNNG on a language model, such as english-gpt2.")
+            raise RnngError(
+                f"{option('backbone')} is for an RNNG on a language model, such as english-gpt2."
+            )
         if bundle is None:
             return Pretrained(open_backbone(model or "", where))
         return language_model(bundle, backbone)

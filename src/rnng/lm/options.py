@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from rnng import choices
 from rnng.choices import Search, Task
 from rnng.errors import RnngError, did_you_mean
+from rnng.messages import option
 from rnng.search.beam import Beam
 from rnng.search.forecast_beam import ForecastBeam
 from rnng.search.particles import Particles
@@ -62,8 +63,8 @@ class Options(SearchFields, Frozen):
         if size * factor > limit:
             remedy = f"Give {limit // size:,} or less" if 2 * size <= limit else "Drop it"
             raise RnngError(
-                f"--recheck would widen the search from {size:,} past its limit of {limit:,}. "
-                f"{remedy}, or start from a narrower search."
+                f"{option('recheck')} would widen the search from {size:,} past its limit of "
+                f"{limit:,}. {remedy}, or start from a narrower search."
             )
         wider = {
             "beam": beam.actions * factor,
@@ -105,7 +106,7 @@ class Options(SearchFields, Frozen):
             given = _beam_defaults(given, threshold, has_forecast) | given
         if own_proposal:
             if "proposal" in given:
-                raise RnngError(f"{model} proposes its own trees. Drop --proposal.")
+                raise RnngError(f"{model} proposes its own trees. Drop {option('proposal')}.")
             given.setdefault("exponent", choices.SPAN_EXPONENT)
         try:
             options = Options(**{**given, "search": search})
@@ -113,24 +114,33 @@ class Options(SearchFields, Frozen):
             raise RnngError(f"Option {explain(error)}.") from None
 
         if search and search not in searches:
-            others = f"Use --search {' or '.join(searches)}"
+            others = f"Use {option('search', *searches)}"
             remedy = others if searches else "Give no search options"
-            raise RnngError(f"{model} cannot {DOING[task]} by --search {search}. {remedy}.")
+            raise RnngError(
+                f"{model} cannot {DOING[task]} by {option('search', search)}. {remedy}."
+            )
         for other, names in implied.items():
             if names and other != search:
-                raise RnngError(f"--{names[0].replace('_', '-')} is an option of --search {other}.")
+                raise RnngError(f"{option(names[0])} is an option of {option('search', other)}.")
         if options.forecast and not has_forecast:
             raise RnngError("This model has no forecast. `rnng forecast` gives a generator one.")
         if options.margin < 0 and not options.forecast:
-            raise RnngError("--margin must be 0 or more, unless there is --forecast.")
+            raise RnngError(
+                f"{option('margin')} must be 0 or more, unless there is {option('forecast', True)}."
+            )
         if options.go_back and options.threshold == math.inf:
-            raise RnngError("--go-back recovers what a threshold pruned. Give --threshold too.")
+            raise RnngError(
+                f"{option('go_back')} recovers what a threshold pruned. "
+                f"Give {option('threshold')} too."
+            )
         if task in ("predict", "sample", "rescore") and options.precision != "float32":
             raise RnngError(
-                f"--precision is for searches of whole sentences, not to {DOING[task]}."
+                f"{option('precision')} is for searches of whole sentences, not to {DOING[task]}."
             )
         if task in ("predict", "sample", "rescore") and options.context != "sentence":
-            raise RnngError(f"--context is for scoring whole texts, not to {DOING[task]}.")
+            raise RnngError(
+                f"{option('context')} is for scoring whole texts, not to {DOING[task]}."
+            )
         return options
 
 

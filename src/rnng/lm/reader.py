@@ -1,5 +1,6 @@
 """Put a stream of texts through a language model, in batches, on every core."""
 
+import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +20,7 @@ from rnng.lm.options import Options
 from rnng.lm.sources import Splitter
 from rnng.measures.definitions import Measure
 from rnng.measures.measuring import Measuring
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.models.protocols import Incremental
 from rnng.runtime.batching import in_batches, share_out, windows
 from rnng.runtime.devices import enough_memory
@@ -29,7 +30,7 @@ from rnng.text.doubts import watching
 from rnng.text.sentences import Sentence
 from rnng.trees.brackets import MAX_NESTING
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _HYPOTHESES_AT_ONCE = 4096
 _LARGEST_BATCH = 256
@@ -61,7 +62,8 @@ class Reader:
             return Reader(model, Request(options, parses, team=team))
         if options.proposal is None and "propose" not in model.abilities:
             raise RnngError(
-                "--search importance needs --proposal, a model of --arch discriminative."
+                f"{option('search', 'importance')} needs {option('proposal')}, "
+                f"a model of {option('arch', 'discriminative')}."
             )
         parser = model if options.proposal is None else options.proposal
         if not isinstance(parser, LanguageModel):
@@ -130,7 +132,10 @@ class Reader:
         worth = share * (1 - self.model.preparing)
         progress.add(worth * (len(window) - len(todo)))
         work = partial(self._batch, worth=worth * self.team.size)
-        with enough_memory("Lower --batch-size, or --beam, --particles or --samples."):
+        with enough_memory(
+            f"Lower {option('batch_size')}, or {option('beam')}, "
+            f"{option('particles')} or {option('samples')}."
+        ):
             batches = [[window[n] for n in batch] for batch in numbers]
             done = in_batches(work, batches, self._workers(), self.team, fork)
         for n, result in zip(chain(*numbers), chain(*done), strict=True):
@@ -173,7 +178,10 @@ def _for_nbest(options: Options, given: Mapping[str, Any], parses: int) -> Optio
         raise RnngError(f"A sentence may have {MAX_PARSES:,} parses. Ask for no more than that.")
     if options.search == "greedy":
         if given.get("search"):
-            raise RnngError("--search greedy finds one tree. Use --search beam for several.")
+            raise RnngError(
+                f"{option('search', 'greedy')} finds one tree. "
+                f"Use {option('search', 'beam')} for several."
+            )
         options = options.model_copy(update={"search": "beam"})
     if options.forecast and not given.get("forecast"):
         options = options.model_copy(update={"forecast": False, "margin": MARGIN})
@@ -182,7 +190,8 @@ def _for_nbest(options: Options, given: Mapping[str, Any], parses: int) -> Optio
     if options.search == "beam" and parses > options.sizes.words:
         if options.word_beam:
             raise RnngError(
-                f"The word beam limits the number of trees. Raise --word-beam to {parses}."
+                "The word beam limits the number of trees. "
+                f"Raise {option('word_beam')} to {parses}."
             )
         options = options.model_copy(update={"word_beam": parses})
     return options
@@ -194,11 +203,14 @@ def _proposal(model: LanguageModel, opened: LanguageModel) -> Incremental | None
     held, generator = opened.networks("trees"), model.networks("trees")
     parser = held.own_parser or held
     if parser.settings.labelled != generator.settings.labelled:
-        raise RnngError("Train the proposal with --unlabelled if, and only if, the generator is.")
+        raise RnngError(
+            f"Train the proposal with {option('unlabelled', True)} if, and only if, "
+            "the generator is."
+        )
     lacking = sorted(set(generator.lexicon.labels) - set(parser.lexicon.labels))
     if 2 * len(lacking) > len(generator.lexicon.labels):
         raise RnngError(
             f"The proposal lacks most of the generator's labels ({', '.join(lacking[:5])}). "
-            "Train a model of --arch discriminative on the generator's treebank."
+            f"Train a model of {option('arch', 'discriminative')} on the generator's treebank."
         )
     return parser.tree_model

@@ -1,5 +1,6 @@
 """From what users give, in files or in Python, to texts. Each kind of input is read here alone."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -8,13 +9,13 @@ from typing import Any, get_args
 from rnng.choices import LINE_INPUTS, Context, TextInput, Tokeniser
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.text.doubts import warn_if_endless
 from rnng.text.prose import from_passage, from_prose
 from rnng.text.sentences import Sentence, from_line, from_words
 from rnng.trees.treebank import Entry
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Texts = Iterator[Iterable[Sentence]]
 
@@ -79,7 +80,8 @@ class Splitter:
 
 
 def _watched(prose: Iterable[Sentence]) -> Iterator[Sentence]:
-    remedy, warned = "Mark their ends with stops or blank lines, or use --input lines.", False
+    remedy = f"Mark their ends with stops or blank lines, or use {option('input', 'lines')}."
+    warned = False
     for sentence in prose:
         warned = warned or warn_if_endless(sentence.words, sentence.place, remedy)
         yield sentence

@@ -8,6 +8,7 @@ from rnng.choices import WITH_OWN_PARSER
 from rnng.lm.language_model import (
     LanguageModel,
 )
+from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.storage.card import describe, identify
 from rnng.text.sentences import Sentence, limit_pieces
@@ -18,7 +19,7 @@ class Trained(LanguageModel):
 
     def __init__(self, bundle: Bundle) -> None:
         model = bundle.settings
-        self.bundle, self.kind = bundle, f"--arch {model.arch}"
+        self.bundle, self.kind = bundle, option("arch", model.arch)
         self.abilities, self.own_proposal = model.design.abilities, model.design.latent
         if bundle.own_parser:
             self.abilities = WITH_OWN_PARSER

@@ -13,12 +13,11 @@ from typing import NamedTuple
 
 from rnng.arrays import shared_start
 from rnng.errors import RnngError
+from rnng.messages import option
 from rnng.text.sentences import Sentence
 from rnng.text.typography import as_meant
 from rnng.transitions.node_counts import NodeCounts, node_counts
 from rnng.trees.treebank import Entry
-
-_REMEDY = "Give --trees a tree for every sentence, with the same letters and digits."
 
 
 class _Leaf(NamedTuple):
@@ -74,7 +73,7 @@ class GivenTrees:
             leaf = self._leaf_at(stop)
             raise RnngError(
                 f"{place}: the sentence ends where its tree ({leaf.place}) goes on with "
-                f"{leaf.counts.word!r}. {_REMEDY}"
+                f"{leaf.counts.word!r}. {_remedy()}"
             )
 
     def _find(self, letters: str, sentence: Sentence) -> int:
@@ -98,11 +97,11 @@ class GivenTrees:
         agreed, words = agreement(start), sentence.words
         word = words[bisect_right(list(accumulate(len(_letters(w)) for w in words)), agreed)]
         if start + agreed == len(self._text):
-            return RnngError(f"{sentence.place}: the trees end before {word!r}. {_REMEDY}")
+            return RnngError(f"{sentence.place}: the trees end before {word!r}. {_remedy()}")
         leaf = self._leaf_at(start + agreed)
         return RnngError(
             f"{sentence.place}: the text has {word!r} where the nearest tree ({leaf.place}) has "
-            f"{leaf.counts.word!r}. {_REMEDY}"
+            f"{leaf.counts.word!r}. {_remedy()}"
         )
 
     def _leaf_from(self, letter: int) -> int:
@@ -142,3 +141,7 @@ def _share_out(leaves: Sequence[_Leaf], words: Sequence[str], start: int) -> lis
         sums[last][1] += leaf.counts.left_corner
         sums[last][2] += leaf.counts.bottom_up
     return [NodeCounts(word, *three) for word, three in zip(words, sums, strict=True)]
+
+
+def _remedy() -> str:
+    return f"Give {option('trees')} a tree for every sentence, with the same letters and digits."

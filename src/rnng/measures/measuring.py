@@ -7,6 +7,7 @@ import numpy as np
 
 from rnng.errors import RnngError, did_you_mean
 from rnng.measures.definitions import MEASURES, AfterWord, Evidence, Measure, Needs
+from rnng.messages import option
 
 
 def names_in(asked: str | Iterable[str]) -> list[str]:
@@ -24,7 +25,9 @@ def choose(asked: str | Iterable[str], offered: Collection[Needs], model: str) -
             raise RnngError(f"There is no measure {name!r}. {did_you_mean(name, able) or remedy}")
         if name not in able:
             needs = MEASURES[name].needs
-            remedy = "Give them as --trees FILE." if needs == "a tree" else remedy
+            remedy = (
+                f"Give them as {option('trees', metavar='FILE')}." if needs == "a tree" else remedy
+            )
             raise RnngError(f"{model} has no measure {name!r}, which needs {needs}. {remedy}")
     return [MEASURES[name] for name in dict.fromkeys(["surprisal", *names])]
 

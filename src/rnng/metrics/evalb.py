@@ -1,17 +1,17 @@
 """EVALB's files: pairing gold and test trees as they are written, and printing the report."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rnng.errors import RnngError
 from rnng.io.files import STANDARD_INPUT, PathLike, display_name, locate, read_lines
-from rnng.messages import get_logger
 from rnng.metrics.brackets import SentenceScore, Status, Summary, compare
 from rnng.metrics.parameters import COLLINS, Parameters
 from rnng.trees.tree import Leaf, Tree, parse_brackets
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _RULE = "=" * 76
 _HEADING = (

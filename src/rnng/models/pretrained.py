@@ -17,6 +17,7 @@ from rnng.engine.tensors import as_index, take
 from rnng.errors import RnngError, need_extra
 from rnng.io.progress import is_quiet
 from rnng.layers.dropout import quicken_dropout
+from rnng.messages import option
 from rnng.models.lexicon import EncoderParts
 from rnng.models.protocols import Words
 from rnng.text.typography import as_meant
@@ -35,7 +36,7 @@ def fetch(name: str, layers: int | None = None) -> tuple[EncoderParts, dict[str,
 
     With `layers`, only so many of the lowest are kept.
     """
-    need_extra("encoder", "--encoder", "transformers")
+    need_extra("encoder", option("encoder"), "transformers")
     from transformers import AutoModel, AutoTokenizer
     from transformers.utils import logging as their_logging
 
@@ -45,12 +46,17 @@ def fetch(name: str, layers: int | None = None) -> tuple[EncoderParts, dict[str,
         splitter = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
     except Exception as error:  # each tokenizer and model has errors of its own
-        raise RnngError(f"--encoder {name} cannot be loaded: {_first_line(error)}") from None
+        raise RnngError(
+            f"{option('encoder', name)} cannot be loaded: {_first_line(error)}"
+        ) from None
     if model.config.is_encoder_decoder or not splitter.is_fast:
-        raise RnngError(f"--encoder {name}: give an encoder with a fast tokenizer, such as BERT.")
+        raise RnngError(
+            f"{option('encoder', name)}: give an encoder with a fast tokenizer, such as BERT."
+        )
     if layers and layers > model.config.num_hidden_layers:
         raise RnngError(
-            f"--encoder {name} has {model.config.num_hidden_layers} layers. Lower encoder_layers."
+            f"{option('encoder', name)} has {model.config.num_hidden_layers} layers. "
+            "Lower encoder_layers."
         )
     if layers:
         model.config.num_hidden_layers = layers

@@ -1,6 +1,7 @@
 """Write the tables and figures of what a model has learnt about a treebank's phrases."""
 
 import json
+import logging
 import os
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -10,14 +11,13 @@ from typing import Any, get_args
 from rnng.analysis import attention
 from rnng.analysis.attention import Row
 from rnng.analysis.phrase_map import PhraseMap, map_phrases
-from rnng.analysis.phrases import NO_ATTENTION, compose, composer
+from rnng.analysis.phrases import compose, composer, no_attention
 from rnng.choices import MAX_POINTS, PictureFormat
 from rnng.dependencies.heads import load_rules
 from rnng.errors import RnngError, need_extra
 from rnng.io.files import PathLike
 from rnng.io.progress import tracked
 from rnng.io.saving import write_atomically
-from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
 from rnng.storage.card import identify
 from rnng.tables.writing import write_table
@@ -25,7 +25,7 @@ from rnng.transitions.space import ActionSpace
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Treebank
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 MAX_WORDS = 500_000  # every phrase's vector is held at once
 
@@ -68,7 +68,7 @@ def analyze(
     }
     if not bundle.settings.design.attention:
         stale = " The other files there are not its own." if (out / "heads.tsv").exists() else ""
-        logger.warning(f"{NO_ATTENTION} Only the phrase map is written.{stale}")
+        logger.warning(f"{no_attention()} Only the phrase map is written.{stale}")
     elif groups := attention.by_label(phrases):
         spread, agreement = attention.perplexities(groups), attention.head_agreement(groups, rules)
         tables |= {"attention": spread, "heads": agreement}

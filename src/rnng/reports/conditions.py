@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rnng.errors import RnngError
+from rnng.messages import option
 from rnng.tables.alignment import Alignment
 from rnng.tables.table import Table, fold
 from rnng.text.prose import Word, split_sentences
@@ -42,7 +43,9 @@ Sentences = list[tuple[Point, ...]]
 def labels(table: Table, condition: Sequence[str], region: str | None) -> list[tuple[str, str]]:
     """Each row's region and condition. A column that is called `region` is the default."""
     if region is not None and not condition:
-        raise RnngError("--region is for a plot of means. Add --condition NAME.")
+        raise RnngError(
+            f"{option('region')} is for a plot of means. Add {option('condition', metavar='NAME')}."
+        )
     if region is None and condition and "region" in map(fold, table.header):
         region = "region"
     regions = [""] * len(table.rows) if region is None else table.texts(region)

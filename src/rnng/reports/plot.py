@@ -1,6 +1,7 @@
 """Surprisal curves, to compare sentences word by word, or conditions region by region."""
 
 import io
+import logging
 import math
 import warnings
 from collections import defaultdict
@@ -15,14 +16,14 @@ from rnng.choices import PictureFormat, Unit
 from rnng.errors import RnngError, need_extra
 from rnng.io.files import PathLike
 from rnng.io.saving import check_writable, write_atomically
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.reports.conditions import Mean, Sentences, means
 from rnng.trees.svg import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Curve = Sequence[tuple[str, float | None]]
 """A sentence's words, each with its surprisal if it has one."""
@@ -85,7 +86,10 @@ def plot_surprisal(sentences: Sequence[Curve], path: PathLike, unit: Unit) -> No
         for number, sentence in enumerate(sentences, 1)
         if sentence
     ]
-    remedy = "Give fewer or shorter ones, or compare a table's means with --condition NAME."
+    remedy = (
+        "Give fewer or shorter ones, "
+        f"or compare a table's means with {option('condition', metavar='NAME')}."
+    )
     _check(lines, path, f"sentences of {MAX_WORDS} tokens", remedy)
     _save(lines, [], path, f"Surprisal ({unit})")
 
@@ -102,7 +106,7 @@ def plot_table(sentences: Sentences, path: PathLike, unit: Unit, by_condition: b
         cells = [one or _NO_MEAN for one in found]
         words, values = [_label(one.words) for one in cells], [one.mean for one in cells]
         lines.append(_Line(_label(name), words, values, [(one.low, one.high) for one in cells]))
-    remedy = "Check the columns of --condition and --region."
+    remedy = f"Check the columns of {option('condition')} and {option('region')}."
     _check(lines, path, f"conditions of {MAX_WORDS} regions", remedy)
     _save(lines, list(map(_label, regions)), path, f"Mean surprisal ({unit}), 95% interval")
 

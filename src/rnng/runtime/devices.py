@@ -8,6 +8,7 @@ import torch
 
 from rnng.errors import Killed, RnngError, is_out_of_memory
 from rnng.io.files import is_count
+from rnng.messages import option
 
 _OLDEST_FOR_MPS = "2.10"  # it brought `embedding_bag` there, as 2.8 did `index_copy`
 
@@ -23,11 +24,11 @@ def choose_device(name: str) -> torch.device:
     if kind not in counts or not is_count(number or "0"):
         raise RnngError(f"Unknown device {name!r}. Choose auto, cpu, cuda, cuda:N or mps.")
     if int(number or 0) >= counts[kind]():
-        raise RnngError(f"PyTorch finds no device {name} here. Use --device cpu.")
+        raise RnngError(f"PyTorch finds no device {name} here. Use {option('device', 'cpu')}.")
     if kind == "mps" and torch.__version__ < _OLDEST_FOR_MPS:  # PyTorch compares it as a version
         raise RnngError(
-            f"--device mps needs PyTorch {_OLDEST_FOR_MPS} or later, and this is "
-            f"{torch.__version__}. Upgrade torch, or use --device cpu."
+            f"{option('device', 'mps')} needs PyTorch {_OLDEST_FOR_MPS} or later, "
+            f"and this is {torch.__version__}. Upgrade torch, or use {option('device', 'cpu')}."
         )
     if kind == "cuda" and number:
         torch.cuda.set_device(name)

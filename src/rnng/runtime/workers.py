@@ -21,6 +21,7 @@ import torch
 from rnng.errors import Killed
 from rnng.io import progress
 from rnng.io.stopping import Stopped
+from rnng.messages import command_option, option
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -78,7 +79,8 @@ def _in_processes(work: Callable[[Job], Result], jobs: list[Job], workers: int) 
         return _run(pool, _do_inherited, list(range(len(jobs))))
     except BrokenExecutor:
         raise Killed(
-            "A search was killed, perhaps for lack of memory. Lower --batch-size or --threads."
+            "A search was killed, perhaps for lack of memory. "
+            f"Lower {option('batch_size')} or {command_option('threads')}."
         ) from None
 
 

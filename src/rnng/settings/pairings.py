@@ -1,12 +1,13 @@
 """What to say of settings that do not go together: a refusal, or a warning of no effect."""
 
+import logging
 from collections.abc import Iterable
 
 from rnng.errors import RnngError
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.settings.schema import Settings
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 
 def check(settings: Settings, given: Iterable[str]) -> None:
@@ -17,7 +18,7 @@ def check(settings: Settings, given: Iterable[str]) -> None:
     for name in given:
         value, need = getattr(settings, name), settings.unmet_need(name)
         if need and need.refusal and value != Settings.model_fields[name].default:
-            raise RnngError(need.refusal.format(name=name, arch=settings.arch))
+            raise RnngError(need.refusal(name, settings.arch))
         if need and value:
             idle.setdefault(_choice(settings, need.other), []).append(name)
     for choice, names in idle.items():
@@ -26,10 +27,8 @@ def check(settings: Settings, given: Iterable[str]) -> None:
 
 
 def _choice(settings: Settings, name: str) -> str:
-    flag, value = f"--{name.replace('_', '-')}", getattr(settings, name)
-    if not value:
-        return f"without {flag}"
-    return f"with {flag}" if value is True else f"with {flag} {value}"
+    value = getattr(settings, name)
+    return f"with {option(name, value)}" if value else f"without {option(name)}"
 
 
 def conflict(settings: Settings) -> str | None:
@@ -37,20 +36,28 @@ def conflict(settings: Settings) -> str | None:
     settings = settings.pruned()
     arch, design = settings.arch, settings.design
     if design.transformer and settings.transitions != "top-down":
-        return f"--arch {arch} is always top-down. Drop --transitions."
+        return f"{option('arch', arch)} is always top-down. Drop {option('transitions')}."
     if settings.transitions == "bottom-up" and not design.stack:
-        return "--transitions bottom-up chooses from the stack. Use another --arch."
+        return (
+            f"{option('transitions', 'bottom-up')} chooses from the stack. "
+            f"Use another {option('arch')}."
+        )
     if design.transformer and settings.width % settings.attention_heads:
         return "The width must be a multiple of attention_heads."
     if design.family == "chart" and not settings.encoder:
-        return f"--arch {arch} reads with a pretrained encoder. Add --encoder NAME."
+        return (
+            f"{option('arch', arch)} reads with a pretrained encoder. "
+            f"Add {option('encoder', metavar='NAME')}."
+        )
     if settings.vocabulary == "subwords":
         if design.latent or design.family in ("discriminative", "chart"):
-            return f"--arch {arch} brackets whole words. Use --vocabulary words."
+            return (
+                f"{option('arch', arch)} brackets whole words. Use {option('vocabulary', 'words')}."
+            )
         if settings.clusters:
-            return "--clusters are of whole words. Use --vocabulary words."
+            return f"{option('clusters')} are of whole words. Use {option('vocabulary', 'words')}."
     needs_trees = settings.supervised if design.latent else design.family != "sequential"
     if needs_trees and settings.input != "trees":
-        who = "--supervised" if design.latent else f"--arch {arch}"
-        return f"{who} learns from trees, not from text. Drop --input {settings.input}."
+        who = option("supervised", True) if design.latent else option("arch", arch)
+        return f"{who} learns from trees, not from text. Drop {option('input', settings.input)}."
     return None

@@ -10,7 +10,6 @@ from spacy.tokens import Doc, Span, Token
 from rnng.api.jobs.opening import ModelSource
 from rnng.api.jobs.parsing import Annotator, Tokenised
 from rnng.io.files import PathLike
-from rnng.messages import speaking
 from rnng.spacy.attributes import register, words_of
 from rnng.trees.tree import Tree
 
@@ -23,8 +22,7 @@ class Component:
         backbone: PathLike | None,
         options: dict[str, Any],
     ) -> None:
-        with speaking("python"):
-            self._annotator = Annotator(ModelSource(model, device, backbone), options)
+        self._annotator = Annotator(ModelSource(model, device, backbone), options)
         register()
 
     def __call__(self, doc: Doc) -> Doc:
@@ -34,10 +32,9 @@ class Component:
         supply = iter(docs)
         while batch := list(islice(supply, batch_size)):
             spans = [list(_sentences(doc)) for doc in batch]
-            with speaking("python"):
-                results = self._annotator.read(map(_tokenised, some) for some in spans)
-                for span, result in zip(chain.from_iterable(spans), results, strict=True):
-                    _annotate(span, *result)
+            results = self._annotator.read(map(_tokenised, some) for some in spans)
+            for span, result in zip(chain.from_iterable(spans), results, strict=True):
+                _annotate(span, *result)
             yield from batch
 
 

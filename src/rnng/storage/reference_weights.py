@@ -9,8 +9,8 @@ from rnng.errors import RnngError
 
 NOT_COVERED = (
     "The reference model is the top-down RNNG of Dyer et al. (2016), with or without its ablations."
-    " Give a model of --arch full, stack-only, no-history, no-buffer or no-stack, trained top-down"
-    " and with no pretrained network; rnng.load opens any other."
+    " Give a model whose `arch` is full, stack-only, no-history, no-buffer or no-stack, trained"
+    " top-down and with no pretrained network; rnng.load opens any other."
 )
 
 _RENAMED = {

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, display_name, locate, plain_name, read_lines
+from rnng.messages import option
 from rnng.suites.suite import Suite, whole_sentence_item
 
 
@@ -19,7 +20,7 @@ def read_alternating(path: PathLike, encoding: str, good_first: bool) -> list[Su
     if tabbed := next((line for line in lines if "\t" in line.sentence), None):
         raise RnngError(
             f"{locate(path, tabbed.number)}: has a tab, so it is no bare sentence. "
-            "Use --layout labelled or columns."
+            f"Use {option('layout', 'labelled', 'columns')}."
         )
     if len(lines) % 2:
         raise RnngError(
@@ -41,7 +42,8 @@ def read_labelled(path: PathLike, encoding: str, labels: tuple[str, str] | None)
         if label.casefold() not in sides:
             raise RnngError(
                 f"{locate(path, number)}: starts with {label[:40]!r}, not {' or '.join(names)}. "
-                "Name other labels with --good and --bad, and delete any heading."
+                f"Name other labels with {option('good')} and {option('bad')}, "
+                "and delete any heading."
             )
         if "\t" in "".join(sentence):
             raise RnngError(

@@ -1,6 +1,7 @@
 """Find the suites among files and folders, and tell which kind each is."""
 
 import json
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from typing import get_args
 from rnng.choices import PairLayout
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, display_name, list_files, plain_name, read_lines, real_path
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.suites.agreement import read_linzen
 from rnng.suites.lines import read_alternating, read_labelled
 from rnng.suites.pairs import read_blimp, read_marvin_linzen, read_named_pairs
@@ -19,7 +20,7 @@ from rnng.suites.suite import Suite
 from rnng.suites.syntaxgym import read_syntaxgym
 from rnng.suites.tabular import GOOD_AND_BAD, read_tabular
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Reader = Callable[[PathLike, str], list[Suite]]
 
@@ -41,9 +42,14 @@ class Pairs:
             choices = ", ".join(get_args(PairLayout))
             raise RnngError(f"Unknown layout {self.layout!r}. Choose from {choices}.")
         if (self.good is None) != (self.bad is None) or (self.good and self.good == self.bad):
-            raise RnngError("--good and --bad go together, and name different things.")
+            raise RnngError(
+                f"{option('good')} and {option('bad')} go together, and name different things."
+            )
         if self.good is not None and self.layout in ("good-first", "bad-first"):
-            raise RnngError(f"--layout {self.layout} has no names. Leave out --good and --bad.")
+            raise RnngError(
+                f"{option('layout', self.layout)} has no names. "
+                f"Leave out {option('good')} and {option('bad')}."
+            )
 
     @property
     def on_lines(self) -> bool:
@@ -84,7 +90,7 @@ def _find(path: PathLike, suffixes: Sequence[str]) -> Iterator[PathLike]:
         if not files:
             raise RnngError(
                 f"{path} holds no suite. Their names end in {' '.join(SUFFIXES)} or, "
-                f"with --layout, in {' '.join(_LINE_SUFFIXES)}"
+                f"with {option('layout')}, in {' '.join(_LINE_SUFFIXES)}"
             )
     for file in files:
         # Linzen's two files are one suite, which goes by the name of its answers.
@@ -137,7 +143,8 @@ def _json_reader(path: PathLike, encoding: str) -> Reader:
                     return partial(read_named_pairs, good=good, bad=bad)
             if _suffix(path) == ".jsonl":
                 raise RnngError(
-                    f"{display_name(path)}: name the keys of the two sentences with --good and "
-                    f"--bad, from {', '.join(map(repr, list(record)[:30]))}."
+                    f"{display_name(path)}: name the keys of the two sentences with "
+                    f"{option('good')} and {option('bad')}, "
+                    f"from {', '.join(map(repr, list(record)[:30]))}."
                 )
     return read_syntaxgym if _suffix(path) == ".json" else read_blimp

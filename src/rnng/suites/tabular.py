@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from rnng.errors import RnngError
 from rnng.io.files import STANDARD_INPUT, PathLike, display_name, plain_name
+from rnng.messages import option
 from rnng.suites.agreement import gulordava_suite
 from rnng.suites.suite import Suite, whole_sentence_item
 from rnng.tables.reading import read_table
@@ -51,6 +52,6 @@ def _find_table(path: PathLike, encoding: str) -> tuple[str, Table]:
             found = error.found
     raise RnngError(
         f"{display_name(path)}: a table of pairs needs a header with the columns `good` and `bad`. "
-        f"This one has {found}. Name the two with --good and --bad or, if a pair is on two lines, "
-        "use --layout labelled, good-first or bad-first."
+        f"This one has {found}. Name the two with {option('good')} and {option('bad')} or, "
+        f"if a pair is on two lines, use {option('layout', 'labelled')}, good-first or bad-first."
     )

@@ -1,5 +1,6 @@
 """From the rows of a table to sentences, and from their tokens back to the rows."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,6 @@ from itertools import count
 from typing import Any, TypeVar
 
 from rnng.choices import Context, Tokeniser
-from rnng.messages import get_logger
 from rnng.tables.plan import Plan
 from rnng.tables.steps.cells import read_cells
 from rnng.tables.steps.doubts import check_texts
@@ -22,7 +22,7 @@ from rnng.tables.steps.texts import Text, find_texts
 from rnng.tables.table import Row, Table, fold
 from rnng.text.sentences import Sentence
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 

@@ -1,5 +1,6 @@
 """Reading CSV, TSV and their like."""
 
+import logging
 import re
 from collections.abc import Sequence
 from statistics import mode
@@ -7,12 +8,12 @@ from statistics import mode
 from rnng.choices import Quoting
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, display_name, is_count, locate
-from rnng.messages import get_logger
+from rnng.messages import command_option
 from rnng.tables import layout
 from rnng.tables.quoting import Lines, Record, cells_of_any_length, split_alone, split_cells
 from rnng.tables.table import Row, Table, column_number, fold, missing_column
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _DELIMITERS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
 _SPELLINGS = _DELIMITERS | {"\\t": "\t", "space": " "}
@@ -127,7 +128,7 @@ def _choose(
     if len(choices) > 1:
         raise RnngError(
             f"{name}: its cells may be separated by {choices[0][0]!r} or by {choices[1][0]!r}. "
-            "Say which with --delimiter."
+            f"Say which with {command_option('delimiter')}."
         )
     return (choices or list(headers))[0]
 

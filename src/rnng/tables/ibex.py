@@ -1,5 +1,6 @@
 """Results of Ibex and PCIbex: lines of several kinds, whose columns the comments between name."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,11 +11,10 @@ import regex
 
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, display_name, is_count, locate
-from rnng.messages import get_logger
 from rnng.tables.quoting import Lines
 from rnng.tables.table import SheetCell, Table
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 ESCAPE = regex.compile(r"%(?:2[237C]|0[9AD])")  # what Ibex writes for , " # ' and line ends
 _COLUMN = re.compile(r"#\s+(?:Col\. (\d{1,3}):|(\d{1,3})\.) (.*?)\.?")

@@ -1,13 +1,14 @@
 """Where the table lies among the rows of a file: below any title, and above empty rows."""
 
+import logging
 from collections.abc import Sequence
 
 from rnng.errors import RnngError
-from rnng.messages import get_logger
+from rnng.messages import command_option
 from rnng.tables.table import Row, Table, column_number, fold, text_of, to_number
 from rnng.text.prose import ends_in_stop
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 TOP = 50  # the header is among so many rows
 
@@ -64,7 +65,8 @@ def warn_if_header_is_data(table: Table, column: str) -> None:
     counts = fold(column) not in map(fold, headings) and any(map(to_number, headings))
     if column_number(column) and (counts or any(map(ends_in_stop, headings))):
         logger.warning(
-            f"{table.name}: the first row is taken for a header. If it is data, use --no-header."
+            f"{table.name}: the first row is taken for a header. "
+            f"If it is data, use {command_option('no_header')}."
         )
 
 

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from rnng.choices import Rows
 from rnng.errors import RnngError
+from rnng.messages import option
 
 _REPEATABLE = "column", "group", "skip", "separator"
 
@@ -40,19 +41,23 @@ class Plan:
 
     def __post_init__(self) -> None:
         if not self.column:
-            raise RnngError("Name the table's column of words with --column.")
+            raise RnngError(f"Name the table's column of words with {option('column')}.")
         if self.rows not in get_args(Rows):
             raise RnngError(f"Unknown kind of rows {self.rows!r}. Choose auto, words or sentences.")
         if len(self.column) > 1 and self.rows == "words":
-            raise RnngError("Several columns give a row for each word. Leave out --rows.")
+            raise RnngError(
+                f"Several columns give a row for each word. Leave out {option('rows')}."
+            )
         if self.context_column is not None and self.pause:
-            raise RnngError("With --context-column rows stand alone. Leave out --pause.")
+            raise RnngError(
+                f"With {option('context_column')} rows stand alone. Leave out {option('pause')}."
+            )
         if self.pause is not None and not (
             isinstance(self.pause, int | float) and 0 < self.pause < math.inf
         ):
-            raise RnngError("--pause is a number of seconds above 0, such as 0.5.")
+            raise RnngError(f"{option('pause')} is a number of seconds above 0, such as 0.5.")
         if "" in self.separator:
-            raise RnngError("--separator is empty. Give a mark, such as _ or /.")
+            raise RnngError(f"{option('separator')} is empty. Give a mark, such as _ or /.")
 
     @property
     def keys(self) -> list[str]:

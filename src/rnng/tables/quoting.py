@@ -5,6 +5,7 @@ would merge every row from `"Hello` to `there"`. So both readings are made, and 
 """
 
 import csv
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -12,9 +13,9 @@ from typing import NamedTuple
 from rnng.choices import Quoting
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate
-from rnng.messages import get_logger
+from rnng.messages import command_option
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Lines = Sequence[tuple[int, str]]
 
@@ -86,8 +87,8 @@ def _unquote(lines: Lines, delimiter: str, padded: bool, path: PathLike) -> Iter
         if "expected after" in str(error):
             fault = "is left open, or a space or more text follows its closing mark"
         raise RnngError(
-            f"{locate(path, line)}: a quoted cell {fault}. "
-            "Mend it or, if the marks belong to the words, use --quoting none."
+            f"{locate(path, line)}: a quoted cell {fault}. Mend it or, "
+            f"if the marks belong to the words, use {command_option('quoting', 'none')}."
         ) from None
 
 
@@ -109,7 +110,8 @@ def _is_quoted(quoted: list[Record], literal: list[Record], delimiter: str, path
         if whole_rows or _may_hide_rows(row, delimiter, width):
             raise RnngError(
                 f"{locate(path, row.line)}: the quotation marks from here to line {row.last_line} "
-                "may enclose one cell or belong to words. Use --quoting quoted or --quoting none."
+                "may enclose one cell or belong to words. "
+                f"Use {command_option('quoting', 'quoted')} or {command_option('quoting', 'none')}."
             )
     if tall or _has_doubled_marks(literal):
         return True
@@ -129,8 +131,9 @@ def _warn_of_needless_marks(literal: list[Record], path: PathLike) -> None:
             if cell.startswith('"') and cell not in _BLANKS and not (is_csv and "," in cell):
                 logger.warning(
                     f"{locate(path, line)}: the quotation marks of {cell[:40]} and its like are "
-                    "taken to enclose cells, and are not scored. If they belong to the words, use "
-                    "--quoting none, and if not, --quoting quoted."
+                    "taken to enclose cells, and are not scored. "
+                    f"If they belong to the words, use {command_option('quoting', 'none')}, "
+                    f"and if not, {command_option('quoting', 'quoted')}."
                 )
                 return
 

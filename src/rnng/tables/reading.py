@@ -6,6 +6,7 @@ from typing import get_args
 from rnng.choices import Quoting, TableInput
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, display_name, read_lines
+from rnng.messages import command_option, option
 from rnng.tables import ibex
 from rnng.tables.delimited import read_delimited
 from rnng.tables.table import MissingColumn, Table
@@ -27,14 +28,16 @@ def read_rows(
 ) -> Table:
     """Read any input that comes back as rows. A program's own file needs no `column`."""
     if tier is not None and input != "textgrid":
-        raise RnngError("--tier is for --input textgrid.")
+        raise RnngError(f"{option('tier')} is for {option('input', 'textgrid')}.")
     lines = None
     if input == "ibex" and not _is_workbook(path):
         lines = list(read_lines(path, encoding))
     if input in ("textgrid", "whisper") or (lines and ibex.has_comments(lines)):
         if delimiter or quoting != "auto" or sheet or no_header:
             raise RnngError(
-                "--delimiter, --quoting, --sheet and --no-header are for --input table."
+                f"{command_option('delimiter')}, {command_option('quoting')}, "
+                f"{command_option('sheet')} and {command_option('no_header')} are for "
+                f"{option('input', 'table')}."
             )
         if lines:
             return ibex.read_results(path, lines)
@@ -46,7 +49,7 @@ def read_rows(
     if column is None:
         raise RnngError(
             f"{display_name(path)}: no comments name its columns, as those of Ibex's results do. "
-            "If it is a table with a header, name its column of words with --column."
+            f"If it is a table with a header, name its column of words with {option('column')}."
         )
     if lines is not None and sheet is None:
         table = read_delimited(path, lines, column, delimiter, quoting, no_header)
@@ -78,23 +81,33 @@ def read_table(
     if quoting not in get_args(Quoting):
         raise RnngError(f"Unknown quoting {quoting!r}. Choose auto, quoted or none.")
     if no_header and not column.isdecimal():
-        raise RnngError("With --no-header columns have no names. Give --column a number, from 1.")
+        raise RnngError(
+            f"With {command_option('no_header')} columns have no names. "
+            f"Give {option('column')} a number, from 1."
+        )
     if suffix in (".xlsb", ".ods", ".numbers") or (suffix == ".xls" and _is_binary(Path(path))):
         raise RnngError(f"{name}: {suffix} workbooks cannot be read. Save it as xlsx or CSV.")
     if _is_workbook(path):
         from rnng.tables.workbooks import read_workbook
 
         if delimiter or quoting != "auto":
-            raise RnngError(f"{name} is a workbook. Leave out --delimiter and --quoting.")
+            raise RnngError(
+                f"{name} is a workbook. Leave out {command_option('delimiter')} and "
+                f"{command_option('quoting')}."
+            )
         return read_workbook(Path(path), column, sheet, no_header)
     if sheet is not None:
-        raise RnngError(f"{name} is not an xlsx file, so it has no sheets. Leave out --sheet.")
+        raise RnngError(
+            f"{name} is not an xlsx file, so it has no sheets. Leave out {command_option('sheet')}."
+        )
     lines = list(read_lines(path, encoding))
     try:
         return read_delimited(path, lines, column, delimiter, quoting, no_header)
     except MissingColumn:
         if any("Columns below this comment" in text for _, text in lines):
-            raise RnngError(f"{name} holds Ibex's results. Use --input ibex.") from None
+            raise RnngError(
+                f"{name} holds Ibex's results. Use {option('input', 'ibex')}."
+            ) from None
         raise
 
 

@@ -1,5 +1,6 @@
 """A user's table, whatever it was read from."""
 
+import logging
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -10,9 +11,8 @@ from typing import Any
 
 from rnng.errors import RnngError
 from rnng.io.files import is_count
-from rnng.messages import get_logger
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Row = Sequence[object]
 
@@ -58,13 +58,13 @@ class Table:
         index = self.index(column)
         return [_unescaped(text_of(row[index])) for row in self.rows]
 
-    def numbers(self, column: str, rows: Iterable[int], option: str) -> dict[int, float]:
+    def numbers(self, column: str, rows: Iterable[int], needed_by: str) -> dict[int, float]:
         """The numbers that an option needs in these rows."""
         cells, numbers = self.texts(column), {}
         for row in rows:
             if (number := to_number(cells[row])) is None:
                 raise RnngError(
-                    f"{self.place(row)}: {option} needs a number under {column!r}, "
+                    f"{self.place(row)}: {needed_by} needs a number under {column!r}, "
                     f"and this is {cells[row]!r}. Mend it."
                 )
             numbers[row] = number

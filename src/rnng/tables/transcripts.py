@@ -1,6 +1,7 @@
 """Timed words, from Praat's TextGrids and from Whisper, as the rows of a BIDS events file."""
 
 import json
+import logging
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,10 +13,10 @@ from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, ValidationErro
 
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, display_name, locate, read_lines
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.tables.table import SheetCell, Table, fold
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _TIER_OF_WORDS = re.compile(r"(?:^|[\W_])words?$|^ort\b")
 _DIGITS = 6  # of a second; more would only show the rounding of a subtraction
@@ -104,7 +105,7 @@ def _choose_tier(name: str, tiers: list[dict[str, Any]], wanted: str | None) -> 
         found = found or [tier for n, tier in enumerate(tiers, 1) if str(n) == wanted]
     if len(found) != 1:
         names = ", ".join(f"{n} {tier['name']!r}" for n, tier in enumerate(tiers, 1))
-        raise RnngError(f"{name}: choose the tier of words with --tier, from {names}.")
+        raise RnngError(f"{name}: choose the tier of words with {option('tier')}, from {names}.")
     return found[0]
 
 

@@ -16,6 +16,7 @@ from openpyxl.utils import get_column_letter
 
 from rnng.errors import RnngError
 from rnng.io.saving import at_once, started, whole_file
+from rnng.messages import command_option
 from rnng.tables import layout
 from rnng.tables.table import Row, SheetCell, Table, fold, missing_column
 
@@ -82,7 +83,7 @@ def _choose(
     if len(starts) > 1:
         raise RnngError(
             f"{path}: the sheets {', '.join(map(repr, starts))} each have a column {column!r}. "
-            "Choose one with --sheet."
+            f"Choose one with {command_option('sheet')}."
         )
     return starts.popitem()
 

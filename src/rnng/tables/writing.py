@@ -1,6 +1,7 @@
 """Writing a table as its rows come."""
 
 import csv
+import logging
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -12,10 +13,9 @@ from rnng.errors import RnngError
 from rnng.io.extensions import extension, warn_if_misnamed
 from rnng.io.files import COMPRESSED, PathLike
 from rnng.io.saving import started, text_file
-from rnng.messages import get_logger
 from rnng.tables.table import Row, text_of, to_number
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 TABLE_EXTENSIONS = (".tsv", ".csv", ".xlsx")
 

@@ -1,5 +1,6 @@
 """Which of the measures that a user asks for a model gives."""
 
+import logging
 from collections.abc import Iterable
 
 from rnng.choices import Unit
@@ -8,10 +9,10 @@ from rnng.lm.language_model import LanguageModel
 from rnng.measures import definitions as declared
 from rnng.measures.columns import Columns, nats_per
 from rnng.measures.measuring import choose, names_in
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.text.frequencies import LANGUAGE_OF_TOKENISER, check_language
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 MAX_SPILLOVER = 100
 
@@ -26,7 +27,7 @@ def choose_columns(
 ) -> Columns:
     nats_per(unit)
     if spillover not in range(MAX_SPILLOVER + 1):
-        raise RnngError(f"--spillover is a number of rows, from 0 to {MAX_SPILLOVER}.")
+        raise RnngError(f"{option('spillover')} is a number of rows, from 0 to {MAX_SPILLOVER}.")
     names, offers = names_in(asked), model.offers
     if given_trees or "the best parse" in offers:
         offers |= {"a tree"}
@@ -36,7 +37,10 @@ def choose_columns(
     measures = choose(names, offers, model.kind)
     if declared.frequency not in measures:
         if language is not None:
-            raise RnngError("--language is for the measure `frequency`. Add it to --measures.")
+            raise RnngError(
+                f"{option('language')} is for the measure `frequency`. "
+                f"Add it to {option('measures')}."
+            )
         return Columns(measures, unit, int(spillover), None, given_trees)
     try:
         language = _language(model, language)
@@ -53,5 +57,7 @@ def _language(model: LanguageModel, given: str | None) -> str | None:
     language = given or LANGUAGE_OF_TOKENISER.get(model.tokeniser)
     check_language(language)
     if given is None and model.bundle is None:
-        logger.warning("`frequency` takes the text to be English. If it is not, give --language.")
+        logger.warning(
+            f"`frequency` takes the text to be English. If it is not, give {option('language')}."
+        )
     return language

@@ -1,5 +1,6 @@
 """Two models, or two parsers' trees, on one treebank. Trees alone need no PyTorch."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +12,7 @@ from rnng.errors import RnngError
 from rnng.io.files import COMPRESSED, STANDARD_INPUT, PathLike
 from rnng.io.progress import tracked
 from rnng.lm.gold import gold_treebank
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.metrics.comparison import Output, compare_outputs
 from rnng.metrics.parameters import read_parameters
 from rnng.metrics.parses import read_parses, take_parses
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from rnng.lm.language_model import LanguageModel
     from rnng.lm.reader import Reader
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 System: TypeAlias = "LanguageModel | PathLike | Iterable[Tree | None]"
 
@@ -52,7 +53,8 @@ def compare(
     seed = 1 if options.get("seed") is None else options["seed"]
     if resamples not in range(MIN_RESAMPLES, MAX_RESAMPLES + 1) or seed not in range(2**63):
         raise RnngError(
-            f"Give --resamples from {MIN_RESAMPLES:,} to {MAX_RESAMPLES:,}, and a --seed from 0."
+            f"Give {option('resamples')} from {MIN_RESAMPLES:,} to {MAX_RESAMPLES:,}, "
+            f"and a {option('seed')} from 0."
         )
     sources, systems = as_list(gold), {"a": a, "b": b}
     if sum(one == STANDARD_INPUT for one in [*sources, a, b] if isinstance(one, str)) > 1:
@@ -122,7 +124,7 @@ def _readers(
     used = [name for name, value in given.items() if value is not None and name != "seed"]
     if not models:
         if used:
-            raise RnngError(f"--{used[0].replace('_', '-')} is for models. Drop it.")
+            raise RnngError(f"{option(used[0])} is for models. Drop it.")
         return {}
     from rnng.lm.reader import Reader
 

@@ -9,6 +9,7 @@ from rnng.dependencies.convert import Arc, convert
 from rnng.dependencies.heads import HeadRules, load_rules
 from rnng.errors import RnngError
 from rnng.io.files import PathLike
+from rnng.messages import option
 from rnng.metrics.attachment import check_alignment, score_attachments
 from rnng.trees.tree import Tree
 
@@ -25,7 +26,9 @@ def converter(heads: PathLike | None, bundle: "Bundle | None" = None) -> Convert
         rules = load_rules(heads) if heads else _content_rules()
         return lambda tree: convert(tree, rules)
     if bundle is None:
-        raise RnngError("--heads attention needs a model. Use `rnng parse` or `rnng evaluate`.")
+        raise RnngError(
+            f"{option('heads', 'attention')} needs a model. Use `rnng parse` or `rnng evaluate`."
+        )
     from rnng.analysis.attention import most_attended  # only these need PyTorch
     from rnng.analysis.phrases import compose, composer
 

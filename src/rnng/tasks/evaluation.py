@@ -16,6 +16,7 @@ from rnng.io.files import PathLike
 from rnng.io.progress import tracked
 from rnng.lm.language_model import LanguageModel, SentenceResult
 from rnng.lm.reader import Reader, log_failure
+from rnng.messages import option
 from rnng.metrics.brackets import score_parses
 from rnng.metrics.parameters import Parameters, read_parameters
 from rnng.metrics.punctuation import parameters_for
@@ -45,7 +46,10 @@ def evaluate(
     if dependencies is not None:
         model.require("parse")
     elif heads is not None:
-        raise RnngError("--heads is for dependencies. Add --dependencies FILE.conllu.")
+        raise RnngError(
+            f"{option('heads')} is for dependencies. "
+            f"Add {option('dependencies', metavar='FILE.conllu')}."
+        )
     reader = Reader.of(model, "evaluate" if candidates is None else "rescore", options)
     rules = None if parameters is None else read_parameters(parameters, treebank.encoding)
     entries = list(treebank)

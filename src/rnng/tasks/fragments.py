@@ -1,5 +1,6 @@
 """The start of a sentence, as prediction and sampling take it."""
 
+import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -13,10 +14,10 @@ from rnng.lm.generation import Drawing, Sample
 from rnng.lm.language_model import LanguageModel
 from rnng.lm.options import Options
 from rnng.lm.sources import Splitter
-from rnng.messages import get_logger, no_effect
+from rnng.messages import no_effect, option
 from rnng.text.sentences import Sentence
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 
 def read_fragment(
@@ -43,13 +44,15 @@ def sample(
     if not 1e-6 <= temperature < math.inf:
         raise RnngError("The temperature must be at least 1e-6.")
     if not 0 <= count <= MAX_COUNT:
-        raise RnngError(f"The count may be 0 to {MAX_COUNT:,}. For more, run again with --seed.")
+        raise RnngError(
+            f"The count may be 0 to {MAX_COUNT:,}. For more, run again with {option('seed')}."
+        )
     start = read_fragment(model, prefix, input, options)
     if max_length < max(len(start.tokens), 1):
-        raise RnngError("The prefix is longer than a sample may be. Raise --max-length.")
+        raise RnngError(f"The prefix is longer than a sample may be. Raise {option('max_length')}.")
     for name in () if start.tokens else sorted(given.keys() - {"seed"}):
         if given[name] is not None:
-            logger.warning(no_effect(name, "without --prefix, as nothing is searched"))
+            logger.warning(no_effect(name, f"without {option('prefix')}, as nothing is searched"))
     room, rng = max_length - len(start.tokens), np.random.default_rng(options.seed)
     drawn = model.sample(start, options, Drawing(count, temperature, room, rng))
     cut = []
@@ -59,7 +62,7 @@ def sample(
         yield one
     if cut:
         logger.warning(
-            f"{len(cut)} of {count} samples were cut off at {max_length} words or in an "
-            f"endless word, the first being number {cut[0]}. "
-            "Raise --max-length, or change --temperature."
+            f"{len(cut)} of {count} samples were cut off at {max_length} words or in an endless "
+            f"word, the first being number {cut[0]}. "
+            f"Raise {option('max_length')}, or change {option('temperature')}."
         )

@@ -1,6 +1,7 @@
 """Per-word measures, in the units and the rows that users asked for."""
 
 import io
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -22,7 +23,7 @@ from rnng.measures.definitions import unlisted
 from rnng.measures.given_trees import GivenTrees
 from rnng.measures.table_rows import TableRows, endings, with_endings
 from rnng.measures.token_rows import token_rows
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.metrics.stability import Stability
 from rnng.tables.alignment import Alignment, align
 from rnng.tables.table import Table
@@ -30,7 +31,7 @@ from rnng.tasks.columns import choose_columns
 from rnng.text.sentences import Sentence
 from rnng.trees.treebank import Treebank
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _STATE = unlisted("state", "nothing", lambda model: model.state())
 
@@ -57,14 +58,17 @@ class SurprisalRun:
         self.columns = choose_columns(model, measures, unit, spillover, language, trees is not None)
         if recheck is not None and "a backbone" in reader.model.offers:
             raise RnngError(
-                f"No search changes the surprisal of {reader.model.kind}, so drop --recheck. To "
-                "check the beam's measures, run again with a larger --beam."
+                f"No search changes the surprisal of {reader.model.kind}, "
+                f"so drop {option('recheck')}. "
+                f"To check the beam's measures, run again with a larger {option('beam')}."
             )
         if recheck is not None and (reader.options.search is None or recheck < 2):
-            raise RnngError("--recheck widens a generator's search, by a factor of 2 or more.")
+            raise RnngError(
+                f"{option('recheck')} widens a generator's search, by a factor of 2 or more."
+            )
         if states is not None and (model.state_width is None or Path(states).suffix != ".npy"):
             raise RnngError(
-                "--states needs a neural language model, and a file name ending in .npy."
+                f"{option('states')} needs a neural language model, and a file name ending in .npy."
             )
 
         taken, rechecked = self.columns.of_model, RECHECKED if recheck else []
@@ -100,7 +104,10 @@ class SurprisalRun:
         limit, context = self.reader.options.max_tokens, self.reader.options.context
         alignment = align(table, tokeniser=tokeniser, max_tokens=limit, context=context, **layout)
         if self.eos and any(one.last_row is None for one in alignment.occurrences):
-            raise RnngError("With --context-column, a row need not end its sentence. Drop --eos.")
+            raise RnngError(
+                f"With {option('context_column')}, a row need not end its sentence. "
+                f"Drop {option('eos', True)}."
+            )
         ends = endings(self.columns) if self.eos else {}
         combine: dict[str, Combining] = {one.name: one.combine for one in self._of_model}
         combine |= dict.fromkeys(ends, "sum")
@@ -197,8 +204,9 @@ class SurprisalRun:
     def _sum_up(self) -> None:
         if self.unknown:
             logger.warning(
-                f"{self.unknown:,} of {self.tokens:,} tokens are unknown to the model, so their "
-                "surprisal is only that of a class of words. --measures unknown marks them."
+                f"{self.unknown:,} of {self.tokens:,} tokens are unknown to the model, "
+                "so their surprisal is only that of a class of words. "
+                f"{option('measures', 'unknown')} marks them."
             )
         if self.stability.tokens:
             logger.info(self.stability.describe(self.columns.unit))

@@ -1,6 +1,7 @@
 """A teacher parses raw text, passage by passage, into files of trees in the cache."""
 
 import json
+import logging
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -12,12 +13,11 @@ from rnng.io.claims import trying_turn
 from rnng.io.progress import Bar
 from rnng.io.saving import write_atomically
 from rnng.lm.reader import Reader
-from rnng.messages import get_logger
 from rnng.teaching.raw_text import Passage, RawText
 from rnng.text.prose import from_prose
 from rnng.text.vocabulary import comparable
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _LEFT_OUT = "in the dev trees", "too long", "not parsed"
 

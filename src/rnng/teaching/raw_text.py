@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, display_name, read_lines
+from rnng.messages import option
 from rnng.text.prose import ends_in_stop
 from rnng.text.scripts import count_scripts, strange_script
 
@@ -75,8 +76,9 @@ def survey(
             sample.update(passage.text[:_SAMPLE])
         if script := strange_script(count_scripts(sample), familiar):
             raise RnngError(
-                f"{display_name(path)}: this text is in {script} script, and the treebank is in "
-                f"{familiar.most_common(1)[0][0]}. Give --raw text in the treebank's language."
+                f"{display_name(path)}: this text is in {script} script, "
+                f"and the treebank is in {familiar.most_common(1)[0][0]}. "
+                f"Give {option('raw')} text in the treebank's language."
             )
     chosen, total = {}, 0
     for digest in sorted(sizes):
@@ -86,6 +88,6 @@ def survey(
     if total < _LEAST_SHARE * in_treebank:
         raise RnngError(
             f"About {total:,} words of raw text are too few to matter beside the treebank's "
-            f"{in_treebank:,}. Give --raw several times as many as that, or drop it."
+            f"{in_treebank:,}. Give {option('raw')} several times as many as that, or drop it."
         )
     return RawText(files, encoding, chosen)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rnng.choices import DESIGNS
 from rnng.errors import RnngError
+from rnng.messages import option
 from rnng.settings.recipes import Values
 from rnng.settings.schema import Card, Settings
 from rnng.training.settings import configure, initial_config
@@ -37,11 +38,20 @@ def share_out(given: Values, has_teacher: bool) -> Roles:
     start = initial_config(pupil)
     settings = start.settings if start else configure(pupil).settings
     if settings.design.latent or given.get("input", "trees") != "trees":
-        raise RnngError("--raw is parsed, to add to a treebank. Give text alone by --input lines.")
+        raise RnngError(
+            f"{option('raw')} is parsed, to add to a treebank. "
+            f"Give text alone by {option('input', 'lines')}."
+        )
     if given.get("language_model") or settings.language_model:
-        raise RnngError("--raw trains an RNNG by itself. Add --language-model to that afterwards.")
+        raise RnngError(
+            f"{option('raw')} trains an RNNG by itself. "
+            f"Add {option('language_model')} to that afterwards."
+        )
     if has_teacher and only(*_OF_THE_TEACHER):
-        raise RnngError("--encoder is for a teacher that is trained now. Drop it, or --teacher.")
+        raise RnngError(
+            f"{option('encoder')} is for a teacher that is trained now. "
+            f"Drop it, or {option('teacher')}."
+        )
     if not start:
         pupil = _with_defaults(pupil, settings)
         settings = configure(pupil).settings

@@ -7,6 +7,7 @@ Each stage keeps its result in the cache, in a folder that is named for all that
 a run goes on from wherever an earlier one stopped, and repeats nothing.
 """
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,7 +19,6 @@ from rnng.choices import FORECAST_STATES, MAX_RAW_WORDS
 from rnng.io.files import PathLike, list_files
 from rnng.lm.loading import open_model
 from rnng.lm.reader import Reader
-from rnng.messages import get_logger
 from rnng.runtime.memory import reusing_memory
 from rnng.runtime.parallel import joined
 from rnng.settings.recipes import Values
@@ -36,7 +36,7 @@ from rnng.training.forecasting import can_forecast, forecast_into
 from rnng.training.run import Request, check_room, claiming, file_names, run
 from rnng.training.settings import configure, with_initial_model
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _CPU = torch.device("cpu")
 

@@ -1,18 +1,19 @@
 """Warnings of text that a model can score, but that is unlike any that it was trained on."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.text.prose import ends_in_stop
 from rnng.text.scripts import count_scripts, strange_script
 from rnng.text.sentences import Sentence
 from rnng.text.unknown import UNKNOWN
 from rnng.text.vocabulary import Vocabulary
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 
@@ -54,14 +55,14 @@ def _warn_of_letters(words: Sequence[str], place: str, known: Vocabulary | None)
     familiar = count_scripts(trained)
     if script := strange_script(count_scripts(Counter(words)), familiar):
         logger.warning(
-            f"{place}: the text is in {script} script, and the "
-            f"model was trained on {familiar.most_common(1)[0][0]}, so its numbers mean little. "
-            "Choose another with --model."
+            f"{place}: the text is in {script} script, "
+            f"and the model was trained on {familiar.most_common(1)[0][0]}, "
+            f"so its numbers mean little. Choose another with {option('model')}."
         )
     elif _is_capitals(words) and not _is_capitals(list(trained)):
         logger.warning(
             f"{place}: the text is all capitals, which the model reads as rare words. "
-            "Give it in ordinary case or, for a table, use --lowercase."
+            f"Give it in ordinary case or, for a table, use {option('lowercase', True)}."
         )
 
 

@@ -3,6 +3,7 @@
 import math
 
 from rnng.errors import RnngError, need_extra
+from rnng.messages import option
 
 LANGUAGE_OF_TOKENISER = {
     "english": "en",
@@ -20,7 +21,9 @@ def check_language(language: str | None) -> None:
     known = sorted(wordfreq.available_languages())
     if language not in known:
         fault = f"has no language {language!r}" if language else "needs the text's language"
-        raise RnngError(f"`frequency` {fault}. Give --language as one of {', '.join(known)}.")
+        raise RnngError(
+            f"`frequency` {fault}. Give {option('language')} as one of {', '.join(known)}."
+        )
     try:
         wordfreq.zipf_frequency("a", language)  # which loads any segmenter
     except ImportError:

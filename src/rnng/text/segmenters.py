@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 import regex
 
 from rnng.errors import RnngError
+from rnng.messages import option
 from rnng.text.punctuation import SYMBOL
 from rnng.text.tokens import Token, split_at_spaces, with_plain_spaces
 
@@ -51,5 +52,5 @@ def load_japanese() -> Segmenter:
 def _missing_extra(extra: str) -> RnngError:
     return RnngError(
         f"Raw {extra.title()} text needs a word segmenter. Install rnng with its `{extra}` extra, "
-        "or put spaces between the words and use --input tokens."
+        f"or put spaces between the words and use {option('input', 'tokens')}."
     )

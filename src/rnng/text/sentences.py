@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rnng.choices import MAX_TOKENS, Tokeniser
 from rnng.errors import RnngError
+from rnng.messages import option
 from rnng.text.languages import tokenise
 from rnng.text.tokens import Token, with_plain_spaces
 from rnng.text.typography import visible
@@ -74,8 +75,10 @@ def limit_pieces(sentence: Sentence, vocabulary: Vocabulary, max_tokens: int) ->
     if (pieces := len(vocabulary.encode(sentence.words))) <= limit:
         return sentence
     return sentence._replace(
-        refusal=f"its words are {pieces:,} subword pieces, past the limit of {limit:,}. "
-        "Look for a very long token, or raise --max-tokens."
+        refusal=(
+            f"its words are {pieces:,} subword pieces, past the limit of {limit:,}. "
+            f"Look for a very long token, or raise {option('max_tokens')}."
+        )
     )
 
 
@@ -94,5 +97,5 @@ def _limited(tokens: Sequence[Token], place: str, max_tokens: int) -> Sentence:
 def _too_long(size: str, max_tokens: int) -> str:
     return (
         f"{size} is past the limit of {max_tokens:,} tokens a sentence. "
-        "Put one sentence on each line, or raise --max-tokens."
+        f"Put one sentence on each line, or raise {option('max_tokens')}."
     )

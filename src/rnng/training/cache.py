@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import shutil
 import tempfile
@@ -17,10 +18,10 @@ from rnng.errors import RnngError
 from rnng.io.claims import taking_turns
 from rnng.io.files import PathLike
 from rnng.io.saving import write_atomically
-from rnng.messages import get_logger
+from rnng.messages import in_command
 from rnng.training.packed import PackedTrees
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class Prepared(NamedTuple):
@@ -39,7 +40,8 @@ def cached(files: Sequence[PathLike], settings: str, prepare: Callable[[], Prepa
         return prepare()
     root = cache_folder("corpora")
     source = short_digest([settings, *(str(path.resolve()) for path in paths)])
-    folder = root / f"{source}-{short_digest([str(_VERSION), *map(digest_of, paths)])}"
+    spelling = "flags" if in_command() else "arguments"  # of the options that the notes name
+    folder = root / f"{source}-{short_digest([str(_VERSION), spelling, *map(digest_of, paths)])}"
     try:
         return _open(folder)
     except (OSError, ValueError, EOFError):  # never made, or damaged

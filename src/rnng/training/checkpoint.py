@@ -11,6 +11,7 @@ from torch import Tensor
 
 from rnng.errors import RnngError, is_out_of_memory
 from rnng.io.saving import write_atomically
+from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.models.lexicon import Lexicon
 from rnng.storage.folder import FORMAT_VERSION, read_tensors
@@ -89,5 +90,6 @@ class Checkpoint:
             if isinstance(error, RnngError) or is_out_of_memory(error):
                 raise
             raise RnngError(
-                f"{folder / CHECKPOINT}: damaged checkpoint. Start again with --overwrite."
+                f"{folder / CHECKPOINT}: damaged checkpoint. "
+                f"Start again with {option('overwrite', True)}."
             ) from None

@@ -10,7 +10,7 @@ from pathlib import Path
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, identity, real_path
 from rnng.io.progress import progress_bar
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.models.build import action_space
 from rnng.settings.config import Config
 from rnng.training.cache import Prepared, cached
@@ -22,7 +22,7 @@ from rnng.trees.brackets import OUTER_LABELS
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Entry, Treebank, Trees, as_list, list_sources
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _SEEN_BY_CHANCE = 0.2  # of the dev words; any two parts of a corpus share some short sentences
 
@@ -46,7 +46,9 @@ def training_sources(train: Trees, dev: Trees | None, out: Path) -> list[PathLik
         if isinstance(source, str | os.PathLike) and real_path(out).is_relative_to(
             real_path(source)
         ):
-            raise RnngError(f"{out} is inside {source}, all of which is read. Give another --out.")
+            raise RnngError(
+                f"{out} is inside {source}, all of which is read. Give another {option('out')}."
+            )
     sources = list_sources(given, log=True)
     of_dev = {identity(one) for one in list_sources(dev or []) if not isinstance(one, Tree)} - {
         None
@@ -56,7 +58,9 @@ def training_sources(train: Trees, dev: Trees | None, out: Path) -> list[PathLik
         (kept if isinstance(one, Tree) or identity(one) not in of_dev else left_out).append(one)
     if kept and left_out:
         more = f" and {len(left_out) - 1:,} more" if len(left_out) > 1 else ""
-        logger.warning(f"Left out of the training data, as it is in --dev: {left_out[0]}{more}.")
+        logger.warning(
+            f"Left out of the training data, as it is in {option('dev')}: {left_out[0]}{more}."
+        )
     return kept or sources or given  # an empty folder is for its reader to refuse
 
 
@@ -89,7 +93,7 @@ def read_corpus(
         [] if dev is None else list(_short(source(dev, True), settings.max_words, logger.log))
     )
     if dev is not None and not held_out:
-        raise RnngError("No dev sentence is within max_words. Raise it with --config.")
+        raise RnngError(f"No dev sentence is within max_words. Raise it with {option('config')}.")
 
     def space(max_unary: int | None, labels: tuple[str, ...] = ()) -> ActionSpace:
         return action_space(config.with_settings(max_unary=max_unary).settings, labels)
@@ -112,7 +116,9 @@ def read_corpus(
     for level, message in notes:
         logger.log(level, message)
     if not trees:
-        raise RnngError("No training tree is within the model's limits. Raise them with --config.")
+        raise RnngError(
+            f"No training tree is within the model's limits. Raise them with {option('config')}."
+        )
     labels = () if not builds_trees else trees.labels() if settings.labelled else (ANY_LABEL,)
     labels = tuple(dict.fromkeys([*known, *labels]))
     if builds_trees:
@@ -130,7 +136,7 @@ def _warn_if_seen(dev: list[Tree], train: PackedTrees) -> None:
     if sum(map(len, seen)) > _SEEN_BY_CHANCE * sum(map(len, sentences)):
         logger.warning(
             f"{len(seen):,} of {len(dev):,} dev sentences are in the training data too, so the dev "
-            "loss is too low and favours overfitting. Give --dev other sentences."
+            f"loss is too low and favours overfitting. Give {option('dev')} other sentences."
         )
 
 
@@ -155,7 +161,7 @@ def _short(
         log(
             logging.WARNING,
             f"Left out {len(places):,} of {total:,} sentences, which have more than {max_words} "
-            f"words (the first: {places[0]}). Raise max_words with --config.",
+            f"words (the first: {places[0]}). Raise max_words with {option('config')}.",
         )
 
 
@@ -172,7 +178,10 @@ def _prepare(
             for tree, place in _short(entries, max_words, lambda *note: notes.append(note)):
                 bar.update()
                 if space is not None and (excess := space.excess(tree)):
-                    message = f"{place}: left out, as this tree {excess}. Raise it with --config."
+                    message = (
+                        f"{place}: left out, as this tree {excess}. "
+                        f"Raise it with {option('config')}."
+                    )
                     notes.append((logging.WARNING, message))
                 else:
                     chain = max(chain, longest_chain(tree))
@@ -191,6 +200,6 @@ def _derivable(entries: list[Entry], space: ActionSpace) -> list[Entry]:
             f"of the dev loss. The first ({faults[0][0]}) {faults[0][1]}."
         )
         if len(faults) == len(entries):
-            raise RnngError(f"{problem} Give a --dev file from the same treebank.")
+            raise RnngError(f"{problem} Give a {option('dev')} file from the same treebank.")
         logger.warning(problem)
     return [entry for entry, why in zip(entries, obstacles, strict=True) if not why]

@@ -1,5 +1,6 @@
 """Starting from a trained model, whose words are kept, and whose labels and tags may grow."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,13 +9,12 @@ import torch
 from torch import Tensor
 
 from rnng.arrays import ints
-from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
 from rnng.settings.config import About, Config, Parent
 from rnng.storage.card import describe
 from rnng.training.corpus import Corpus
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 # The tables that go on after their last label, and by how many rows.
 _ROWS_AFTER_LABELS = {

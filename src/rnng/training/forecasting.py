@@ -8,6 +8,7 @@ So the generator wanders through derivations of its own, and at each of their st
 moved towards the right, for all classes at once (fitted value iteration).
 """
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +25,7 @@ from rnng.errors import RnngError
 from rnng.io.claims import claim_folder
 from rnng.io.files import PathLike
 from rnng.io.progress import Bar
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.models.forecast import Forecast, Glance
 from rnng.models.generator import Generator
@@ -37,7 +38,7 @@ from rnng.training.run import check_room
 from rnng.transitions.space import table
 from rnng.transitions.system import SHIFT
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _WANDERERS = 512
 _FLATTENING = 0.6  # most of a beam is unlikely states, so their actions' odds are raised to this
@@ -68,7 +69,7 @@ def forecast_into(
 ) -> None:
     """Save a copy of the model that has a forecast."""
     if not 1 <= states <= MAX_FORECAST_STATES:
-        raise RnngError(f"--states must be from 1 to {MAX_FORECAST_STATES:,}.")
+        raise RnngError(f"{option('states')} must be from 1 to {MAX_FORECAST_STATES:,}.")
     with claim_folder(target := Path(out).expanduser()):
         check_room(target, overwrite)
         if is_pretrained(model):
@@ -78,8 +79,8 @@ def forecast_into(
         add_forecast(bundle, states)
         if states < FORECAST_STATES / 4:
             logger.warning(
-                "A forecast from so few --states may prune good parses, and it is now this "
-                "model's default. Check it with --recheck, or give more."
+                f"A forecast from so few {option('states')} may prune good parses, and it is now "
+                f"this model's default. Check it with {option('recheck')}, or give more."
             )
         history = source / folder.HISTORY
         folder.save(bundle, target, history.read_text("utf-8") if history.exists() else "")
@@ -96,8 +97,8 @@ def add_forecast(bundle: Bundle, states: int = FORECAST_STATES, seed: int = 1) -
     generator, config = bundle.generator, ForecastConfig()
     if generator is None or not can_forecast(bundle):
         raise RnngError(
-            "A forecast is for a generator with --softmax classes, and --transitions top-down or "
-            "in-order. Search with this model as it is."
+            f"A forecast is for a generator with {option('softmax', 'classes')}, "
+            f"and {option('transitions', 'top-down', 'in-order')}. Search with this model as it is."
         )
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)

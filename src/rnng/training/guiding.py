@@ -10,6 +10,7 @@ from torch import Tensor
 from rnng.backbone.loading import open_backbone, open_pinned
 from rnng.backbone.reading import Backbone
 from rnng.errors import RnngError
+from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.runtime.parallel import Team
 from rnng.settings.config import BackboneConfig, Config, GuideConfig
@@ -38,7 +39,7 @@ def new_guided_bundle(
     if foreign := sorted(set(corpus.labels) - set(start.lexicon.labels)):
         raise RnngError(
             f"{settings.init} lacks these trees' label {foreign[0]}. "
-            "Fine-tune it on them first, by --init without --language-model."
+            f"Fine-tune it on them first, by {option('init')} without {option('language_model')}."
         )
     backbone = open_backbone(settings.language_model, device)
     layers = choose_layers(backbone, settings.guide_layers)

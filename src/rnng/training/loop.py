@@ -1,5 +1,6 @@
 """The training loop. Every random choice follows from the seed and the step, so it can resume."""
 
+import logging
 import math
 import time
 from collections.abc import Sequence
@@ -14,7 +15,6 @@ from rnng.arrays import ints
 from rnng.errors import RnngError
 from rnng.io.progress import progress_bar
 from rnng.io.saving import write_atomically
-from rnng.messages import get_logger
 from rnng.models.bundle import Bundle
 from rnng.runtime.memory import reusing_memory
 from rnng.runtime.parallel import Team
@@ -30,7 +30,7 @@ from rnng.training.guiding import GuideLoss
 from rnng.training.objective import Learner, Loss, network_loss
 from rnng.trees.tree import Tree
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 
 def learning_rate(settings: Settings, step: int, steps: int) -> float:

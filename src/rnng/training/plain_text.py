@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate, read_lines
+from rnng.messages import option
 from rnng.text.sentences import from_line
 from rnng.transitions.system import ANY_LABEL
 from rnng.trees.tree import NO_TAG, Leaf, Tree
@@ -33,8 +34,9 @@ class PlainText:
                 place = locate(path, number)
                 if first and _TREE.match(line):
                     raise RnngError(
-                        f"{place}: this is a tree, and text was expected. Add --input trees to "
-                        "learn from its words alone, or --supervised to learn from its brackets."
+                        f"{place}: this is a tree, and text was expected. "
+                        f"Add {option('input', 'trees')} to learn from its words alone, "
+                        f"or {option('supervised', True)} to learn from its brackets."
                     )
                 if words := from_line(line, place, self.tokeniser, sys.maxsize).words:
                     first = empty = False

@@ -1,5 +1,6 @@
 """An untrained model that fits a corpus."""
 
+import logging
 import math
 
 import numpy as np
@@ -7,7 +8,6 @@ import torch
 
 from rnng.arrays import Ints, ints
 from rnng.errors import RnngError
-from rnng.messages import get_logger
 from rnng.models import pretrained
 from rnng.models.bundle import Bundle
 from rnng.models.lexicon import Lexicon
@@ -23,7 +23,7 @@ from rnng.training.cache import cached_classes
 from rnng.training.corpus import Corpus
 from rnng.trees.charts import Chain, chains_of
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _TREES_FOR_LOOK_AHEAD = 30_000
 _SENTENCES_FOR_CLUSTERS = 300_000  # all their bigrams are in memory at once

@@ -1,5 +1,6 @@
 """A whole training run: start or resume it, and protect what the folder already holds."""
 
+import logging
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -12,7 +13,7 @@ from rnng.backbone.loading import open_backbone, open_pinned
 from rnng.errors import RnngError
 from rnng.io.claims import claim_folder
 from rnng.io.files import PathLike
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.runtime.parallel import Team, joined, launched
 from rnng.settings.config import Config
@@ -39,7 +40,7 @@ from rnng.training.settings import (
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import IN_MEMORY, Trees, list_sources
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 ALONE_FOLDER = "rnng"  # inside that of a model on a backbone: the RNNG by itself
 _FAST_FALL = 0.05  # nats a word, over the last fifth of the epochs
@@ -98,8 +99,9 @@ def _warn_if_still_learning(dev_losses: list[float | None]) -> None:
     if len(losses) > 1 and (fall := min(losses[:-last]) - min(losses[-last:])) > _FAST_FALL:
         epochs = "epoch" if last == 1 else f"{last} epochs"
         logger.warning(
-            f"The dev loss fell by {fall:.2f} nats a word in the last {epochs}, so the model has "
-            "not finished learning. Train with more --epochs, afresh or from this model by --init."
+            f"The dev loss fell by {fall:.2f} nats a word in the last {epochs}, "
+            "so the model has not finished learning. "
+            f"Train with more {option('epochs')}, afresh or from this model by {option('init')}."
         )
 
 
@@ -142,8 +144,8 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
     config = configure(settings, earlier)
     if earlier and (changed := differences(earlier, config)):
         raise RnngError(
-            f"{out} was started with {', '.join(changed)}. Resume with the same settings, "
-            "or give another --out."
+            f"{out} was started with {', '.join(changed)}. "
+            f"Resume with the same settings, or give another {option('out')}."
         )
     start = checkpoint.bundle if checkpoint else None
     if start is None and (init := config.settings.init):
@@ -152,7 +154,9 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
     corpus = read_corpus(train, dev, config, encoding, known, labelled)
     if earlier:
         if earlier.about.fingerprint != corpus.fingerprint():
-            raise RnngError(f"{out} was started on other trees. Give the same FILE and --dev.")
+            raise RnngError(
+                f"{out} was started on other trees. Give the same FILE and {option('dev')}."
+            )
         if checkpoint:
             checkpoint.bundle.config = earlier.model_copy(update={"settings": config.settings})
             logger.info(f"Resuming {out} after {checkpoint.progress.step:,} batches.")
@@ -163,9 +167,12 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
     size = CorpusSize(len(corpus.train), corpus.train.leaf_counts().total(), bool(corpus.dev))
     config = for_corpus(config, settings, size)
     if not corpus.dev and settings.get("patience"):
-        logger.warning("patience has no effect with no dev loss to watch. Give --dev.")
+        logger.warning(f"patience has no effect with no dev loss to watch. Give {option('dev')}.")
     elif not corpus.dev and config.settings.patience:
-        logger.info("With --dev, training would keep the best epoch and stop when none is better.")
+        logger.info(
+            f"With {option('dev')}, training would keep the best epoch and stop when none is "
+            "better."
+        )
     out.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
     if start is None:
@@ -213,7 +220,10 @@ def _earlier_run(
 ) -> tuple[Checkpoint | None, Config | None]:
     """The checkpoint and the settings to go on from. A finished run has only the settings."""
     if resume and overwrite:
-        raise RnngError("--resume goes on and --overwrite starts again. Give one of them.")
+        raise RnngError(
+            f"{option('resume', True)} goes on and {option('overwrite', True)} starts again. "
+            "Give one of them."
+        )
     if resume and (out / CHECKPOINT).exists():
         checkpoint = Checkpoint.load(out)
         return checkpoint, checkpoint.bundle.config
@@ -227,8 +237,16 @@ def check_room(out: Path, overwrite: bool) -> None:
     """A new model may replace an old one if asked to, and never a file of the user's own."""
     present = [name for name in (CHECKPOINT, *folder.FILES) if (out / name).exists()]
     if present and CHECKPOINT not in present and folder.LEXICON not in present:
-        raise RnngError(f"{out} already holds {present[0]}, and is no model. Give another --out.")
+        raise RnngError(
+            f"{out} already holds {present[0]}, and is no model. Give another {option('out')}."
+        )
     if CHECKPOINT in present and not overwrite:
-        raise RnngError(f"{out} holds an unfinished run. Add --resume, or --overwrite to restart.")
+        raise RnngError(
+            f"{out} holds an unfinished run. "
+            f"Add {option('resume', True)}, or {option('overwrite', True)} to restart."
+        )
     if present and not overwrite:
-        raise RnngError(f"{out} already holds a model. Give another --out, or add --overwrite.")
+        raise RnngError(
+            f"{out} already holds a model. "
+            f"Give another {option('out')}, or add {option('overwrite', True)}."
+        )

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from rnng.errors import RnngError, did_you_mean
 from rnng.io.files import PathLike, read_toml
+from rnng.messages import option
 from rnng.settings import needs
 from rnng.settings.config import About, Config
 from rnng.settings.pairings import check
@@ -93,14 +94,15 @@ def initial_config(given: Values) -> Config | None:
         return None
     if is_pretrained(init):
         raise RnngError(
-            f"{init} is a pretrained language model, and those stay frozen. To put an RNNG on it, "
-            "give it as --language-model."
+            f"{init} is a pretrained language model, and those stay frozen. "
+            f"To put an RNNG on it, give it as {option('language_model')}."
         )
     config = load_config(find_folder(init))
     if config.settings.arch == "ngram":
         raise RnngError(
-            f"{init} is an n-gram model, which is counted and has no weights to fine-tune. Drop "
-            "--init, and train --arch ngram on its files and these together."
+            f"{init} is an n-gram model, which is counted and has no weights to fine-tune. "
+            f"Drop {option('init')}, and train {option('arch', 'ngram')} on its files and these "
+            "together."
         )
     return config
 
@@ -111,7 +113,9 @@ def with_initial_model(given: Values) -> Values:
         return given
     given = _checked(given)
     if given.get("size"):
-        raise RnngError(f"--init keeps the shape of {given['init']}. Drop the setting size.")
+        raise RnngError(
+            f"{option('init')} keeps the shape of {given['init']}. Drop the setting size."
+        )
     if given.get("language_model"):  # the RNNG is not trained, so nothing of it may change
         return _passed_on(start, MODEL_SETTINGS, given, adjustable=False)
     return _passed_on(start, [name for name in MODEL_SETTINGS if ORIGIN not in marks(name)], given)
@@ -129,6 +133,8 @@ def _passed_on(
     old = _only(names, dict(start.settings))
     for name, value in old.items():
         if given.get(name, value) != value and not (adjustable and ADJUSTABLE in marks(name)):
-            raise RnngError(f"--init keeps the shape of {given['init']}. Drop the setting {name}.")
+            raise RnngError(
+                f"{option('init')} keeps the shape of {given['init']}. Drop the setting {name}."
+            )
     new = start.settings.model_copy(update=_only(Settings.model_fields, given))
     return {name: value for name, value in old.items() if new.applies(name)} | given

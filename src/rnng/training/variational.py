@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from rnng.layers.crf import Bracketing
+from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.models.inference import as_bracketing, as_tree
 from rnng.trees.tree import Tree
@@ -90,6 +91,6 @@ def collapse(figures: dict[str, float]) -> str | None:
         if (share := figures[f"{side}_branching"]) >= _COLLAPSED:
             return (
                 f"The trees have collapsed: {share:.0%} of the sampled phrases branch to the "
-                f"{side}. Try another --seed, or a lower inference_rate."
+                f"{side}. Try another {option('seed')}, or a lower inference_rate."
             )
     return None

@@ -1,5 +1,6 @@
 """Penn bracket notation, read exactly as written. The caller says what to make of each bracket."""
 
+import logging
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -8,9 +9,8 @@ from typing import Generic, TypeVar
 
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate
-from rnng.messages import get_logger
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Node = TypeVar("Node")
 

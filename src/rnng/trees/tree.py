@@ -1,6 +1,7 @@
 """The immutable tree value."""
 
 import json
+import logging
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,11 +11,10 @@ from typing import Any
 
 from rnng.errors import RnngError, need_extra
 from rnng.io.files import PathLike
-from rnng.messages import get_logger
 from rnng.trees.brackets import MAX_NESTING, escape, read_brackets, unescape
 from rnng.trees.svg import svg
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 NO_TAG = "XX"
 

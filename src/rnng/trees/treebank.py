@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, display_name, identity, list_files, locate, read_lines
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.trees.brackets import MAX_NESTING
 from rnng.trees.normalise import normalise
 from rnng.trees.sinica import is_sinica, parse_sinica
 from rnng.trees.tree import Leaf, Tree, parse_brackets
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 IN_MEMORY = "a list of trees"
 _PLAIN_TRACE = re.compile(r"\*[^*]+\*(-\d+)?")
@@ -119,10 +119,13 @@ class Treebank:
         if traces > 0.01 * self.words:
             yield (
                 logging.WARNING,
-                f"{name}: {traces:,} words look like *traces*. Try --drop-traces.",
+                f"{name}: {traces:,} words look like *traces*. Try {option('drop_traces', True)}.",
             )
         if hyphenated > 0.8 * self.words and not self.strip_lemmas:
-            yield (logging.WARNING, f"{name}: most words look like word-lemma. Try --strip-lemmas.")
+            yield (
+                logging.WARNING,
+                f"{name}: most words look like word-lemma. Try {option('strip_lemmas', True)}.",
+            )
         if spaced > 0.05 * self.words:
             yield (
                 logging.WARNING,

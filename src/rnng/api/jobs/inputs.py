@@ -18,6 +18,7 @@ from rnng.io.files import STANDARD_INPUT, read_lines
 from rnng.lm.gold import gold_treebank
 from rnng.lm.language_model import Text
 from rnng.lm.reader import Reader
+from rnng.messages import command_option
 from rnng.tables import ibex
 from rnng.tables.frames import from_frame
 from rnng.tables.reading import read_rows
@@ -120,7 +121,9 @@ class File(Source):
         if not self.text:
             return splitter.lines(read_lines(path, self.encoding, later_boms=True), path)
         gap = "\n" if self.input in LINE_INPUTS else "\n\n"
-        texts = splitter.lines(enumerate(gap.join(self.text).split("\n"), 1), "--text")
+        texts = splitter.lines(
+            enumerate(gap.join(self.text).split("\n"), 1), command_option("text")
+        )
         return _apart(texts, self.text) if self.input == "prose" else texts
 
     def count(self, reader: Reader) -> int | None:

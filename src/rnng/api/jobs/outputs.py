@@ -1,5 +1,6 @@
 """Where a job's results go, and the claim on those places before any work."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from typing import Any, Literal, NamedTuple
@@ -8,11 +9,11 @@ from rnng.errors import RnngError
 from rnng.io.claims import check_standard_output, claim_files
 from rnng.io.extensions import Content, extension, warn_if_misnamed
 from rnng.io.files import COMPRESSED, PathLike
-from rnng.messages import get_logger, no_effect
+from rnng.messages import no_effect
 from rnng.runtime.parallel import ALONE, Team, joined, launched
 from rnng.tables.writing import check_table_name
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Printed = Content | Literal["a table"]
 

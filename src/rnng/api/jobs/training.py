@@ -6,6 +6,7 @@ from typing import Any
 
 from rnng.errors import RnngError, need_extra
 from rnng.io.files import PathLike
+from rnng.messages import option
 from rnng.runtime.devices import choose_device, enough_memory
 from rnng.teaching.stages import Raw, teach
 from rnng.training.corpus import training_sources
@@ -34,16 +35,21 @@ def train_into(
     given = {name: value for name, value in settings.items() if value is not None}
     given = ({} if config is None else read_settings(config)) | given
     if tensorboard is not None:
-        need_extra("tensorboard", "--tensorboard", "tensorboard")
+        need_extra("tensorboard", option("tensorboard"), "tensorboard")
     if not raw and (teacher is not None or raw_words is not None):
-        raise RnngError("--teacher and --raw-words are for raw text. Give that as --raw FILE.")
+        raise RnngError(
+            f"{option('teacher')} and {option('raw_words')} are for raw text. "
+            f"Give that as {option('raw', metavar='FILE')}."
+        )
     target = Path(out).expanduser()
     held_out = None if dev is None else as_list(dev)
     train = training_sources(treebank, held_out, target)
     request = Request(train, held_out, target, given, resume, overwrite, encoding)
     with (
         claiming(target),
-        enough_memory("Lower --batch-size or --size. The last checkpoint is intact."),
+        enough_memory(
+            f"Lower {option('batch_size')} or {option('size')}. The last checkpoint is intact."
+        ),
     ):
         logs = None if tensorboard is None else Path(tensorboard).expanduser()
         if raw:

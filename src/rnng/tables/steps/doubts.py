@@ -1,18 +1,19 @@
 """Signs that a table's rows are not the running text that they have been taken for."""
 
+import logging
 from collections.abc import Sequence
 from itertools import pairwise
 
 import regex
 
 from rnng.errors import RnngError
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.tables.plan import Plan
 from rnng.tables.steps.order import Order
 from rnng.tables.steps.texts import Text, Texts
 from rnng.tables.table import Table, fold, text_of, to_number
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _POSITIONS = regex.compile(
     r"(?:word|token|tok|region|ia|w)(?:n|nr|no|num|number|id|idx|index|pos|position|order)"
@@ -38,7 +39,8 @@ def _refuse_echoes(table: Table, cells: Sequence[str], texts: Sequence[Text]) ->
     if 2 * len(echoes) >= sum(map(len, texts)) and len({cells[row] for row in echoes}) > 1:
         raise RnngError(
             f"{table.place(echoes[0])}: this word repeats the one before, as most do. "
-            "Name the column of positions with --position, or add the subjects' to --group."
+            f"Name the column of positions with {option('position')}, "
+            f"or add the subjects' to {option('group')}."
         )
 
 
@@ -51,18 +53,19 @@ def _warn_of_order(table: Table, cells: Sequence[str], texts: Sequence[Text], pl
         if _holds_other_contexts(column, cells, texts):
             logger.warning(
                 f"{table.name}: the rows are read as running text. If {name!r} has the words that "
-                "come before each row's, name it with --context-column."
+                f"come before each row's, name it with {option('context_column')}."
             )
         elif plan.position is None and (row := _out_of_order(name, column, texts)) is not None:
             logger.warning(
                 f"{table.place(row)}: {name!r} does not rise here, and rows are read as they lie. "
-                "If it gives their order, name it with --position. If a new text starts, "
-                "use --group."
+                f"If it gives their order, name it with {option('position')}. "
+                f"If a new text starts, use {option('group')}."
             )
         elif (is_given or _names_positions(name)) and _starts_late(name, column):
             logger.warning(
                 f"{table.name}: {name!r} is never 1, so each text seems to lack its first word, "
-                "and the rest are scored without it. Add its row, or use --context-column."
+                "and the rest are scored without it. "
+                f"Add its row, or use {option('context_column')}."
             )
         else:
             continue

@@ -1,18 +1,19 @@
 """The tokens of each different text, and everywhere in the table that its sentences are read."""
 
+import logging
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from rnng.choices import Context, Tokeniser
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.tables.steps.passages import Passages
 from rnng.tables.steps.slots import UNSPACED
 from rnng.text.prose import Word, ends_in_stop, to_sentence
 from rnng.text.sentences import Sentence
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class Occurrence(NamedTuple):
@@ -68,7 +69,8 @@ def _warn_of_rereading(texts: Iterable[list[Sentence]]) -> None:
     for first, *others in texts:
         if again := next((one for one in others if one.words == first.words), None):
             logger.warning(
-                f"{again.place}: the text's first sentence comes again, and is read in the context "
-                "of the first time. If this is another subject, add that column to --group."
+                f"{again.place}: the text's first sentence comes again, "
+                "and is read in the context of the first time. "
+                f"If this is another subject, add that column to {option('group')}."
             )
             return

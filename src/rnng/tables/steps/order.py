@@ -1,16 +1,17 @@
 """The order in which a table's rows are read."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from rnng.errors import RnngError
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.tables.plan import Plan
 from rnng.tables.table import Table, fold, to_number
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 Key = tuple[str, ...]
 
@@ -28,7 +29,7 @@ def reading_order(table: Table, cells: Sequence[str], plan: Plan) -> Order:
     if plan.position is None:
         keys = _key_values(table, [] if plan.context_column else plan.keys, filled)
         return Order(filled, keys, {}, _is_heard_once(table, filled))
-    positions = table.numbers(plan.position, filled, "--position")
+    positions = table.numbers(plan.position, filled, option("position"))
     keys = _key_values(table, plan.keys, filled)
     parts: defaultdict[Key, dict[float, int]] = defaultdict(dict)
     copies = {}
@@ -38,7 +39,7 @@ def reading_order(table: Table, cells: Sequence[str], plan: Plan) -> Order:
             raise RnngError(
                 f"{table.place(row)}: {cells[row]!r} has the same {plan.position!r} as "
                 f"{cells[first]!r}, {table.unit} {table.labels[first]}. "
-                "Add the column that tells them apart to --group."
+                f"Add the column that tells them apart to {option('group')}."
             )
         if first != row:
             copies[row] = first
@@ -81,8 +82,8 @@ def _warn_of_gaps(
     if gaps and 2 * sum(b - a == 1 for a, b, _ in steps) > len(steps):
         before, after, row = gaps[0]
         logger.warning(
-            f"{table.place(row)}: {column!r} jumps from {before:g} to {after:g}, so a word seems "
-            "to be missing, which shifts the next word's spill-over and any context that is read "
-            "from the rows. Score the table before rows are dropped, or leave the subjects' "
-            "column out of --group."
+            f"{table.place(row)}: {column!r} jumps from {before:g} to {after:g}, "
+            "so a word seems to be missing, which shifts the next word's spill-over and any "
+            "context that is read from the rows. Score the table before rows are dropped, "
+            f"or leave the subjects' column out of {option('group')}."
         )

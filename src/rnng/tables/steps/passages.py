@@ -6,6 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from rnng.choices import Tokeniser
+from rnng.messages import option
 from rnng.tables.plan import Plan
 from rnng.tables.steps.cells import Cells
 from rnng.tables.steps.slots import Output, split_cell
@@ -58,7 +59,10 @@ def cut_sentences(
     passages = list(by_text.values())
     sentences = sorted(chain.from_iterable(passages), key=lambda one: _first_row(one.words))
     if plan.sentence is None:
-        remedy = "Mark their ends with stops or with --sentence or, in a transcript, use --pause."
+        remedy = (
+            f"Mark their ends with stops or with {option('sentence')} or, in a transcript, "
+            f"use {option('pause')}."
+        )
         any(warn_if_endless([w.text for w in one.words], one.place, remedy) for one in sentences)
     if texts.sequences is None:
         readings = [_rows(word for one in passage for word in one.words) for passage in passages]

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from rnng.messages import option
 from rnng.tables.steps.texts import Texts
 from rnng.tables.table import Table
 
@@ -13,7 +14,9 @@ def cut_at_pauses(table: Table, texts: Texts, pause: float | None) -> Texts:
     if pause is None or texts.of_sentences:
         return texts
     rows = [row for stretch in texts.stretches for row in stretch]
-    onsets, durations = (table.numbers(name, rows, "--pause") for name in ("onset", "duration"))
+    onsets, durations = (
+        table.numbers(name, rows, option("pause")) for name in ("onset", "duration")
+    )
     stretches = []
     for stretch in texts.stretches:
         starts = [

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rnng.choices import Tokeniser
 from rnng.errors import RnngError
+from rnng.messages import option
 from rnng.tables.plan import Plan
 from rnng.tables.steps.cells import Cells
 from rnng.tables.steps.order import Order
@@ -123,7 +124,7 @@ def _check_size(table: Table, row: int, copies: int) -> None:
     size = copies * sum(len(cell) for cell in table.rows[row] if isinstance(cell, str))
     if size > _MOST_CHARACTERS:
         raise RnngError(
-            f"{table.place(row)}: repeated for each of its {copies:,} words, this row would pass "
-            f"the limit of {_MOST_CHARACTERS:,} characters. Share its text out among several "
-            "rows, or use --input prose."
+            f"{table.place(row)}: repeated for each of its {copies:,} words, "
+            f"this row would pass the limit of {_MOST_CHARACTERS:,} characters. "
+            f"Share its text out among several rows, or use {option('input', 'prose')}."
         )

@@ -1,15 +1,16 @@
 """Marks that an experiment's software put among the words, and that would be scored."""
 
+import logging
 from collections.abc import Iterable
 
 import regex
 
-from rnng.messages import get_logger
+from rnng.messages import option
 from rnng.tables.ibex import ESCAPE
 from rnng.tables.steps.cells import Cells
 from rnng.tables.table import Table, to_number
 
-logger = get_logger(__name__)
+logger = logging.getLogger(__name__)
 
 _MARKER = regex.compile(
     r"<[^\s<>]+>|\[[^\s\d]{2,}\]|\{\S+\}|_{2,}|#|#N/A|NA|NaN|NULL|(?i:n/a|sp|sil|spn)"
@@ -36,8 +37,8 @@ def warn_of_spellings(table: Table, cells: Cells) -> None:
 
     if len(rows) > 1 and all(not cell or to_number(cell) is not None for cell in rows):
         logger.warning(
-            f"{table.name}: the column holds only numbers. Check --column, and that each heading "
-            "is above its own cells."
+            f"{table.name}: the column holds only numbers. "
+            f"Check {option('column')}, and that each heading is above its own cells."
         )
     markers = {
         word: row
@@ -48,16 +49,31 @@ def warn_of_spellings(table: Table, cells: Cells) -> None:
     if markers:
         names = sorted(markers, key=markers.__getitem__)[:_MARKERS_SHOWN]
         logger.warning(
-            f"{table.place(markers[names[0]])}: markers are scored as words, here and perhaps "
-            f"below: {', '.join(map(repr, names))}. Name each that is no word with --skip."
+            f"{table.place(markers[names[0]])}: markers are scored as words, "
+            f"here and perhaps below: {', '.join(map(repr, names))}. "
+            f"Name each that is no word with {option('skip')}."
         )
-    warn(ESCAPE, "holds Ibex's escape {}, which is scored as it is. Restore it with --input ibex.")
+    warn(
+        ESCAPE,
+        "holds Ibex's escape {}, which is scored as it is. "
+        f"Restore it with {option('input', 'ibex')}.",
+    )
     warn(_PRINTED_LIST, "is a list in print, and its marks are scored. Join its words by spaces.")
     unmarked = [cell for cell in rows if cell not in markers]
-    warn(_JOINED, "is scored as one word. If '_' joins words, name it with --separator.", unmarked)
-    warn(_HTML, "holds the HTML {}, which is scored. Name it with --separator.", unmarked)
+    warn(
+        _JOINED,
+        f"is scored as one word. If '_' joins words, name it with {option('separator')}.",
+        unmarked,
+    )
+    warn(
+        _HTML,
+        f"holds the HTML {{}}, which is scored. Name it with {option('separator')}.",
+        unmarked,
+    )
     phrases = [cell for cell in rows if " " in cell]
-    advice = "holds {!r}, which is scored. If it parts regions, name it with --separator."
+    advice = (
+        f"holds {{!r}}, which is scored. If it parts regions, name it with {option('separator')}."
+    )
     if 2 * sum("/" in cell for cell in phrases) > len(phrases) > 1:
         warn(regex.compile("/"), advice, phrases)
     else:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from rnng.choices import Rows
 from rnng.errors import RnngError
+from rnng.messages import option
 from rnng.tables.plan import Plan
 from rnng.tables.steps.cells import Cells
 from rnng.tables.steps.order import Key, Order
@@ -113,5 +114,5 @@ def _guess_rows(
         return "words"
     raise RnngError(
         f"{table.place(long[0])}: rows of several words, as here, may be whole sentences or "
-        "regions of longer ones. Use --rows sentences or --rows words."
+        f"regions of longer ones. Use {option('rows', 'sentences')} or {option('rows', 'words')}."
     )
