@@ -3,8 +3,13 @@
 The spelling is chosen when the message is made, so make it in a function and not in a constant.
 """
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from rnng.errors import RnngError
+
+logger = logging.getLogger(__name__)
 
 _in_command = False  # of the whole process, so that its threads and forked workers agree
 
@@ -55,6 +60,16 @@ def command_option(name: str, *values: str) -> str:
 def no_effect(name: str, cause: str) -> str:
     """The warning of an option that is given in vain. `cause` reads as "on a parser"."""
     return f"{option(name)} has no effect {cause}."
+
+
+def doubt(fault: str, remedy: str, as_is: bool) -> None:
+    """Refuse input whose meaning is not plain, unless the user wants it read as it is.
+
+    `fault` has the place, `remedy` names the option that settles it, and each ends in a stop.
+    """
+    if not as_is:
+        raise RnngError(f"{fault} {remedy} To read it as it is, use {option('as_is', True)}.")
+    logger.info(f"{fault} It is read as it is.")
 
 
 def _flag(name: str) -> str:

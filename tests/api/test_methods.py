@@ -22,6 +22,13 @@ def test_the_command_in_the_file_repeats_the_run(run, trained, tmp_path):
     assert keys == ["rnng"]
 
 
+def test_input_that_was_read_as_it_is_is_reported(run, trained, tmp_path):
+    for flags in [], ["--as-is"]:
+        run("surprisal", "-m", trained("ngram"), "-t", "a", *flags, "--methods", tmp_path / "m.md")
+        paragraph, command, _ = read(tmp_path / "m.md")
+        assert ("read as it was" in paragraph) == ("--as-is" in command) == bool(flags)
+
+
 def test_the_paragraph_states_the_search_that_ran(tmp_path):
     model, path = model_of(tiny_bundle()), tmp_path / "m.md"
     model.surprisal("a b", beam=9, unit="nats", measures="top_down", methods=path)

@@ -29,6 +29,7 @@ class SearchOptions(TypedDict, total=False):
     exponent: float | None
     seed: int | None
     max_tokens: int | None
+    as_is: bool | None
     batch_size: int | None
     precision: ScoringPrecision | None
     context: Context | None

@@ -187,6 +187,8 @@ def _search_flag(name: str) -> Callable[[Command], Command]:
         kind = get_args(kind)[0]
     default = declared.default or getattr(SearchFields, name)
     help = declared.help if default is None else f"{declared.help}  [default: {default}]"
+    if kind is bool and declared.default is None:  # off unless it is given
+        return click.option(f"--{flag}", is_flag=True, default=None, help=declared.help)
     if kind is bool:
         return click.option(f"--{flag}/--no-{flag}", default=None, help=help)
     if kind is Any:  # a model

@@ -153,6 +153,8 @@ def _rows(run: SurprisalRun, of_table: bool) -> Iterator[str]:
         yield f"The search was repeated {run.recheck} times as wide, as a check."
     if of_table:
         yield "A row's surprisal is the sum over its tokens, punctuation included."
+    if run.reader.options.as_is:
+        yield "The input was read as it was, and nothing doubtful in it was refused or mended."
     if run.eos:
         yield "The surprisal of ending each sentence was recorded separately."
     if run.unknown:

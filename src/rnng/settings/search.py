@@ -107,6 +107,7 @@ class SearchFields:
     ] = choices.PARTICLES
     seed: Annotated[int, Option("For anything random.", ge=0)] = 1
     max_tokens: Annotated[int, Option("A longer sentence is refused.", ge=1)] = choices.MAX_TOKENS
+    as_is: Annotated[bool, Option("Read doubtful input as it is, and do not refuse it.")] = False
     proposal: Annotated[  # a folder or a model as it is given, and then the model's name
         Any,
         Option("The parser that importance sampling draws from.", of="importance", fragments=False),

@@ -50,7 +50,7 @@ def sample(
     start = read_fragment(model, prefix, input, options)
     if max_length < max(len(start.tokens), 1):
         raise RnngError(f"The prefix is longer than a sample may be. Raise {option('max_length')}.")
-    for name in () if start.tokens else sorted(given.keys() - {"seed"}):
+    for name in () if start.tokens else sorted(given.keys() - {"seed", "as_is"}):
         if given[name] is not None:
             logger.warning(no_effect(name, f"without {option('prefix')}, as nothing is searched"))
     room, rng = max_length - len(start.tokens), np.random.default_rng(options.seed)
