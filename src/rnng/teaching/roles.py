@@ -60,7 +60,7 @@ def share_out(given: Values, has_teacher: bool) -> Roles:
     teacher = {**kind, **only(*_OF_THE_TEACHER, *_OF_ALL)}
     configure(teacher)
     shared = only("epochs", *_OF_ALL)
-    parser = {"arch": "discriminative", "tags": True, **only("size"), **shared}
+    parser = {"arch": "discriminative", "tags": True, **(only("size") or {"layers": 1}), **shared}
     parser |= {"transitions": settings.transitions, "unlabelled": settings.unlabelled}
     is_generator = DESIGNS[settings.arch].family == "generative"
     return Roles(teacher, pupil, parser if is_generator else None, shared)
