@@ -24,6 +24,7 @@ from rnng.lm.loading import open_model
 from rnng.measures.definitions import MEASURES
 from rnng.search.hypotheses import Parse
 from rnng.tables.frames import fill_frame, is_frame
+from rnng.tables.table import UNNAMED, missing_column
 from rnng.tasks.dependencies import conllu_text, converter
 from rnng.tasks.evaluation import best_trees
 from rnng.text.languages import tokenise
@@ -197,8 +198,10 @@ class Model(Loaded):
         {measures}
         """
         layout, search = part_options(options)
-        is_table = is_frame(text) and "column" in layout and not offsets
-        if (is_frame(text) or layout) and not is_table:
+        if is_frame(text) and "column" not in layout:
+            raise missing_column("DataFrame", UNNAMED, text.columns)
+        is_table = is_frame(text) and not offsets
+        if layout and not is_table:
             raise RnngError("A DataFrame goes with `column`, and without `offsets`.")
         with surprisal(
             self._source,

@@ -59,6 +59,7 @@ def read_words(
     *,
     tier: str | int | None = None,
     encoding: str = "utf-8",
+    as_is: bool = False,
 ) -> list[dict[str, Any]]:
     """A record for each word of Ibex's or PCIbex's results, a TextGrid or Whisper's JSON.
 
@@ -66,9 +67,11 @@ def read_words(
     `Participant` and `Trial` group them. The others give `onset`, `duration` and `word`.
 
     tier: a TextGrid's tier of words, if that is unclear.
+    as_is: read a doubtful tier, and add nothing to Whisper's timed words from its `text`.
     """
     if input not in ("ibex", "textgrid", "whisper"):
         raise RnngError(f"Unknown input {input!r}. Choose ibex, textgrid or whisper.")
-    table = read_rows(path, input, encoding=encoding, tier=None if tier is None else str(tier))
+    tier = None if tier is None else str(tier)
+    table = read_rows(path, input, encoding=encoding, tier=tier, as_is=as_is)
     names = list(map(str, table.header))
     return [dict(zip(names, map(json_value, row), strict=True)) for row in table.rows]

@@ -66,7 +66,8 @@ class _Commands(click.Group):
             message = f"{place}{error.strerror or error}. Check the path and the free space."
             raise click.ClickException(message) from None
         except KeyboardInterrupt as stop:
-            hint = " Add --resume to go on." if ctx.invoked_subcommand == "train" else ""
+            is_training = ctx.invoked_subcommand == "train"
+            hint = " To go on, add --resume and leave out any --overwrite." if is_training else ""
             click.echo(f"\n{str(stop) or 'Interrupted.'}{hint}", err=True)
             ctx.exit(130)
 

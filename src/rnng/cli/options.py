@@ -212,8 +212,8 @@ def text(*more_inputs: choices.TableInput) -> Callable[[Command], Command]:
             "--input",
             type=click.Choice(inputs),
             default="lines",
-            help=" ".join(f"{name}: {choices.INPUT_HELP[name]}." for name in inputs),
-            show_default=True,
+            help=" ".join(f"{name}: {choices.INPUT_HELP[name]}." for name in inputs)
+            + "  [default: by FILE's extension, or else lines]",
         ),
         gold_treebank,
     )

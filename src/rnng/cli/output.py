@@ -12,7 +12,7 @@ import click
 from click.core import ParameterSource
 
 from rnng.api.jobs.outputs import Command, Printed
-from rnng.io.saving import at_once, started, text_file
+from rnng.io.saving import at_once, started, text_file, writing
 
 Item = TypeVar("Item")
 
@@ -39,8 +39,9 @@ def is_live() -> bool:
 @contextmanager
 def destination(path: str | None) -> Iterator[TextIO]:
     if path is None or path == "-":
-        yield sys.stdout
-        sys.stdout.flush()
+        with writing("standard output"):
+            yield sys.stdout
+            sys.stdout.flush()
     else:
         with text_file(Path(path), is_live()) as stream:
             yield stream

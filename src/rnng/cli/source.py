@@ -2,14 +2,15 @@
 
 import logging
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from rnng.choices import TableInput
-from rnng.cli.options import take, warn_if_given
-from rnng.io.files import STANDARD_INPUT
+from rnng.cli.options import is_given, take, warn_if_given
+from rnng.errors import RnngError
+from rnng.io.extensions import WORKBOOKS, extension, has_no_reader, input_of
+from rnng.io.files import STANDARD_INPUT, display_name
 from rnng.runtime.parallel import launched
 
 if TYPE_CHECKING:
@@ -17,34 +18,44 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_INPUT_OF_SUFFIX = {
-    **dict.fromkeys([".csv", ".tsv", ".xls", ".xlsx"], "table"),
-    ".textgrid": "textgrid",
-    ".json": "whisper",
-    **dict.fromkeys([".mrg", ".psd", ".penn", ".ptb"], "trees"),
-}
-
 
 def take_source(options: dict[str, Any], with_trees: bool = False) -> "File":
     """Take the options that describe the text out of those given."""
     file, text, input = take(options, "file", "text", "input").values()
-    is_table, suffix = input in get_args(TableInput), Path(file or "").suffix.lower()
+    if not text and not is_given("input"):
+        input = _choose_input(file or STANDARD_INPUT, options)
+    is_table = input in get_args(TableInput)
     if text and (file or input == "trees" or is_table):
         raise click.UsageError("--text takes the place of FILE, and is not for trees or tables.")
     if not text and file is None and sys.stdin.isatty():
         raise click.UsageError("Give a FILE, or --text, or text on standard input.")
     if not text and file in (None, STANDARD_INPUT) and launched().size > 1:
         raise click.UsageError("Processes cannot share standard input. Give a FILE.")
-    if (likely := _INPUT_OF_SUFFIX.get(suffix)) and input == "lines":
-        logger.warning(f"{file} is read as a sentence a line. Is it --input {likely}?")
     if not with_trees:
         if input != "trees":
             for name in "drop_traces", "strip_lemmas":
                 warn_if_given(name, f"with --input {input}")
         if text:
             warn_if_given("encoding", "with --text")
-        elif is_table and suffix in (".xlsx", ".xlsm"):
+        elif is_table and extension(file) in WORKBOOKS:
             warn_if_given("encoding", "on a workbook")
     from rnng.api.jobs.inputs import File
 
     return File(file, text, input=input, **take(options, "encoding", "drop_traces", "strip_lemmas"))
+
+
+def _choose_input(file: str, options: dict[str, Any]) -> str:
+    """By the file's name, or else by an option that only one reader takes."""
+    by_option = "textgrid" if options.get("tier") else "table" if options.get("column") else None
+    input, name = input_of(file) or by_option, display_name(file)
+    otherwise = "or, if it has a sentence on each line, use --input lines"
+    if input is None and has_no_reader(file):
+        raise RnngError(f"{name}: this format cannot be read. Save it as plain text {otherwise}.")
+    if input in get_args(TableInput) and "column" not in options:
+        raise RnngError(
+            f"{name}: only `rnng surprisal` reads tables and transcripts. "
+            f"Save its sentences as plain text {otherwise}."
+        )
+    if input is not None:
+        logger.info(f"{name} is read as with --input {input}.")
+    return input or "lines"

@@ -46,8 +46,6 @@ def take_table(source: "File", options: dict[str, Any]) -> "File":
     if not source.is_table and (names := [*layout, *dialect]):
         inputs = "textgrid" if names[0] == "tier" else "table"
         raise click.UsageError(f"--{names[0].replace('_', '-')} is for --input {inputs}.")
-    if source.input == "table" and "column" not in layout:
-        raise click.UsageError("--input table needs --column.")
     return replace(source, layout=layout, dialect=dialect)
 
 

@@ -1,5 +1,6 @@
 """Claiming a run's outputs before any work: each can be written, is no input, and is its alone."""
 
+import errno
 import logging
 import os
 import sys
@@ -102,17 +103,22 @@ def _lock_beside(path: Path) -> Path:
 
 @contextmanager
 def _locked(lock_file: Path, output: Path, wait: bool = False) -> Iterator[None]:
-    """The system holds the lock, so it ends with the process. A forked worker does not share it."""
+    """The system holds the lock, so it ends with the process. A forked worker does not share it.
+
+    Where the system has no locks there is none, as a marker file would outlive a run that died.
+    """
     from filelock import FileLock, Timeout  # which `rnng --help` need not wait for
 
     with ExitStack() as held:
         try:
-            held.enter_context(FileLock(lock_file, blocking=wait))
+            held.enter_context(FileLock(lock_file, blocking=wait, fallback_to_soft=False))
         except Timeout:
             raise RnngError(
                 f"Another run is writing {output}. Wait for it, or give the output another name."
             ) from None
         except OSError as error:
+            if error.errno == errno.ENOSYS:
+                _remove(lock_file)
             logger.warning(
                 f"{output} cannot be locked ({error.strerror}). Let no other run write it."
             )

@@ -1,10 +1,11 @@
-"""What the extension of an output's name promises."""
+"""What the extension of a file's name says that it holds."""
 
 import logging
 from pathlib import Path
 from typing import Literal
 
-from rnng.io.files import PathLike
+from rnng.choices import Input, TableInput
+from rnng.io.files import PathLike, plain_name
 
 logger = logging.getLogger(__name__)
 
@@ -30,9 +31,32 @@ _OTHERS = """
 """
 _OF_A_TYPE = {*_OTHERS.split(), *(one for some in _EXTENSIONS.values() for one in some)} - {".txt"}
 
+WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".ods", ".numbers"
+_READ_AS: dict[Input | TableInput, tuple[str, ...]] = {
+    "table": (".csv", *_EXTENSIONS["TSV"], ".xls", *WORKBOOKS),
+    "trees": (*_EXTENSIONS["bracketed trees"], ".tree", ".trees"),
+    "textgrid": (".textgrid",),
+    "whisper": (".json",),
+}
+_WITH_NO_READER = """
+    .conllu .conll .conllx .jsonl .ndjson .html .htm .xml .srt .vtt .eaf .cha
+    .rtf .doc .docx .odt .pdf .zip .parquet .rds .sav
+"""
+
 
 def extension(path: PathLike | None) -> str:
     return Path(path or "").suffix.lower()
+
+
+def input_of(path: PathLike) -> Input | TableInput | None:
+    """The reader that a name calls for, under any compression. Names such as `.txt` say nothing."""
+    suffix = extension(plain_name(path))
+    return next((input for input, suffixes in _READ_AS.items() if suffix in suffixes), None)
+
+
+def has_no_reader(path: PathLike) -> bool:
+    """Whether a name is that of a format whose markup would be taken for words."""
+    return extension(plain_name(path)) in _WITH_NO_READER.split()
 
 
 def warn_if_misnamed(path: PathLike | None, content: Content) -> None:

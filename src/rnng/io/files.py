@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import lzma
 import os
 import re
@@ -46,26 +47,33 @@ def read_lines(
 
     Files that were joined have `later_boms`, which a reader that gives offsets must keep.
     """
-    name, number = display_name(path), 0
-    remedy = remedy or f"Name its encoding with {option('encoding')}, such as cp1252 or utf-16."
-    fault = f"this is not {encoding} text. {remedy}"
+    number = 0
     try:
-        with _open(path, encoding) as stream:
+        with _open(path, encoding) as content, _decoded(content, encoding) as stream:
             for number, line in enumerate(stream, 1):
                 if _NOT_TEXT.search(line):
-                    raise RnngError(f"{locate(path, number)}: {fault}")
+                    raise _not_text(locate(path, number), encoding, remedy)
                 if number == 1 or not later_boms:
                     line = line.removeprefix("\ufeff")
                 yield number, line.removesuffix("\n")
     except UnicodeError:
-        raise RnngError(f"{locate(path, number + 1)}: {fault}") from None
-    except LookupError:
-        raise RnngError(f"Unknown encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError):
-        kind = "gzip" if Path(path).suffix.lower() == ".gz" else "xz"
-        raise RnngError(f"{name}: damaged {kind} file. Fetch or compress it again.") from None
-    except OSError as error:
-        raise RnngError(f"{name}: {error.strerror}. Check the path.") from None
+        raise _not_text(locate(path, number + 1), encoding, remedy) from None
+
+
+def read_text(path: PathLike, encoding: str = "utf-8") -> str:
+    """The whole of a file in a format, such as JSON or Praat's, that may be UTF-8 or UTF-16."""
+    with _open(path, encoding) as stream:
+        content = stream.read()
+        try:
+            text = content.decode(json.detect_encoding(content) if encoding == "utf-8" else encoding)
+        except UnicodeError:
+            raise _not_text(display_name(path), encoding) from None
+    return text.removeprefix("\ufeff")
+
+
+def _not_text(place: str, encoding: str, remedy: str = "") -> RnngError:
+    remedy = remedy or f"Name its encoding with {option('encoding')}, such as cp1252 or utf-16."
+    return RnngError(f"{place}: this is not {encoding} text. {remedy}")
 
 
 def read_toml(path: PathLike, remedy: str) -> dict[str, Any]:
@@ -83,13 +91,27 @@ def is_count(text: str) -> bool:
 
 
 @contextmanager
-def _open(path: PathLike, encoding: str) -> Iterator[IO[str]]:
-    if path != STANDARD_INPUT:
-        opener = COMPRESSED.get(Path(path).suffix.lower(), open)
-        with opener(path, "rt", encoding=encoding, errors="surrogateescape") as stream:
-            yield stream
-        return
-    stream = io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape")
+def _open(path: PathLike, encoding: str) -> Iterator[IO[bytes]]:
+    """A block that decodes a file's bytes, and whose faults are put in the user's terms."""
+    name, suffix = display_name(path), Path(path).suffix.lower()
+    try:
+        if path == STANDARD_INPUT:
+            yield sys.stdin.buffer
+        else:
+            with COMPRESSED.get(suffix, open)(path, "rb") as stream:
+                yield stream
+    except LookupError:
+        raise RnngError(f"Unknown encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError):
+        kind = "gzip" if suffix == ".gz" else "xz"
+        raise RnngError(f"{name}: damaged {kind} file. Fetch or compress it again.") from None
+    except OSError as error:
+        raise RnngError(f"{name}: {error.strerror}. Check the path.") from None
+
+
+@contextmanager
+def _decoded(content: IO[bytes], encoding: str) -> Iterator[IO[str]]:
+    stream = io.TextIOWrapper(content, encoding, "surrogateescape")
     try:
         yield stream
     finally:

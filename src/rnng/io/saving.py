@@ -1,5 +1,6 @@
 """Writing files that are never seen half done."""
 
+import errno
 import io
 import logging
 import os
@@ -16,6 +17,8 @@ from rnng.io.files import DRAFT, PathLike, is_standard_output, real_path
 from rnng.io.stopping import Stopped
 
 logger = logging.getLogger(__name__)
+
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 Item = TypeVar("Item")
 Document = TypeVar("Document")
@@ -56,6 +59,17 @@ def at_once(
             yield (render_unfinished or render)(done)
         raise
     yield whole
+
+
+@contextmanager
+def writing(name: PathLike) -> Iterator[None]:
+    """A block whose error names this file if the disk fills, as Python's own does not."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _NO_ROOM and error.filename is None:
+            error.filename = str(name)
+        raise
 
 
 @contextmanager
@@ -147,18 +161,22 @@ def _names_a_stream(path: Path) -> bool:
     return str(path.absolute()).startswith(("/dev/std", "/dev/fd/", "/proc/"))
 
 
-def _in_place(path: Path) -> BinaryIO:
+@contextmanager
+def _in_place(path: Path) -> Iterator[BinaryIO]:
     """Whether a file that the shell has opened is emptied, by `>`, or not, by `>>`, is settled."""
     if is_standard_output(path):
-        return os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    return path.open("ab") if _names_a_stream(path) else path.open("wb")
+        stream = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    else:
+        stream = path.open("ab") if _names_a_stream(path) else path.open("wb")
+    with writing(path), stream:
+        yield stream
 
 
 @contextmanager
 def _drafting(draft: Path, target: Path) -> Iterator[BinaryIO]:
     """A new file with the permissions of the one that it will replace, and in the end on disk."""
     draft.unlink(missing_ok=True)
-    with draft.open("wb") as stream:
+    with writing(target), draft.open("wb") as stream:
         if target.exists():
             draft.chmod(target.stat().st_mode | stat.S_IWUSR)
         yield stream

@@ -15,6 +15,7 @@ from torch import Tensor
 from rnng.errors import RnngError, is_out_of_memory
 from rnng.io.saving import latest, write_together
 from rnng.layers.allowance import Allowance
+from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.models.lexicon import Lexicon
 from rnng.settings.config import Config
@@ -26,6 +27,7 @@ from rnng.storage.upgrade import upgrade_config, upgrade_weights
 FORMAT_VERSION = 7
 CONFIG, LEXICON, WEIGHTS = "config.json", "vocabulary.json", "model.safetensors"
 CARD, HISTORY = "README.md", "history.jsonl"
+CHECKPOINT = "checkpoint.safetensors"  # only while a run is unfinished
 FILES = (LEXICON, WEIGHTS, CARD, HISTORY, CONFIG)  # in the order of their saving
 
 _SPARE_ENTRIES = 1 << 18  # for tables that are computed, not saved
@@ -84,6 +86,11 @@ def _read_config(folder: Path) -> tuple[Config, int]:
     """The settings in the present format, and the format that the folder has."""
     places = _places(folder)
     path = places[CONFIG]
+    if not os.path.isfile(path) and os.path.isfile(folder / CHECKPOINT):
+        raise RnngError(
+            f"{folder}: its training stopped before a model was saved. "
+            f"Finish it by training with {option('resume', True)}."
+        )
     if not os.path.isfile(path):
         raise RnngError(
             f"{folder}: no model here (no {CONFIG}). Give a folder from `rnng train`, "

@@ -38,15 +38,18 @@ def read_delimited(
     tops = {each: _top_rows(lines, each) for each in delimiters}
     delimiter, start = _choose(tops, column, name, no_header)
     if no_header and quoting == "auto":  # the first row must not settle it, as a header does
-        blank = lines[start][0] - 1, delimiter * (len(tops[delimiter][start]) - 1)
+        blank = lines[start][0] - 1, delimiter * (_usual_width(tops[delimiter][start:]) - 1)
         records = split_cells([blank, *lines[start:]], delimiter, quoting, path)[1:]
     else:
         records = split_cells(_as_csv(lines[start:], delimiter), delimiter, quoting, path)
     if not no_header and _has_row_names(records, lines[start : start + 2]):
         if not lines[start][1].startswith('"'):
-            logger.warning(f"{name}: the header is a cell short, so column 1 is read as row names.")
+            logger.info(f"{name}: the header is a cell short, so column 1 is read as row names.")
         records[0].cells.insert(0, "")
-    _check_widths(records, delimiter, path)
+    if no_header:
+        _check_ragged(records, delimiter, path)
+    else:
+        _check_widths(records, delimiter, path)
     layout.report_title(name, tops[delimiter][:start])
     rows, labels = [r.cells for r in records], [r.line for r in records]
     table = layout.to_table(name, rows, labels, "line", no_header)
@@ -64,6 +67,8 @@ def _likely_delimiters(lines: Lines, column: str) -> list[str]:
         named = any(fold(column) == fold(text) for text in texts)
         is_spaced = texts and fold(column) in fold(texts[0]).split() and not even and not named
         return [" "] if is_spaced and _splits_evenly(lines, " ") else list(_DELIMITERS.values())
+    if not even:  # rows may differ in width, as when empty cells are left off their ends
+        even = [d for d in _DELIMITERS.values() if all(re.search(rf"[{d}](?! )", t) for t in texts)]
     if column_number(column) == 1:  # which may be the only one, with commas in its sentences
         even = [each for each in even if any(re.search(rf"[{each}](?! )", t) for t in texts)]
     if "\t" in even or (not even and column_number(column) == 1):
@@ -77,6 +82,11 @@ def _splits_evenly(lines: Lines, delimiter: str) -> bool:
     return (
         bool(widths) and widths.count(mode(widths)) >= 0.6 * len(widths) and mode(widths[::-1]) > 1
     )
+
+
+def _usual_width(rows: Sequence[Row]) -> int:
+    """That of the first row, or of most rows if they are wider."""
+    return max(len(rows[0]), mode(len(row) for row in rows if row))
 
 
 def _as_csv(lines: Lines, delimiter: str) -> Lines:
@@ -137,6 +147,20 @@ def _regularity(rows: Sequence[Row]) -> int:
     """How many rows a delimiter splits, if that is most of them."""
     split = sum(len(row) > 1 for row in rows)
     return split if 2 * split > sum(map(bool, rows)) else 0
+
+
+def _check_ragged(records: list[Record], delimiter: str, path: PathLike) -> None:
+    """With no header rows may differ, unless a cell seems to be cut: `Well, go` or `England,,5`."""
+    filled = [record for record in records if layout.extent(record.cells)]
+    width = _usual_width([record.cells for record in filled])
+    is_padded = any(cell.startswith(" ") for cell in filled[0].cells)
+    for cells, line, _ in filled:
+        is_cut = not all(cells) or (not is_padded and any(c.startswith(" ") for c in cells))
+        if len(cells) > width and is_cut and delimiter != "\t":
+            raise RnngError(
+                f"{locate(path, line)}: {len(cells)} cells, where other rows have {width}. "
+                f"Put quotation marks round cells that hold {delimiter!r}."
+            )
 
 
 def _check_widths(records: list[Record], delimiter: str, path: PathLike) -> None:

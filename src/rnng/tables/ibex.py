@@ -31,6 +31,7 @@ _FIRST_SEVEN = [
     "Group",
 ]
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9]\d{0,14}")
+_DECIMAL = re.compile(r"-?\d+\.\d+")
 _WORD, _WORD_NUMBER = "Word", "Word number"
 _SPACING = {"separator": ["_"], "skip": ["/", "|"]}
 
@@ -40,6 +41,11 @@ Record = dict[str, str]
 def has_comments(lines: Lines) -> bool:
     """Whether this is a results file as the server wrote it."""
     return any(_COLUMN.match(text) or text.startswith(_ONE_LINE_LAYOUT) for _, text in lines)
+
+
+def announces_columns(lines: Lines) -> bool:
+    """The same, by a comment that no other table has."""
+    return any(_NEW_LAYOUT.match(text.lstrip('"')) for _, text in lines)
 
 
 def read_results(path: PathLike, lines: Lines) -> Table:
@@ -62,8 +68,12 @@ def read_results(path: PathLike, lines: Lines) -> Table:
     defaults = {"column": [word], "group": ours[:2], "rows": "words", **_SPACING}
     logger.info(f"{display_name(path)}: {len(rows):,} words read. Its other lines are left out.")
     labels = [line for line, _ in read]
-    typed = [[*map(_typed, row)] for row in rows]
-    return Table(display_name(path), [*ours, *names], typed, labels, defaults=defaults)
+    header, of_words = [*ours, *names], (word, _word_columns(read[0][1])[1])
+    typed = [
+        [cell if name in of_words else _typed(cell) for name, cell in zip(header, row, strict=True)]
+        for row in rows
+    ]
+    return Table(display_name(path), header, typed, labels, defaults=defaults)
 
 
 def restore(table: Table) -> Table:
@@ -158,4 +168,9 @@ def _unescape(cell: str) -> str:
 
 
 def _typed(cell: str | None) -> object:
-    return SheetCell(int(cell)) if cell and _WHOLE_NUMBER.fullmatch(cell) else cell
+    """A number, if it would be written back just as it is: `007` and `1.10` are names."""
+    if cell and _WHOLE_NUMBER.fullmatch(cell):
+        return SheetCell(int(cell))
+    if cell and _DECIMAL.fullmatch(cell) and str(float(cell)) == cell:
+        return SheetCell(float(cell))
+    return cell

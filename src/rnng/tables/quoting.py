@@ -119,23 +119,33 @@ def _is_quoted(quoted: list[Record], literal: list[Record], delimiter: str, path
         return True
     if not _quotes_as_programs_do([row.cells for row in literal[1:]], delimiter):
         return False
-    _warn_of_needless_marks(literal, path)
+    _check_needless_marks(literal, delimiter, path)
     return True
 
 
-def _warn_of_needless_marks(literal: list[Record], path: PathLike) -> None:
-    """Nothing shows whether `"Go,"` is a quotation, or a cell as Excel saves it between tabs."""
+def _check_needless_marks(literal: list[Record], delimiter: str, path: PathLike) -> None:
+    """Programs quote all of a column's text, or cells like `"Go,"`, but never just `"Go"`."""
+    cells = [
+        (line, column, cell)
+        for row, line, _ in literal[1:]
+        for column, cell in enumerate(row)
+        if cell not in _BLANKS
+    ]
+    of_bare_words = {column for _, column, cell in cells if cell[0].isalpha()}
+    quoted = [(line, column, cell) for line, column, cell in cells if cell.startswith('"')]
+    none, every = command_option("quoting", "none"), command_option("quoting", "quoted")
+    for line, column, cell in quoted:
+        if column in of_bare_words and not {",", " ", delimiter} & set(cell):
+            raise RnngError(
+                f"{locate(path, line)}: the quotation marks of {cell[:40]} may enclose a cell or "
+                f"belong to the word. Use {every} or {none}."
+            )
     is_csv = ".csv" in str(path).lower()  # perhaps of one column, in which commas need the marks
-    for cells, line, _ in literal:
-        for cell in cells:
-            if cell.startswith('"') and cell not in _BLANKS and not (is_csv and "," in cell):
-                logger.warning(
-                    f"{locate(path, line)}: the quotation marks of {cell[:40]} and its like are "
-                    "taken to enclose cells, and are not scored. "
-                    f"If they belong to the words, use {command_option('quoting', 'none')}, "
-                    f"and if not, {command_option('quoting', 'quoted')}."
-                )
-                return
+    for line, _, cell in [one for one in quoted if not (is_csv and "," in one[2])][:1]:
+        logger.info(
+            f"{locate(path, line)}: the quotation marks of {cell[:40]} and its like enclose cells, "
+            f"as a spreadsheet's do, and are not scored. To keep them, use {none}."
+        )
 
 
 def _may_hide_rows(row: Record, delimiter: str, width: int) -> bool:

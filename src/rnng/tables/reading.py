@@ -5,11 +5,13 @@ from typing import get_args
 
 from rnng.choices import Quoting, TableInput
 from rnng.errors import RnngError
+from rnng.io.extensions import WORKBOOKS
 from rnng.io.files import PathLike, display_name, read_lines
 from rnng.messages import command_option, option
 from rnng.tables import ibex
 from rnng.tables.delimited import read_delimited
-from rnng.tables.table import MissingColumn, Table
+from rnng.tables.quoting import Lines
+from rnng.tables.table import UNNAMED, Table
 
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"  # how a true .xls starts; eye trackers give text that name
 
@@ -25,44 +27,35 @@ def read_rows(
     quoting: Quoting = "auto",
     sheet: str | None = None,
     no_header: bool = False,
+    as_is: bool = False,
 ) -> Table:
     """Read any input that comes back as rows. A program's own file needs no `column`."""
     if tier is not None and input != "textgrid":
         raise RnngError(f"{option('tier')} is for {option('input', 'textgrid')}.")
-    lines = None
-    if input == "ibex" and not _is_workbook(path):
-        lines = list(read_lines(path, encoding))
-    if input in ("textgrid", "whisper") or (lines and ibex.has_comments(lines)):
+    is_transcript = input in ("textgrid", "whisper")
+    lines = [] if is_transcript or _is_workbook(path) else list(read_lines(path, encoding))
+    is_results = ibex.has_comments(lines) if input == "ibex" else ibex.announces_columns(lines)
+    if is_transcript or is_results:
         if delimiter or quoting != "auto" or sheet or no_header:
             raise RnngError(
                 f"{command_option('delimiter')}, {command_option('quoting')}, "
-                f"{command_option('sheet')} and {command_option('no_header')} are for "
-                f"{option('input', 'table')}."
+                f"{command_option('sheet')} and {command_option('no_header')} are not for "
+                f"{option('input', 'ibex' if is_results else input)}."
             )
-        if lines:
+        if is_results:
             return ibex.read_results(path, lines)
         from rnng.tables.transcripts import read_textgrid, read_whisper
 
         if input == "whisper":
-            return read_whisper(path, encoding)
-        return read_textgrid(path, encoding, tier)
-    if column is None:
+            return read_whisper(path, encoding, as_is)
+        return read_textgrid(path, encoding, tier, as_is)
+    if column is None and input == "ibex":
         raise RnngError(
             f"{display_name(path)}: no comments name its columns, as those of Ibex's results do. "
             f"If it is a table with a header, name its column of words with {option('column')}."
         )
-    if lines is not None and sheet is None:
-        table = read_delimited(path, lines, column, delimiter, quoting, no_header)
-    else:
-        table = read_table(
-            path,
-            column,
-            encoding=encoding,
-            delimiter=delimiter,
-            quoting=quoting,
-            sheet=sheet,
-            no_header=no_header,
-        )
+    column = UNNAMED if column is None else column
+    table = _read_table(path, lines, column, delimiter, quoting, sheet, no_header)
     return ibex.restore(table) if input == "ibex" else table
 
 
@@ -77,6 +70,19 @@ def read_table(
     no_header: bool = False,
 ) -> Table:
     """Read xlsx, or else delimited text. The header is the row that names `column`."""
+    lines = [] if _is_workbook(path) else list(read_lines(path, encoding))
+    return _read_table(path, lines, column, delimiter, quoting, sheet, no_header)
+
+
+def _read_table(
+    path: PathLike,
+    lines: Lines,
+    column: str,
+    delimiter: str | None,
+    quoting: Quoting,
+    sheet: str | None,
+    no_header: bool,
+) -> Table:
     name, suffix = display_name(path), Path(path).suffix.lower()
     if quoting not in get_args(Quoting):
         raise RnngError(f"Unknown quoting {quoting!r}. Choose auto, quoted or none.")
@@ -85,9 +91,9 @@ def read_table(
             f"With {command_option('no_header')} columns have no names. "
             f"Give {option('column')} a number, from 1."
         )
-    if suffix in (".xlsb", ".ods", ".numbers") or (suffix == ".xls" and _is_binary(Path(path))):
-        raise RnngError(f"{name}: {suffix} workbooks cannot be read. Save it as xlsx or CSV.")
     if _is_workbook(path):
+        if suffix not in (".xlsx", ".xlsm"):
+            raise RnngError(f"{name}: {suffix} workbooks cannot be read. Save it as xlsx or CSV.")
         from rnng.tables.workbooks import read_workbook
 
         if delimiter or quoting != "auto":
@@ -100,19 +106,12 @@ def read_table(
         raise RnngError(
             f"{name} is not an xlsx file, so it has no sheets. Leave out {command_option('sheet')}."
         )
-    lines = list(read_lines(path, encoding))
-    try:
-        return read_delimited(path, lines, column, delimiter, quoting, no_header)
-    except MissingColumn:
-        if any("Columns below this comment" in text for _, text in lines):
-            raise RnngError(
-                f"{name} holds Ibex's results. Use {option('input', 'ibex')}."
-            ) from None
-        raise
+    return read_delimited(path, lines, column, delimiter, quoting, no_header)
 
 
 def _is_workbook(path: PathLike) -> bool:
-    return Path(path).suffix.lower() in (".xlsx", ".xlsm")
+    suffix = Path(path).suffix.lower()
+    return suffix in WORKBOOKS or (suffix == ".xls" and _is_binary(Path(path)))
 
 
 def _is_binary(path: Path) -> bool:

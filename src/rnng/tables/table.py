@@ -1,6 +1,5 @@
 """A user's table, whatever it was read from."""
 
-import logging
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -11,10 +10,11 @@ from typing import Any
 
 from rnng.errors import RnngError
 from rnng.io.files import is_count
-
-logger = logging.getLogger(__name__)
+from rnng.messages import doubt, option
 
 Row = Sequence[object]
+
+UNNAMED = "\0"  # stands for a column that the user has not named, and matches no heading
 
 _NAMES_SHOWN = 30
 _CELLS_SHOWN = 5
@@ -70,7 +70,7 @@ class Table:
             numbers[row] = number
         return numbers
 
-    def words(self, column: str) -> list[str]:
+    def words(self, column: str, as_is: bool = False) -> list[str]:
         """The texts of a column that is to be scored. A list of tokens is joined by spaces."""
         index, texts, typed = self.index(column), self.texts(column), []
         for number, row in enumerate(self.rows):
@@ -83,10 +83,11 @@ class Table:
         if typed:
             shown = [f"{texts[n][:40]!r} ({self.unit} {self.labels[n]})" for n in typed]
             more = f" and {len(typed) - _CELLS_SHOWN:,} more" * (len(typed) > _CELLS_SHOWN)
-            logger.warning(
-                f"{self.name}: cells of {column!r} that are not text are scored as "
-                f"{', '.join(shown[:_CELLS_SHOWN])}{more}. If that is not what was read, "
-                "type them again as text. In a spreadsheet, put ' first."
+            doubt(
+                f"{self.name}: cells of {column!r} are not text, and may not be what was read: "
+                f"{', '.join(shown[:_CELLS_SHOWN])}{more}.",
+                "Type them again as text. In a spreadsheet, put ' first.",
+                as_is,
             )
         return texts
 
@@ -180,11 +181,15 @@ class MissingColumn(RnngError):
 def missing_column(source: str, column: str, header: Iterable[object]) -> RnngError:
     names = [repr(text_of(cell).strip()[:40]) for cell in header if fold(cell)]
     if not names:
-        return RnngError(f"{source}: the table is empty. It needs a header that names {column!r}.")
+        wanted = "its columns" if column == UNNAMED else repr(column)
+        return RnngError(f"{source}: the table is empty. It needs a header that names {wanted}.")
     found = ", ".join(names[:_NAMES_SHOWN]) + ", ..." * (len(names) > _NAMES_SHOWN)
-    fault = (
-        f"there is no column {column}" if is_count(column) else f"no column is called {column!r}"
-    )
+    if column == UNNAMED:
+        fault = f"name the table's column of words with {option('column')}"
+    elif is_count(column):
+        fault = f"there is no column {column}"
+    else:
+        fault = f"no column is called {column!r}"
     error = MissingColumn(f"{source}: {fault}. Choose from {found}.")
     error.found = found
     return error

@@ -12,7 +12,7 @@ from typing import TextIO
 from rnng.errors import RnngError
 from rnng.io.extensions import extension, warn_if_misnamed
 from rnng.io.files import COMPRESSED, PathLike
-from rnng.io.saving import started, text_file
+from rnng.io.saving import started, text_file, writing
 from rnng.tables.table import Row, text_of, to_number
 
 logger = logging.getLogger(__name__)
@@ -51,7 +51,8 @@ def write_table(
     target = None if path is None or path == "-" else Path(path)
     suffix, rows = extension(target), started(rows)
     if target is None:
-        _write_text(sys.stdout, "\t", chain([header], rows))
+        with writing("standard output"):
+            _write_text(sys.stdout, "\t", chain([header], rows))
     elif suffix == ".xlsx":
         from rnng.tables.workbooks import write_workbook
 

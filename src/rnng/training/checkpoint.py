@@ -91,5 +91,5 @@ class Checkpoint:
                 raise
             raise RnngError(
                 f"{folder / CHECKPOINT}: damaged checkpoint. "
-                f"Start again with {option('overwrite', True)}."
+                f"Start again with {option('overwrite', True)} in place of {option('resume', True)}."
             ) from None

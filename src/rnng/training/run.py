@@ -242,8 +242,8 @@ def check_room(out: Path, overwrite: bool) -> None:
         )
     if CHECKPOINT in present and not overwrite:
         raise RnngError(
-            f"{out} holds an unfinished run. "
-            f"Add {option('resume', True)}, or {option('overwrite', True)} to restart."
+            f"{out} holds an unfinished run. Finish it by training with {option('resume', True)}, "
+            f"or replace it with {option('overwrite', True)}."
         )
     if present and not overwrite:
         raise RnngError(

@@ -109,7 +109,8 @@ class File(Source):
     def table(self, reader: Reader) -> tuple[Table, Tokeniser]:
         path, input = self.file or STANDARD_INPUT, cast(TableInput, self.input)
         column = self.layout.get("column", [None])[0]
-        table = read_rows(path, input, column, encoding=self.encoding, **self.dialect)
+        as_is = reader.options.as_is
+        table = read_rows(path, input, column, encoding=self.encoding, as_is=as_is, **self.dialect)
         return table, reader.model.tokeniser
 
     def texts(self, reader: Reader) -> Iterator[Text]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from rnng.api.jobs.opening import ModelSource
 from rnng.api.jobs.outputs import Command
+from rnng.io.files import STANDARD_INPUT
 from rnng.tasks.surprisal import SurprisalRun
 
 
@@ -21,8 +22,13 @@ def command_line(command: Command, model: ModelSource, run: SurprisalRun) -> str
     words = ["rnng", "surprisal"]
     for flag, value in {**command.flags, **stated}.items():
         for one in value if isinstance(value, tuple) else [] if value is None else [value]:
-            words += [one] if not flag else [flag] if one is True else [flag, str(one)]
+            words += [_as_file(one)] if not flag else [flag] if one is True else [flag, str(one)]
     return shlex.join(words)
+
+
+def _as_file(name: str) -> str:
+    """A name such as -f.txt must not pass for a flag."""
+    return f"./{name}" if name.startswith("-") and name != STANDARD_INPUT else name
 
 
 def python_call(given: Mapping[str, Any], model: ModelSource, run: SurprisalRun) -> str:
