@@ -121,7 +121,8 @@ def test_a_full_disk_stops_training_and_keeps_the_old_model(toy, trained, tmp_pa
     out = shutil.copytree(trained(), tmp_path / "model")
     arguments = "train", toy / "dev.mrg", "--out", out, "--size", "tiny", "--overwrite"
     with room_for(20_000):
-        assert "free space" in run(*arguments, status=1).stderr
+        error = run(*arguments, status=1).stderr.splitlines()[-1]
+    assert "free space" in error and str(out) in error
     assert str(rnng.load(out).parse(SENTENCE)) == TREE
     assert {path.name for path in out.iterdir()} == set(folder.FILES)
 
@@ -147,8 +148,25 @@ def test_killed_scoring_leaves_its_work_under_another_name(scoring, tmp_path, ru
 @pytest.mark.parametrize("command", ["parse", "surprisal"])
 def test_a_full_disk_stops_scoring_aloud(scoring, tmp_path, run, command):
     with room_for(1000):
-        assert "free space" in run(command, *scoring, status=1).stderr
+        error = run(command, *scoring, status=1).stderr.splitlines()[-1]
+    assert "free space" in error and "out.tsv" in error
     assert (tmp_path / "out.tsv").read_text() == "earlier"
+
+
+def test_where_nothing_can_be_locked_a_dead_run_blocks_nobody(toy, tmp_path, run, monkeypatch):
+    monkeypatch.setattr("fcntl.flock", raising(OSError(errno.ENOSYS, "Not implemented")))
+    (tmp_path / ".out.lock").write_text("4242\nanother-host\n")
+    assert "cannot be locked" in run("trees", toy / "dev.mrg", "-o", tmp_path / "out").stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_advice_on_an_unfinished_run_can_be_followed(toy, tmp_path, run, monkeypatch):
+    (tmp_path / folder.CHECKPOINT).write_text("cut")
+    assert "--resume" in run("parse", "-t", "a", "-m", tmp_path, status=1).stderr
+    training = "train", toy / "dev.mrg", "--out", tmp_path
+    assert "--overwrite in place of --resume" in run(*training, "--resume", status=1).stderr
+    monkeypatch.setattr("rnng.api.jobs.training.train_into", raising(KeyboardInterrupt()))
+    assert "leave out any --overwrite" in run(*training, "--overwrite", status=130).stderr
 
 
 @pytest.fixture

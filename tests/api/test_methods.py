@@ -9,7 +9,7 @@ import rnng
 def read(path):
     """The paragraph, the command, and the keys of the BibTeX."""
     text = path.read_text("utf-8")
-    command = re.search(r"```\n(.*?)\n```", text, re.DOTALL)[1]
+    command = re.search(r"^(```+)\n(.*?)\n\1`*$", text, re.DOTALL | re.MULTILINE)[2]
     return " ".join(text.split("\n\n")[1].split()), command, re.findall(r"@\w+\{(\w+),", text)
 
 
@@ -27,6 +27,23 @@ def test_input_that_was_read_as_it_is_is_reported(run, trained, tmp_path):
         run("surprisal", "-m", trained("ngram"), "-t", "a", *flags, "--methods", tmp_path / "m.md")
         paragraph, command, _ = read(tmp_path / "m.md")
         assert ("read as it was" in paragraph) == ("--as-is" in command) == bool(flags)
+
+
+def test_odd_text_and_names_stay_in_a_command_that_runs(run, trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "-f.txt").write_text("a cat")
+    for source in ("--", "-f.txt"), ("-t", "a\n```\ncat"):
+        first = run("surprisal", "-m", trained("ngram"), "--methods", "m.md", *source)
+        assert run(*shlex.split(read(tmp_path / "m.md")[1])[1:]).stdout == first.stdout
+
+
+def test_the_paragraph_states_what_was_done_to_the_cells(run, trained, tmp_path):
+    options = "--column", "w", "--skip", "<p>", "--skip", "`", "--lowercase", "--separator", "_"
+    scoring = "surprisal", "-m", trained("ngram"), "--methods", tmp_path / "m.md"
+    run(*scoring, *options, stdin="w\nA_CAT\n<p>\nRAN.\n")
+    paragraph = read(tmp_path / "m.md")[0]
+    assert "without `<p>` and `` ` ``." in paragraph
+    assert "a space for `_`" in paragraph and "lower case" in paragraph
 
 
 def test_the_paragraph_states_the_search_that_ran(tmp_path):

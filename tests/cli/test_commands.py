@@ -197,11 +197,6 @@ def test_texts_given_apart_stay_apart_as_prose(run, model):
     )
 
 
-def test_a_table_read_as_lines_draws_a_warning(run, model, tmp_path):
-    (tmp_path / "t.csv").write_text("word")
-    assert "--input table" in run("surprisal", tmp_path / "t.csv", *model).stderr
-
-
 def test_late_faults_cost_no_finished_work(run, model, tmp_path):
     states, table = tmp_path / "states.npy", tmp_path / "out.json"
     run("surprisal", *model, "--states", states, stdin=b"a cat\n\xff", status=1)

@@ -1,6 +1,7 @@
 """Cells that are not the plain text that they seem, and cells past a limit."""
 
 import csv
+import re
 from datetime import date, time
 
 import pandas as pd
@@ -44,12 +45,11 @@ def read(tmp_path):
         ("#NAME?", "General", "#NAME?"),
     ],
 )
-def test_a_cell_that_may_be_shown_otherwise_is_named(
-    book, read, caplog, value, number_format, scored
-):
+def test_a_cell_that_may_be_shown_otherwise_is_refused(book, read, value, number_format, scored):
     book.active.cell(4, 1, value).number_format = number_format
-    assert read(book).words("word") == ["a", "b", scored]
-    assert f"scored as {scored!r} (row 4)." in caplog.text
+    assert read(book).words("word", as_is=True) == ["a", "b", scored]
+    with pytest.raises(RnngError, match=re.escape(f"{scored!r} (row 4).")):
+        read(book).words("word")
 
 
 def test_plain_numbers_and_other_columns_draw_no_warning(book, read, caplog):
@@ -91,10 +91,9 @@ def test_too_many_columns_for_a_workbook(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "word", "warns"),
+    ("name", "text", "word", "says"),
     [
         ("a.tsv", 'n\tword\n1\ta\n2\t"Go,"\n', "Go,", True),
-        ("a.csv", 'n,word\n1,a\n2,"Go"\n', "Go", True),
         ("a.csv", 'n,word\n1,a\n2,"Go,"\n', "Go,", False),
         ("a.csv", 'word\na\n"Go,"\n', "Go,", False),
         ("a.csv", 'n, word, rt\n1, a, 3\n2, "Go,", 4\n', "Go,", False),
@@ -104,10 +103,19 @@ def test_too_many_columns_for_a_workbook(tmp_path):
     ],
 )
 def test_marks_that_may_be_the_words_own_are_not_lost_in_silence(
-    read, caplog, name, text, word, warns
+    read, caplog, name, text, word, says
 ):
+    caplog.set_level("INFO", "rnng")
     assert read(text, name).texts("word") == ["a", word]
-    assert ("--quoting none" in caplog.text) == warns
+    assert ("--quoting none" in caplog.text) == says
+
+
+def test_marks_that_no_program_would_add_are_refused(read):
+    text = 'n,word\n1,a\n2,"Go"\n'
+    with pytest.raises(RnngError, match=r"line 3.*--quoting quoted or.*--quoting none"):
+        read(text, "a.csv")
+    assert read(text, "a.csv", quoting="quoted").texts("word") == ["a", "Go"]
+    assert read(text, "a.csv", quoting="none").texts("word") == ["a", '"Go"']
 
 
 def test_a_space_after_a_quoted_cell_is_named(read):

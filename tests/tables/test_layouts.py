@@ -213,7 +213,8 @@ def test_what_r_writes(read, text):
     assert (table.texts("id"), table.texts("word")) == (["7", "7"], ['"So,', "we go"])
 
 
-def test_bare_row_names_are_read_with_a_warning(read, caplog):
+def test_bare_row_names_are_read_aloud(read, caplog):
+    caplog.set_level("INFO", "rnng")
     assert read("id word\n1 7 Bees\n2 7 hum.\n", "word").rows[1] == ["2", "7", "hum."]
     assert "row names" in caplog.text
     assert read("id,word,\n1,7,Bees,\n2,7,hum.,\n", "word").texts("word") == ["Bees", "hum."]
@@ -234,6 +235,18 @@ def test_no_header(read, text, column, caplog):
     assert not caplog.text
     read(text, column)
     assert "--no-header" in caplog.text
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_with_no_header_a_row_may_be_longer_than_the_first(read, delimiter):
+    table = read("Bees,1\nhum.,2,late\n".replace(",", delimiter), "1", no_header=True)
+    assert table.rows == [["Bees", "1", None], ["hum.", "2", "late"]]
+
+
+@pytest.mark.parametrize("row", ["2,Well, go.", "2,England,"])
+def test_with_no_header_a_comma_still_cuts_no_cell(read, row):
+    with pytest.raises(RnngError, match="line 2: 3 cells"):
+        read(f"1,Go.\n{row}\n3,Stay.\n", "2", no_header=True)
 
 
 def test_a_column_with_no_heading_goes_by_its_number(read, tmp_path):

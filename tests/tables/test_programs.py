@@ -114,6 +114,20 @@ def test_results_that_cannot_be_read(write, lines, message):
         rnng.read_words(write(lines), "ibex")
 
 
+def test_decimal_times_are_numbers_and_words_stay_text(write):
+    lines = [
+        f"9,ab,DashedSentence,4,0,1.10,1,{n},{word},{time},False"
+        for n, word, time in [(1, "3.5", "310.25"), (2, "12", "420")]
+    ]
+    records = rnng.read_words(write([*columns(DASHED), *lines]), "ibex")
+    found = [(one["Word"], one["Reading time"], one["Type"]) for one in records]
+    assert found == [("3.5", 310.25, "1.10"), ("12", 420, "1.10")]
+
+
+def test_results_need_no_option(write, score):
+    assert score(write(PCIBEX)).equals(score(write(PCIBEX), "--input", "ibex"))
+
+
 def test_results_get_the_numbers_of_the_plain_words(write, score):
     plain = write(["word", "Well,", '"go on"'], "plain.tsv")
     options = "--input", "table", "--column", "word", "--rows", "words", "--quoting", "none"
@@ -136,15 +150,17 @@ def test_a_textgrid_gives_events(grid, form):
     assert len(rnng.read_words(grid(form), "textgrid", tier="Phones")) == 1
 
 
-def test_textgrids_that_are_unclear_or_damaged(grid, write, caplog):
+def test_textgrids_that_are_unclear_or_damaged(grid, write):
     with pytest.raises(RnngError, match="`tier`, from 1 'Ann', 2 'Bo'"):
         rnng.read_words(grid(tiers=["Ann", "Bo"]), "textgrid")
     text = grid().read_text()
     for damaged, message in (text[:-30], "damaged"), (text.replace("= 1.5", "= 0.2"), "rise"):
         with pytest.raises(RnngError, match=message):
             rnng.read_words(write([damaged]), "textgrid")
-    rnng.read_words(write([grid("short_textgrid").read_text()[:-20]]), "textgrid")
-    assert "Is it whole?" in caplog.text
+    short = grid("short_textgrid").read_text()
+    for damaged, message in (short[:-20], "stops short"), (short + '2\n3\n"on"', "more than"):
+        with pytest.raises(RnngError, match=message):
+            rnng.read_words(write([damaged]), "textgrid")
 
 
 def test_whisper_gives_whole_words(write):

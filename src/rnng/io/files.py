@@ -65,7 +65,9 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> str:
     with _open(path, encoding) as stream:
         content = stream.read()
         try:
-            text = content.decode(json.detect_encoding(content) if encoding == "utf-8" else encoding)
+            text = content.decode(
+                json.detect_encoding(content) if encoding == "utf-8" else encoding
+            )
         except UnicodeError:
             raise _not_text(display_name(path), encoding) from None
     return text.removeprefix("\ufeff")

@@ -14,6 +14,7 @@ from rnng.io.files import PathLike
 from rnng.io.saving import write_atomically
 from rnng.measures.columns import Columns
 from rnng.named import NAMED
+from rnng.tables.plan import Plan
 from rnng.tasks.surprisal import SurprisalRun
 from rnng.version import __version__
 
@@ -32,24 +33,35 @@ _CITED = re.compile(rf"@({'|'.join(_CITATIONS)})\b")
 _GPT2 = re.compile(r"openai-community/gpt2(-\w+)?")
 
 
-def write_methods(path: PathLike, run: SurprisalRun, command: str, of_table: bool) -> None:
-    """As Markdown, once the run is over."""
+def write_methods(path: PathLike, run: SurprisalRun, command: str, plan: Plan | None) -> None:
+    """As Markdown, once the run is over. Only a table has a `plan`."""
     paragraph = " ".join(
-        [*_model(run), *_search(run), *_rows(run, of_table), *_measures(run.columns)]
+        [*_model(run), *_search(run), *_cells(plan), *_rows(run), *_measures(run.columns)]
     )
     entries = _references(["rnng", *dict.fromkeys(_CITED.findall(paragraph))])
     paragraph = _CITED.sub(lambda key: _CITATIONS[key[1]], paragraph)
+    fence = _fence(command, 3)
     parts = [
         "# Methods",
         textwrap.fill(paragraph, 100, break_long_words=False, break_on_hyphens=False),
         *_definitions(run.columns),
         "## To repeat the run",
         f"With rnng {__version__}:",
-        f"```\n{command}\n```",
+        f"{fence}\n{command}\n{fence}",
         "## References",
         "```bibtex\n" + "\n\n".join(entries) + "\n```",
     ]
     write_atomically(Path(path), ("\n\n".join(parts) + "\n").encode(errors="backslashreplace"))
+
+
+def _fence(text: str, least: int) -> str:
+    """More backticks than the text has in a row, so that it cannot end its own quotation."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _code(text: str) -> str:
+    padding = " " * ("`" in text)
+    return f"{_fence(text, 1)}{padding}{text}{padding}{_fence(text, 1)}"
 
 
 def _model(run: SurprisalRun) -> Iterator[str]:
@@ -148,11 +160,25 @@ def _search(run: SurprisalRun) -> Iterator[str]:
             )
 
 
-def _rows(run: SurprisalRun, of_table: bool) -> Iterator[str]:
+def _cells(plan: Plan | None) -> Iterator[str]:
+    if plan is None:
+        return
+    if plan.skip:
+        yield f"The model read the text without {_listed(list(map(_code, plan.skip)))}."
+    if plan.separator:
+        yield f"The model read a space for {_listed(list(map(_code, plan.separator)))}."
+    if plan.lowercase:
+        yield "The text was put in lower case, but for the pronoun I."
+    if plan.pause:
+        yield f"A silence of {plan.pause:g} s or more ended a sentence."
+    if plan.context_column:
+        yield f"Each row was read after its own context, from {_code(plan.context_column)}."
+    yield "A row's surprisal is the sum over its tokens, punctuation included."
+
+
+def _rows(run: SurprisalRun) -> Iterator[str]:
     if run.stability.tokens:
         yield f"The search was repeated {run.recheck} times as wide, as a check."
-    if of_table:
-        yield "A row's surprisal is the sum over its tokens, punctuation included."
     if run.reader.options.as_is:
         yield "The input was read as it was, and nothing doubtful in it was refused or mended."
     if run.eos:

@@ -80,7 +80,9 @@ def whisper_words(content: str, path: PathLike, as_is: bool) -> list[Timed]:
     if not as_is:
         words = _completed(words, " ".join(" ".join(texts).split()), name)
     if untimed := [one.word for one in words if one.start is None]:
-        logger.info(f"{name}: no time is given for {len(untimed):,} words, from {untimed[0]!r} on.")
+        logger.info(
+            f"{name}: {len(untimed):,} of the words, such as {untimed[0]!r}, have empty times."
+        )
     return [one for one in words if one.word]
 
 
@@ -141,6 +143,7 @@ def _completed(words: list[Timed], text: str, name: str) -> list[Timed]:
         logger.info(f"{name}: the timed words take their punctuation from `text`.")
         words = [one for one in words if _LETTER.search(one.word)]  # the text has the lone marks
     completed: list[Timed] = []
+    corrected: list[str] = []
     for heard, written in _side_by_side(words, text):
         if not heard:
             completed += _untimed(written)
@@ -149,6 +152,11 @@ def _completed(words: list[Timed], text: str, name: str) -> list[Timed]:
         else:
             stops = written[len(written.rstrip(_STOPS)) :] if is_bare else ""
             completed += [*heard[:-1], heard[-1]._replace(word=heard[-1].word + stops)]
+            corrected.append(" ".join(one.word for one in heard))
+    if corrected:
+        logger.info(
+            f"{name}: the timed words are read where `text` differs, as at {corrected[0][:40]!r}."
+        )
     return completed
 
 

@@ -24,13 +24,13 @@ from rnng.runtime.parallel import joined
 from rnng.settings.recipes import Values
 from rnng.settings.schema import Card
 from rnng.storage import folder
+from rnng.storage.folder import CHECKPOINT
 from rnng.storage.hub import find_folder
 from rnng.teaching.labelling import Labelled, Labeller
 from rnng.teaching.raw_text import RawText, survey
 from rnng.teaching.roles import Roles, share_out
 from rnng.text.vocabulary import comparable
 from rnng.training.cache import cache_folder, digest_of, short_digest
-from rnng.training.checkpoint import CHECKPOINT
 from rnng.training.corpus import read_corpus
 from rnng.training.forecasting import can_forecast, forecast_into
 from rnng.training.run import Request, check_room, claiming, file_names, run

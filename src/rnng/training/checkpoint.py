@@ -14,10 +14,8 @@ from rnng.io.saving import write_atomically
 from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.models.lexicon import Lexicon
-from rnng.storage.folder import FORMAT_VERSION, read_tensors
+from rnng.storage.folder import CHECKPOINT, FORMAT_VERSION, read_tensors
 from rnng.storage.upgrade import upgrade_config, upgrade_weights
-
-CHECKPOINT = "checkpoint.safetensors"
 
 _UNSTATED_FORMAT = 4  # checkpoints state theirs since format 5
 

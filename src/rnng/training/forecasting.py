@@ -32,8 +32,8 @@ from rnng.models.generator import Generator
 from rnng.runtime.devices import choose_device
 from rnng.settings.config import ForecastConfig
 from rnng.storage import folder
+from rnng.storage.folder import CHECKPOINT
 from rnng.storage.hub import find_folder, is_pretrained
-from rnng.training.checkpoint import CHECKPOINT
 from rnng.training.run import check_room
 from rnng.transitions.space import table
 from rnng.transitions.system import SHIFT

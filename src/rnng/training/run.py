@@ -19,9 +19,10 @@ from rnng.runtime.parallel import Team, joined, launched
 from rnng.settings.config import Config
 from rnng.settings.recipes import CorpusSize
 from rnng.storage import folder
+from rnng.storage.folder import CHECKPOINT
 from rnng.storage.hub import find_folder
 from rnng.training.board import board
-from rnng.training.checkpoint import CHECKPOINT, Checkpoint, Progress
+from rnng.training.checkpoint import Checkpoint, Progress
 from rnng.training.corpus import Corpus, read_corpus
 from rnng.training.fine_tuning import bundle_to_fine_tune
 from rnng.training.guiding import choose_layers, new_guided_bundle, with_guide_of

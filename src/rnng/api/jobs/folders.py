@@ -38,11 +38,10 @@ def import_checkpoint(
 ) -> None:
     """Convert a checkpoint of rnng-pytorch into a model folder."""
     from rnng.storage import folder, importing
-    from rnng.training.checkpoint import CHECKPOINT
     from rnng.training.run import check_room
 
     with claim_folder(target := Path(out).expanduser()):
         check_room(target, overwrite)
         source, name = Path(checkpoint).expanduser(), target.resolve().name
         folder.save(importing.import_checkpoint(source, name, tokeniser), target)
-        (target / CHECKPOINT).unlink(missing_ok=True)  # or --resume would bring the old model back
+        (target / folder.CHECKPOINT).unlink(missing_ok=True)  # or --resume would bring it back
