@@ -53,7 +53,7 @@ def test_a_table_with_no_column_is_refused_with_its_columns(save, score, tmp_pat
     for path in tmp_path / "a.csv", save("a.csv.gz", TABLE), tmp_path / "a.xlsx":
         assert "--column. Choose from 'n', 'word'." in score(path, status=1).stderr
         assert "2\thum.\t" in score(path, "--column", "word").stdout
-    with pytest.raises(RnngError, match="`column`. Choose from 'n', 'word'"):
+    with pytest.raises(RnngError, match=r"`column`\. Choose from 'n', 'word'"):
         model_of(tiny_bundle("ngram")).surprisal(frame)
 
 

@@ -88,6 +88,6 @@ class Checkpoint:
             if isinstance(error, RnngError) or is_out_of_memory(error):
                 raise
             raise RnngError(
-                f"{folder / CHECKPOINT}: damaged checkpoint. "
-                f"Start again with {option('overwrite', True)} in place of {option('resume', True)}."
+                f"{folder / CHECKPOINT}: damaged checkpoint. Start again with "
+                f"{option('overwrite', True)} in place of {option('resume', True)}."
             ) from None
