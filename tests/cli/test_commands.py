@@ -138,7 +138,7 @@ def test_surprisal_draws_a_plot(run, model, tmp_path):
 
 
 def test_bad_input_leaves_an_old_output_and_the_input_alone(run, model, tmp_path):
-    old, text = tmp_path / "old.tsv", tmp_path / "text"
+    old, text = tmp_path / "old.txt", tmp_path / "text"
     old.write_text("results")
     text.write_bytes("café".encode("cp1252"))
     for command in "parse", "surprisal":

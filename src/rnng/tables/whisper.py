@@ -119,7 +119,7 @@ def _segments(transcript: _Transcript, name: str) -> list[_Segment]:
     if transcript.chunks:
         remedy = 'Call the pipeline with return_timestamps="word".'
     elif transcript.transcription:
-        remedy = "Run whisper.cpp with '--max-len 1 --split-on-word'."
+        remedy = "Run whisper.cpp as `whisper-cli --max-len 1 --split-on-word --output-json`."
     else:
         remedy = "Run Whisper with '--word_timestamps True', or ask its API for the times of words."
     raise RnngError(f"{name} has no timed words. {remedy}")
