@@ -183,18 +183,33 @@ def test_states_and_measures(model, tmp_path):
     assert rows[1]["next_entropy"] == close(-chances @ np.log2(chances))
 
 
+def test_rows_of_japanese_have_no_spaces_and_no_correction(saved_backbone):
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    folder, rows = saved_backbone(), ["犬", "が", "走る", "。"]
+    pieces = torch.tensor([0, *AutoTokenizer.from_pretrained(folder).encode("".join(rows))])
+    logits = AutoModelForCausalLM.from_pretrained(folder)(pieces[None]).logits[0, :-1].detach()
+    nats = torch.nn.functional.cross_entropy(logits, pieces[1:], reduction="none")
+    expected = [part.sum().item() for part in nats.split([len(row.encode()) for row in rows])]
+    scored = rnng.load(folder).surprisal(
+        pandas.DataFrame({"word": rows}), column="word", unit="nats"
+    )
+    assert scored.surprisal.tolist() == close(expected)
+
+
 def test_a_character_that_the_tokeniser_lacks_is_unknown(saved_backbone):
     model = rnng.load(saved_backbone("llama"))
     assert column(model.surprisal("a 猫 sleeps", measures="unknown"), "unknown") == [0, 1, 0]
     assert model.start("a 猫").unknown
 
 
-def test_a_state_gives_each_token_its_cost_as_the_last(model, bits):
-    state = model.start()
+def test_fed_tokens_add_up_to_the_surprisal_of_the_text(model, bits):
+    state, total = model.start(), 0
     assert (state.surprisal, state.parses()) == (None, [])
     for word, typed in ("the", "the"), ("cat", "the cat"), (",", "the cat,"), ("a", "the cat, a"):
         state = state.feed(word)
-        assert state.surprisal == close(bits(typed)[-1])
+        total += state.surprisal
+        assert total == close(sum(bits(typed)))
     assert model.start("the cat ,").surprisal == close(bits("the cat ,")[-1])
     assert model.start("the cat ,").feed("a").surprisal == close(bits("the cat , a")[-1])
 

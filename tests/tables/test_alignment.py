@@ -116,9 +116,66 @@ def test_regions_are_told_from_sentences():
     assert len(filled(aligned("the cat sat|the dog ran", rows="sentences"))) == 6
 
 
-def test_rows_are_the_segmentation_of_chinese():
+def test_rows_of_chinese_are_segmented_unless_they_are_tokens():
     alignment = aligned("我|们|喜欢猫|。|好", tokeniser="chinese")
+    assert sentences(alignment) == ["我 们 喜欢 猫 。", "好"]
+    assert [row[-1] for row in filled(alignment)] == [1, 1, 3, 1, 1]
+    alignment = aligned("我|们|喜欢猫|。|好", tokeniser="chinese", rows="tokens")
     assert sentences(alignment) == ["我 们 喜欢猫 。", "好"]
+
+
+def test_japanese_phrases_are_segmented_in_their_sentence():
+    alignment = aligned("犬が|庭で|走りまし|た。", tokeniser="japanese")
+    assert sentences(alignment) == ["犬 が 庭 で 走り まし た 。"]
+    assert [row[-1] for row in filled(alignment)] == [2, 2, 4, 2]
+
+
+def typed(alignment):
+    return [
+        "".join(map(str.__add__, sentence.gaps, sentence.words)) for sentence in alignment.sentences
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("Bees|hum|,|do|n't|they|?", [" Bees hum, don't they?"]),
+        ("Ann|'s|well-|fed|pre-|and|post-war|bees", [" Ann's well-fed pre- and post-war bees"]),
+        ('"|Go|,|"|he|said|(|twice|)|.', [' "Go," he said (twice).']),
+        ("We|can|not|-|not|now.", [" We can not - not now."]),
+        ("A|well|-|fed|bee|.", [" A well-fed bee."]),
+        ("Bees hum|, and so|do I , too.", [" Bees hum, and so do I , too."]),
+        ("犬|が|3|回|走る|。|猫|も", ["犬が3回走る。", "猫も"]),
+    ],
+)
+def test_rows_are_joined_as_people_write(words, expected):
+    alignment = aligned(words, rows="words")
+    assert typed(alignment) == expected
+    assert all(size == len(word.replace(" ", "")) for word, size in filled(alignment))
+
+
+def test_regions_in_columns_are_joined_too():
+    alignment = aligned("Bees hum", {"rest": [", I hear."]}, column=["word", "rest"])
+    assert typed(alignment) == [" Bees hum, I hear."]
+
+
+def test_an_id_that_comes_back_is_a_new_sentence():
+    alignment = aligned("a|b|c|d|e|f", {"s": "112211"}, sentence="s")
+    assert sentences(alignment) == ["a b", "c d", "e f"]
+    columns = {"s": "112211", "n": "121234"}
+    alignment = aligned("a|b|c|d|e|f", columns, sentence="s", position="n")
+    assert sentences(alignment) == ["a b e f", "c d"]
+    with pytest.raises(RnngError, match=r"line 4: the rows of each 's' lie apart.*`position`"):
+        aligned("a|c|b|d", {"s": "1212"}, sentence="s")
+
+
+def test_a_near_repeat_is_not_read_in_the_context_of_the_first():
+    table = "As she sang, the bees left.|As she sang the wasps left.", {"item": "11", "c": "ab"}
+    with pytest.raises(RnngError, match=r"line 3: .* repeats .*`group`"):
+        aligned(*table, group="item", context="text")
+    assert len(aligned(*table, group=["item", "c"], context="text").texts) == 2
+    assert len(aligned(*table, group="item", context="text", as_is=True).texts) == 1
+    assert len(aligned(*table, group="item").texts) == 2
 
 
 def test_a_failed_sentence_empties_only_its_rows():

@@ -148,9 +148,9 @@ def test_other_cells_among_lists_are_refused(model, cell):
         model.surprisal(pd.DataFrame({"tokens": [["a"], cell]}), column="tokens")
 
 
-def test_a_printed_list_draws_a_warning(model, caplog):
-    model.surprisal(pd.DataFrame({"tokens": ["['a', 'b']"]}), column="tokens")
-    assert "is a list in print" in caplog.text
+def test_a_printed_list_is_refused(model):
+    with pytest.raises(RnngError, match="is a list in print"):
+        model.surprisal(pd.DataFrame({"tokens": ["['a', 'b']"]}), column="tokens")
 
 
 def test_a_refused_sentence_takes_one_row(model):

@@ -1,6 +1,4 @@
-"""Tables as labs have them give the sentences of a clean one, or a warning that says how."""
-
-import re
+"""Tables as labs have them give the sentences of a clean one, or a refusal that says how."""
 
 import pytest
 from hypothesis import given
@@ -143,6 +141,11 @@ def test_markers_are_passed_over_and_are_silence():
             "Wild bees hum and / or fly",
         ),
         ("SO;I'M;IN", {"lowercase": True}, "so I 'm in"),
+        ("Well%2C;go", {}, "Well , go"),
+        ("<b>Bees</b>;&amp;;wasps<br>", {}, "Bees & wasps"),
+        ("<s>;Bees;hum.<EOS>", {}, "Bees hum ."),
+        ("Bees;hum<eos>;So;do;I;</s>;Go", {}, "Go"),
+        ("Well%2C;go", {"as_is": True}, "Well % 2C go"),
     ],
 )
 def test_spellings_are_mended(words, options, expected, caplog):
@@ -151,15 +154,15 @@ def test_spellings_are_mended(words, options, expected, caplog):
 
 
 @pytest.mark.parametrize(
-    ("text", "options", "warning"),
+    ("text", "options", "refusal"),
     [
         ("word,zone;do,2;hum.,3;Bees,1", {}, "line 4: 'zone' does not rise.*`position`"),
         ("word,x;a,1;c,3;b,2;d,4;e,5", {}, "line 4: 'x' does not rise"),
         ("word,n;a,1;b,2;c,3;e,5", {"position": "n"}, "line 5: 'n' jumps from 3 to 5"),
         ("item,word;A,bee;A bee,hums", {}, "'item'.*`context_column`"),
         ("word,Word_Number;bee,2;hums,3;on,4", {}, "never 1"),
-        ("word;Well%2C;go", {}, "line 2: 'Well%2C'.*`input=\"ibex\"`"),
-        ("word;<b>Bees</b>;hum", {}, "HTML <b>.*`separator`"),
+        ("word,zone;a,1;b,2;c,3;e,5", {}, "line 5: 'zone' jumps from 3 to 5"),
+        ("word;a;a;b;b", {}, "line 3: this word repeats"),
         ("word;7;12", {}, "only numbers"),
         ("word;wild_bees;hum", {}, "'wild_bees'.*`separator`"),
         ("word;Wild bees / hum.", {}, "holds '/'.*`separator`"),
@@ -168,10 +171,22 @@ def test_spellings_are_mended(words, options, expected, caplog):
         (";".join(["word", *(f"w{n}" for n in range(60))]), {}, "60 words.*`sentence`.*`pause`"),
     ],
 )
-def test_warnings(text, options, warning, caplog):
-    aligned(text, **options)
-    (message,) = caplog.messages
-    assert re.search(warning, message)
+def test_doubtful_tables_are_refused_unless_read_as_they_are(text, options, refusal):
+    with pytest.raises(RnngError, match=f"{refusal}.*`as_is=True`"):
+        aligned(text, **options)
+    assert None not in prefixes(aligned(text, as_is=True, **options))
+
+
+def test_a_transcripts_markers_are_skipped_and_counted(caplog):
+    caplog.set_level("INFO", "rnng")
+    text = "word,onset,duration;we,0,.2;sp,.2,.1;left,.3,.2;{BR},.5,.4;it,.9,.1"
+    assert prefixes(aligned(text)) == ["we", None, "we left", None, "we left it"]
+    assert "line 3: skipped markers of silence and noise such as 'sp', in 2 of" in caplog.text
+
+
+def test_spillover_does_not_cross_a_missing_cloze_word():
+    text = "c,word,n;A,bee,2;A bee,may,3;A bee may,hum,4;A bee may hum all,day,6"
+    assert aligned(text, context_column="c", position="n").readings == [[0, 1, 2], [3]]
 
 
 @pytest.mark.parametrize(
@@ -181,6 +196,10 @@ def test_warnings(text, options, warning, caplog):
         "word,length;and/or,6;50%,3;[1],3;e.g.,4;Spain,5",
         "so_far,word;,A;A,bee;A bee,hums.",
         "word,context;Bees,A neutral one;hum.,A neutral one",
+        "word,word_id;Bees,101;hum,102;on.,103;So,201;do,202;I.,203",
+        "word,IA_ID;Bees,2;hum,3;on.,4",
+        "word,zone,rank;a,1,2;b,2,1;c,3,5;d,4,3;e,5,4",
+        "word,zone;Wild bees,1;hum,3;all,4;day,5;long.,6",
     ],
 )
 def test_a_clean_table_draws_no_warning(text, caplog):
@@ -233,8 +252,9 @@ def test_no_header(read, text, column, caplog):
     table = read(text, column, no_header=True)
     assert (table.texts(column), table.labels) == (["Well, go.", "So, stay."], [1, 2])
     assert not caplog.text
-    read(text, column)
-    assert "--no-header" in caplog.text
+    assert align(table, column=column, **ENGLISH).sentences
+    with pytest.raises(RnngError, match="--no-header"):
+        align(read(text, column), column=column, **ENGLISH)
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")

@@ -204,18 +204,3 @@ def test_each_text_of_the_command_is_read_alone(run, saved_backbone):
     ]
     surprisals = [row["surprisal"] for row in rows]
     assert surprisals[:4] == pytest.approx(surprisals[4:], abs=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("text", "options", "warning"),
-    [
-        ("WE LEFT THE OLD HOUSE", {}, "all capitals"),
-        ("мы ушли из дома", {}, "Cyrillic script, and the model was trained on Latin"),
-        ("a cat " * 30, {"input": "prose"}, "no sentence ends for 60 words"),
-        ("NASA and the BBC went to 東京", {}, None),
-    ],
-)
-def test_text_unlike_the_models_draws_a_warning(text, options, warning, caplog):
-    model_of(tiny_bundle("ngram")).surprisal(text, lowercase=False, **options)
-    messages = [message for message in caplog.messages if "unknown" not in message]
-    assert [warning in message for message in messages] == [True] * bool(warning)

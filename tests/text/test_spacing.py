@@ -8,6 +8,11 @@ CASES = {
     'He said , " a well - known and / or $ 5 fee . "': 'He said, "a well-known and/or $5 fee."',
     "the dogs ' ' best ' 10 % -LSB- sic -RSB- -- gon na": "the dogs' 'best' 10% [sic] -- gonna",
     '- That is all . "': '- That is all."',
+    "a well- fed pre- and post- war th- the l' eau": "a well-fed pre- and post-war th- the l'eau",
+    "犬 が New York で 1 , 000 回 走る 。": "犬がNew Yorkで1,000回走る。",
+    "We flew to 東 京 today": "We flew to 東京 today",
+    "แมว กิน ปลา": "แมวกินปลา",
+    "나는 집에 간다 .": "나는 집에 간다.",
     "": "",
 }
 

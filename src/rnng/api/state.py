@@ -1,6 +1,5 @@
 """Reading a sentence one word at a time."""
 
-import logging
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,12 +9,12 @@ from rnng.api.public import public
 from rnng.arrays import Floats
 from rnng.errors import RnngError
 from rnng.lm.language_model import LanguageModel
+from rnng.lm.options import Options
 from rnng.measures.columns import nats_per
 from rnng.measures.token_rows import END_OF_SENTENCE
+from rnng.messages import doubt
 from rnng.search.prefixes import Prefix
 from rnng.text.sentences import from_words
-
-logger = logging.getLogger(__name__)
 
 
 class NextWord(NamedTuple):
@@ -32,9 +31,9 @@ class State:
     """A model after some words. It never changes, so it can be continued in several ways."""
 
     def __init__(
-        self, model: LanguageModel, prefix: Prefix, max_tokens: int, nats: float | None = None
+        self, model: LanguageModel, prefix: Prefix, options: Options, nats: float | None = None
     ) -> None:
-        self._model, self._prefix, self._max_tokens, self._nats = model, prefix, max_tokens, nats
+        self._model, self._prefix, self._options, self._nats = model, prefix, options, nats
 
     def __repr__(self) -> str:
         return f"<State after {' '.join(self.words)!r}>"
@@ -45,8 +44,15 @@ class State:
 
     @property
     def surprisal(self) -> float | None:
-        """Of the last word, in bits. `None` before the first."""
-        return None if self._nats is None else max(0.0, self._nats / nats_per("bits"))
+        """Of the last word, in bits. `None` before the first.
+
+        With a pretrained model, a word pays for the space after it. A token that joins it, such
+        as a comma, gets that back, and may so fall below 0.
+        """
+        if self._nats is None:
+            return None
+        bits = self._nats / nats_per("bits")
+        return bits if "a backbone" in self._model.offers else max(0.0, bits)
 
     @property
     def unknown(self) -> bool:
@@ -56,14 +62,16 @@ class State:
     @public
     def feed(self, word: str) -> "State":
         """The state after one more token, which is taken as it is; see `Model.tokenise`."""
-        sentence = from_words([*self.words, word], "feed", self._max_tokens)
-        if refusal := self._model.limit(sentence, self._max_tokens).refusal:
+        limit = self._options.max_tokens
+        sentence = from_words([*self.words, word], "feed", limit)
+        if refusal := self._model.limit(sentence, limit).refusal:
             raise RnngError(refusal)
         if " " in word:
-            logger.warning(f"{word!r} is fed as one token. To tokenise it, use Model.start(text).")
+            remedy = "Feed each of its tokens, or give the text to Model.start."
+            doubt(f"{word!r} holds a space, and would be one token.", remedy, self._options.as_is)
         prefix = self._prefix.feed(word)
         nats = float(self._prefix.log_prob - prefix.log_prob)
-        return State(self._model, prefix, self._max_tokens, nats)
+        return State(self._model, prefix, self._options, nats)
 
     @cached_property
     def _next(self) -> Floats:

@@ -23,7 +23,7 @@ class TableOptions(SearchOptions, total=False):
     sentence: a column that says where sentences end.
     position: a column that orders a group's rows. Rows that share a position are scored once.
     context_column: a column with the words that come before each row's, as in a cloze table.
-    rows: "words" or "sentences", if it is unclear what a row holds.
+    rows: "words" or "sentences", if it is unclear what a row holds, or "tokens", which stay whole.
     pause: seconds of silence that end a sentence, by the columns `onset` and `duration`.
     skip: markers that are no words, such as "sp".
     separator: marks that stand for a space, such as "_".

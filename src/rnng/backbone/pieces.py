@@ -8,7 +8,7 @@ import numpy as np
 
 from rnng.arrays import Bools, Ints, ints
 from rnng.text.sentences import Sentence
-from rnng.text.spacing import join_tokens
+from rnng.text.spacing import is_unspaced, join_tokens
 from rnng.text.typography import FOREIGN_QUOTES, straightened
 
 _SPACE_MARKS = "Ġ▁ "  # how byte-level, SentencePiece and plain vocabularies spell a space
@@ -98,4 +98,4 @@ def _spellings(sentence: Sentence, foreign_quotes: set[str]) -> list[str]:
     text, tokens = join_tokens(words)
     starts = [0, *(token.end for token in tokens)]
     first, *others = [text[start : token.end] for start, token in zip(starts, tokens, strict=False)]
-    return [" " + first, *others]
+    return [first if is_unspaced(words) else " " + first, *others]

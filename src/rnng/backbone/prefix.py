@@ -19,7 +19,7 @@ _NOTHING = Sentence([], "")
 
 @dataclass(frozen=True)
 class TextPrefix:
-    """Each token costs what it does as the last of a sentence."""
+    """`log_prob` is that of the whole text so far, as if a word ended there."""
 
     backbone: Backbone
     sentence: Sentence = _NOTHING
@@ -40,9 +40,7 @@ class TextPrefix:
         return NextPieces(self)
 
     def feed(self, word: str) -> "TextPrefix":
-        longer = self.followed_by(word)
-        _, log_probs = TextPrefix.of(self.backbone, longer)
-        return TextPrefix(self.backbone, longer, self.log_prob + float(log_probs[-1]))
+        return TextPrefix.of(self.backbone, self.followed_by(word))[0]
 
     def followed_by(self, word: str) -> Sentence:
         """What was typed keeps its spacing, and the new token is spaced by rule."""

@@ -14,6 +14,7 @@ from rnng.backbone.pieces import Split
 from rnng.backbone.softmax import predict
 from rnng.choices import ScoringPrecision
 from rnng.text.sentences import Sentence
+from rnng.text.spacing import is_unspaced
 
 # Of one piece. `boundary` is the log probability that a new word starts, and `entropy` is that of
 # the next piece. Each is given just before the piece and just after it.
@@ -91,14 +92,16 @@ def score_tokens(split: Split, scores: PieceScores, starts_word: Bools) -> Readi
     """Sum pieces to tokens, with the correction of Pimentel & Meister and of Oh & Schuler (2024).
 
     A space is spelt as part of the word after it, but what it tells is that the word before has
-    ended. So the probability that a new word starts is moved from the one to the other.
+    ended. So the probability that a new word starts is moved from the one to the other. In a
+    script with no spaces there is nothing to move.
     """
     figures, count = scores.figures, len(split.sentence.tokens)
     if not len(figures):
         entropies, states = np.full(count + 1, np.nan), torch.zeros(count, *scores.states.shape[1:])
         return Reading(split.sentence, np.zeros(count), entropies, states, [True] * count)
-    follows_word = starts_word[split.pieces]
-    ends_word = np.append(follows_word[1:], True)
+    has_spaces = not is_unspaced(split.sentence.words)
+    follows_word = starts_word[split.pieces] & has_spaces
+    ends_word = np.append(follows_word[1:], has_spaces)
     if split.opens_text:
         follows_word[0] = False
     log_probs = (

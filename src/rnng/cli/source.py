@@ -41,7 +41,8 @@ def take_source(options: dict[str, Any], with_trees: bool = False) -> "File":
             warn_if_given("encoding", "on a workbook")
     from rnng.api.jobs.inputs import File
 
-    return File(file, text, input=input, **take(options, "encoding", "drop_traces", "strip_lemmas"))
+    reading = take(options, "encoding", "drop_traces", "strip_lemmas")
+    return File(file, text, input=input, assumed=not is_given("input"), **reading)
 
 
 def _choose_input(file: str, options: dict[str, Any]) -> str:

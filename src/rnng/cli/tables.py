@@ -31,7 +31,9 @@ options = together(
         "--separator", metavar="MARK", multiple=True, help="A mark that stands for a space, as _."
     ),
     click.option("--lowercase", is_flag=True, help="Score a table of capitals in small letters."),
-    click.option("--rows", type=one_of(choices.Rows), help="What a row holds, if unclear."),
+    click.option(
+        "--rows", type=one_of(choices.Rows), help="What a row holds. Tokens are not split."
+    ),
     click.option("--delimiter", help="What parts the table's cells, if unclear."),
     click.option("--quoting", type=one_of(choices.Quoting), help="The table's, if unclear."),
     click.option("--no-header", is_flag=True, help="The table's first row is data."),

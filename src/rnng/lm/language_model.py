@@ -25,6 +25,7 @@ from rnng.runtime.parallel import ALONE, Team
 from rnng.search.hypotheses import Parse
 from rnng.search.prefixes import Prefix
 from rnng.text.sentences import Sentence
+from rnng.text.vocabulary import Vocabulary
 from rnng.version import __version__
 
 logger = logging.getLogger(__name__)
@@ -93,6 +94,11 @@ class LanguageModel(ABC):
     @property
     @abstractmethod
     def device(self) -> torch.device: ...
+
+    @property
+    def known(self) -> Vocabulary | None:
+        """The words that rnng trained it on, if any."""
+        return self.bundle.vocabulary if self.bundle else None
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:

@@ -26,7 +26,7 @@ from rnng.runtime.batching import in_batches, share_out, windows
 from rnng.runtime.devices import enough_memory
 from rnng.runtime.parallel import ALONE, Team
 from rnng.runtime.workers import MAX_WORKERS
-from rnng.text.doubts import watching
+from rnng.text.doubts import check_letters, judged
 from rnng.text.sentences import Sentence
 from rnng.trees.brackets import MAX_NESTING
 
@@ -93,7 +93,8 @@ class Reader:
         return self.model.settings(self.options)
 
     def splitter(self, input: str = "lines") -> Splitter:
-        return Splitter(self.model.tokeniser, self.options.max_tokens, input, self.options.context)
+        tokeniser, given, eager = self.model.tokeniser, self.options, self._is_eager
+        return Splitter(tokeniser, given.max_tokens, input, given.context, given.as_is, eager)
 
     def read(self, texts: Iterable[Text]) -> Iterator[SentenceResult]:
         """A result for every sentence, blank and refused ones too. Failures are logged."""
@@ -102,16 +103,24 @@ class Reader:
 
     def read_one(self, sentence: Sentence) -> SentenceResult:
         """A failure is the caller's to report."""
-        return self.finish(list(self.model.prepare([[sentence]], self.request)))[0]
+        (window,) = self.windows([[sentence]])
+        return self.finish(window)[0]
 
     def windows(self, texts: Iterable[Text]) -> Iterator[list[Prepared]]:
         """As many sentences at a time as keep every worker busy."""
-        known = self.model.bundle.vocabulary if self.model.bundle else None
-        sentences = watching(self._prepared(texts), lambda one: one.sentence, known)
-        if self.options.batch_size == 1:  # someone may be waiting for each answer
+        sentences = judged(self._prepared(texts), self._check_letters, self._is_eager)
+        if self._is_eager:
             return windows(sentences, self.team.size, self.team.size)
         size = self._batch_size() * self._workers() * self.team.size
         return windows(sentences, size, size * _BATCHES_AHEAD)
+
+    @property
+    def _is_eager(self) -> bool:
+        """Whether someone may be waiting for each answer."""
+        return self.options.batch_size == 1
+
+    def _check_letters(self, sample: Sequence[Prepared]) -> None:
+        check_letters([one.sentence for one in sample], self.model.known, self.options.as_is)
 
     def _prepared(self, texts: Iterable[Text]) -> Iterator[Prepared]:
         for one in self.model.prepare(texts, self.request):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from typing import Any, get_args
 
@@ -10,13 +11,14 @@ from rnng.choices import LINE_INPUTS, Context, TextInput, Tokeniser
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate
 from rnng.messages import option
-from rnng.text.doubts import warn_if_endless
+from rnng.text.doubts import check_endings, check_lines, judged, warn_if_endless
 from rnng.text.prose import from_passage, from_prose
 from rnng.text.sentences import Sentence, from_line, from_words
 from rnng.trees.treebank import Entry
 
 logger = logging.getLogger(__name__)
 
+Lines = Iterable[tuple[int, str]]
 Texts = Iterator[Iterable[Sentence]]
 
 
@@ -28,6 +30,8 @@ class Splitter:
     max_tokens: int
     input: str = "lines"
     context: Context = "sentence"
+    as_is: bool = False
+    eager: bool = False  # whether each line is to be answered before the next is read
 
     def __post_init__(self) -> None:
         if self.input not in get_args(TextInput):
@@ -38,12 +42,18 @@ class Splitter:
     def tokeniser(self) -> Tokeniser:
         return "spaces" if self.input == "tokens" else self.own_tokeniser
 
-    def lines(self, lines: Iterable[tuple[int, str]], path: PathLike) -> Texts:
+    def lines(self, lines: Lines, path: PathLike) -> Texts:
         """Numbered lines. Prose is one text, and otherwise each line is."""
         if self.input == "prose":
-            yield _watched(from_prose(lines, path, self.tokeniser, self.max_tokens))
+            yield self._watched(from_prose(lines, path, self.tokeniser, self.max_tokens))
         else:
             yield from (self._text(line, locate(path, number)) for number, line in lines)
+
+    def checked(self, lines: Lines, path: PathLike) -> Lines:
+        """Lines that nobody has said are sentences, and that may be running text."""
+        passages = self.context == "text"
+        judge = partial(check_lines, path=path, passages=passages, as_is=self.as_is)
+        return judged(lines, judge, self.eager)
 
     def trees(self, entries: Iterable[Entry]) -> Texts:
         """The words of a treebank, with each file as a text."""
@@ -78,10 +88,13 @@ class Splitter:
             )
         return sentence
 
+    def _watched(self, prose: Iterable[Sentence]) -> Iterator[Sentence]:
+        remedy = f"Mark their ends with stops or blank lines, or use {option('input', 'lines')}."
 
-def _watched(prose: Iterable[Sentence]) -> Iterator[Sentence]:
-    remedy = f"Mark their ends with stops or blank lines, or use {option('input', 'lines')}."
-    warned = False
-    for sentence in prose:
-        warned = warned or warn_if_endless(sentence.words, sentence.place, remedy)
-        yield sentence
+        def judge(sample: list[Sentence]) -> None:
+            check_endings([(one.words, one.place) for one in sample], remedy, self.as_is)
+
+        warned = False
+        for sentence in judged(prose, judge, self.eager):
+            warned = warned or warn_if_endless(sentence.words, sentence.place, remedy)
+            yield sentence

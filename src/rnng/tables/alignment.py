@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 from rnng.choices import Context, Tokeniser
 from rnng.tables.plan import Plan
 from rnng.tables.steps.cells import read_cells
-from rnng.tables.steps.doubts import check_texts
-from rnng.tables.steps.occurrences import Occurrence, tokenise_once
+from rnng.tables.steps.doubts import check_header, check_texts
+from rnng.tables.steps.occurrences import Occurrence, check_repeats, tokenise_once
 from rnng.tables.steps.order import reading_order
 from rnng.tables.steps.passages import cut_sentences
 from rnng.tables.steps.pauses import cut_at_pauses
 from rnng.tables.steps.slots import UNSPACED, Slot, lay_out
-from rnng.tables.steps.spellings import warn_of_spellings
+from rnng.tables.steps.spellings import check_spellings
 from rnng.tables.steps.texts import Text, find_texts
 from rnng.tables.table import Row, Table, fold
 from rnng.text.sentences import Sentence
@@ -43,8 +43,9 @@ def align(
 
     # What does each row say?
     cells = read_cells(table, plan)
-    warn_of_spellings(table, cells)
-    tokeniser = "spaces" if cells.tokenised else tokeniser
+    check_header(table, plan)
+    check_spellings(table, cells, plan)
+    tokeniser = "spaces" if cells.tokenised or plan.rows == "tokens" else tokeniser
 
     # Which rows are read together, and in what order?
     order = reading_order(table, cells.words, plan)
@@ -57,6 +58,8 @@ def align(
     passages = cut_sentences(table, cells, texts, output, plan, tokeniser, max_tokens)
     cloze = bool(cells.contexts) and not texts.of_sentences
     distinct, occurrences = tokenise_once(passages, context, tokeniser, max_tokens, may_go_on=cloze)
+    if not (order.once or cells.contexts):
+        check_repeats(distinct, plan.as_is)
 
     return Alignment(
         table, distinct, output.slots, occurrences, passages.readings, output.added, output.copies

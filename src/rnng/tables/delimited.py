@@ -52,9 +52,7 @@ def read_delimited(
         _check_widths(records, delimiter, path)
     layout.report_title(name, tops[delimiter][:start])
     rows, labels = [r.cells for r in records], [r.line for r in records]
-    table = layout.to_table(name, rows, labels, "line", no_header)
-    layout.warn_if_header_is_data(table, column)
-    return table
+    return layout.to_table(name, rows, labels, "line", no_header)
 
 
 def _likely_delimiters(lines: Lines, column: str) -> list[str]:

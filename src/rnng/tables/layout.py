@@ -4,9 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from rnng.errors import RnngError
-from rnng.messages import command_option
-from rnng.tables.table import Row, Table, column_number, fold, text_of, to_number
-from rnng.text.prose import ends_in_stop
+from rnng.tables.table import Row, Table, column_number, fold, text_of
 
 logger = logging.getLogger(__name__)
 
@@ -57,17 +55,6 @@ def to_table(
     if extent(header) > 1 and header in body:
         raise RnngError(f"{table.place(body.index(header))}: repeats the header. Delete this row.")
     return table
-
-
-def warn_if_header_is_data(table: Table, column: str) -> None:
-    """Where a column is given by its number, nothing else shows that there is a header."""
-    headings = [text_of(cell) for cell in table.header]
-    counts = fold(column) not in map(fold, headings) and any(map(to_number, headings))
-    if column_number(column) and (counts or any(map(ends_in_stop, headings))):
-        logger.warning(
-            f"{table.name}: the first row is taken for a header. "
-            f"If it is data, use {command_option('no_header')}."
-        )
 
 
 def report_title(name: str, title: Sequence[Row]) -> None:

@@ -26,6 +26,7 @@ class Plan:
     skip: Sequence[str] = ()
     separator: Sequence[str] = ()
     lowercase: bool = False
+    as_is: bool = False
 
     @staticmethod
     def of(**given: Any) -> "Plan":
@@ -43,8 +44,10 @@ class Plan:
         if not self.column:
             raise RnngError(f"Name the table's column of words with {option('column')}.")
         if self.rows not in get_args(Rows):
-            raise RnngError(f"Unknown kind of rows {self.rows!r}. Choose auto, words or sentences.")
-        if len(self.column) > 1 and self.rows == "words":
+            raise RnngError(
+                f"Unknown kind of rows {self.rows!r}. Choose {', '.join(get_args(Rows))}."
+            )
+        if len(self.column) > 1 and self.rows in ("words", "tokens"):
             raise RnngError(
                 f"Several columns give a row for each word. Leave out {option('rows')}."
             )

@@ -35,9 +35,7 @@ def read_workbook(path: Path, column: str, sheet: str | None, no_header: bool = 
         rows = _read(name, results[title], _filled(formulas[title]), start)
     layout.report_title(name, rows[:start])
     rows[start] = rows[start][: layout.extent(rows[start])]
-    table = layout.to_table(name, rows[start:], range(start + 1, len(rows) + 1), "row", no_header)
-    layout.warn_if_header_is_data(table, column)
-    return table
+    return layout.to_table(name, rows[start:], range(start + 1, len(rows) + 1), "row", no_header)
 
 
 @contextmanager

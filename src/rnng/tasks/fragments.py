@@ -15,6 +15,7 @@ from rnng.lm.language_model import LanguageModel
 from rnng.lm.options import Options
 from rnng.lm.sources import Splitter
 from rnng.messages import no_effect, option
+from rnng.text.doubts import check_letters
 from rnng.text.sentences import Sentence
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ def read_fragment(
     sentence = Splitter(model.tokeniser, options.max_tokens, input).sentence(text)
     if refusal := model.limit(sentence, options.max_tokens).refusal:
         raise RnngError(refusal)
+    check_letters([sentence], model.known, options.as_is)
     return sentence
 
 

@@ -102,6 +102,7 @@ class SurprisalRun:
     ) -> tuple[Alignment, list[object], Rows]:
         """How the table lines up with its sentences, and its header and rows with new columns."""
         limit, context = self.reader.options.max_tokens, self.reader.options.context
+        layout["as_is"] = self.reader.options.as_is
         alignment = align(table, tokeniser=tokeniser, max_tokens=limit, context=context, **layout)
         if self.eos and any(one.last_row is None for one in alignment.occurrences):
             raise RnngError(

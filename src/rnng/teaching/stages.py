@@ -78,7 +78,8 @@ class Teaching:
         given = self.roles.pupil
         longest = min(given.get("max_words") or MAX_RAW_WORDS, MAX_RAW_WORDS)
         options = {"max_tokens": longest, "precision": given.get("precision")}
-        reader = Reader.of(open_model(teacher, str(self.device)), "parse", options).trees_only()
+        model = open_model(teacher, str(self.device))
+        reader = Reader.of(model, "parse", options | {"as_is": True}).trees_only()
         key = [_identity(teacher), *_described(options), *sorted(map(" ".join, self.dev))]
         place = cache_folder("teaching") / f"trees-{short_digest(key)}"
         return Labeller(reader, self.dev, place).label(self.text)

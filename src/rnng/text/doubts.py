@@ -1,13 +1,16 @@
-"""Warnings of text that a model can score, but that is unlike any that it was trained on."""
+"""Text that a model can score, but that is not what it has been taken for."""
 
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice, pairwise
 from typing import TypeVar
 
-from rnng.messages import option
-from rnng.text.prose import ends_in_stop
+from rnng.errors import RnngError
+from rnng.io.files import PathLike, locate
+from rnng.messages import doubt, option
+from rnng.text.prose import count_sentences, ends_in_stop
 from rnng.text.scripts import count_scripts, strange_script
 from rnng.text.sentences import Sentence
 from rnng.text.unknown import UNKNOWN
@@ -17,52 +20,95 @@ logger = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 
-_SAMPLE = 300  # the tokens by which a text is judged
+_SAMPLE = 100  # the sentences or lines by which a text is judged
+_FREQUENT = 300  # the words by which a model is
+_JUDGED = 2000  # characters of a line
+_FULL = 0.6  # of the longest line; a shorter one did not end for want of room
 _FEWEST_CAPITALS = 3  # words; fewer may be initials or a shout
 _LONG_WITH_NO_STOP, _LONG = 50, 200  # words
 
 
-def watching(
-    items: Iterable[Item], sentence_of: Callable[[Item], Sentence], known: Vocabulary | None
+def judged(
+    items: Iterable[Item], judge: Callable[[list[Item]], None], eager: bool = False
 ) -> Iterator[Item]:
-    """Pass the items on, and judge their first words. `known` is None for a pretrained model."""
-    supply, sample, place = iter(items), list[str](), ""
-    for item in supply:
-        sentence = sentence_of(item)
-        place = place if sample else sentence.place
-        sample += sentence.words
-        yield item
-        if len(sample) >= _SAMPLE:
-            break
-    _warn_of_letters(sample, place, known)
+    """Pass the items on once the first have been judged. If `eager`, none waits for that."""
+    supply, sample = iter(items), list[Item]()
+    try:
+        for item in islice(supply, _SAMPLE):
+            sample.append(item)
+            if eager:
+                yield item
+    except RnngError:  # what was read before a fault is still given
+        yield from () if eager else sample
+        raise
+    judge(sample)
+    yield from () if eager else sample
     yield from supply
 
 
+def check_lines(
+    lines: Sequence[tuple[int, str]], path: PathLike, *, passages: bool, as_is: bool
+) -> None:
+    """Refuse lines that are mostly wrapped or, unless they are `passages`, several sentences."""
+    texts = {number: line[:_JUDGED].strip() for number, line in lines}
+    odd = set() if passages else {n for n, text in texts.items() if count_sentences(text) > 1}
+    if any(map(ends_in_stop, texts.values())) and any(t[:1].isupper() for t in texts.values()):
+        full = _FULL * max(map(len, texts.values()))
+        for (a, line), (b, following) in pairwise(texts.items()):
+            if len(line) >= full and line[-1].isalnum() and following[:1].islower():
+                odd |= {a, b}
+    if 2 * sum(len(texts[number]) for number in odd) > sum(map(len, texts.values())):
+        doubt(
+            f"{locate(path, min(odd))}: this line is not one sentence, as most here are not.",
+            f"For running text, use {option('input', 'prose')}. "
+            f"If each line is to be a sentence, use {option('input', 'lines')}.",
+            as_is,
+        )
+
+
+def check_endings(sentences: Sequence[tuple[Sequence[str], str]], remedy: str, as_is: bool) -> None:
+    """Refuse a text that is mostly sentences, each given with its place, too long to be one."""
+    endless = [(words, place) for words, place in sentences if _is_endless(words)]
+    if 2 * sum(len(words) for words, _ in endless) > sum(len(words) for words, _ in sentences):
+        words, place = endless[0]
+        doubt(f"{place}: no sentence ends for {len(words):,} words.", remedy, as_is)
+
+
 def warn_if_endless(words: Sequence[str], place: str, remedy: str) -> bool:
-    """Warn of a sentence so long that it must be several, and say whether this is one."""
-    endless = len(words) > _LONG or (
-        len(words) > _LONG_WITH_NO_STOP and not ends_in_stop("".join(words[-4:]))
-    )
-    if endless:
+    """Among ordinary sentences, a long one is read as it was written. Says whether this is one."""
+    if endless := _is_endless(words):
         logger.warning(
             f"{place}: no sentence ends for {len(words):,} words, so they are read as one. {remedy}"
         )
     return endless
 
 
-def _warn_of_letters(words: Sequence[str], place: str, known: Vocabulary | None) -> None:
+def _is_endless(words: Sequence[str]) -> bool:
+    return len(words) > _LONG or (
+        len(words) > _LONG_WITH_NO_STOP and not ends_in_stop("".join(words[-4:]))
+    )
+
+
+def check_letters(sentences: Sequence[Sentence], known: Vocabulary | None, as_is: bool) -> None:
+    """Refuse another script than the model's, or capitals. A pretrained model has no `known`."""
+    read = [one for one in sentences if one.tokens and not one.refusal]
+    words = [word for one in read for word in one.words]
     trained = {} if known is None else _spellings(known)
     familiar = count_scripts(trained)
     if script := strange_script(count_scripts(Counter(words)), familiar):
-        logger.warning(
-            f"{place}: the text is in {script} script, "
-            f"and the model was trained on {familiar.most_common(1)[0][0]}, "
-            f"so its numbers mean little. Choose another with {option('model')}."
+        doubt(
+            f"{read[0].place}: the text is in {script} script, "
+            f"and the model was trained on {familiar.most_common(1)[0][0]}.",
+            f"Choose a model of its language with {option('model')}: for surprisal, a causal "
+            "language model on Hugging Face, or for trees, one that `rnng train` has made from "
+            "a treebank.",
+            as_is,
         )
     elif _is_capitals(words) and not _is_capitals(list(trained)):
-        logger.warning(
-            f"{place}: the text is all capitals, which the model reads as rare words. "
-            f"Give it in ordinary case or, for a table, use {option('lowercase', True)}."
+        doubt(
+            f"{read[0].place}: the text is all capitals, which the model reads as rare words.",
+            f"Give it in ordinary case or, for a table, use {option('lowercase', True)}.",
+            as_is,
         )
 
 
@@ -70,8 +116,8 @@ def _warn_of_letters(words: Sequence[str], place: str, known: Vocabulary | None)
 def _spellings(known: Vocabulary) -> dict[str, int]:
     """The model's most frequent words, with their counts."""
     counts = list(known.counts.values())
-    frequent = sorted(map(int, known.whole_words.nonzero()[0]), key=lambda n: -counts[n])[:_SAMPLE]
-    spelt = ((known.decode([number]), counts[number]) for number in frequent)
+    frequent = sorted(map(int, known.whole_words.nonzero()[0]), key=lambda n: -counts[n])
+    spelt = ((known.decode([number]), counts[number]) for number in frequent[:_FREQUENT])
     return {"".join(word): n or 1 for word, n in spelt if UNKNOWN not in "".join(word).upper()}
 
 

@@ -15,14 +15,14 @@ import regex
 from rnng.choices import Tokeniser
 from rnng.io.files import PathLike, locate
 from rnng.text import english
+from rnng.text.scripts import UNSPACED
 from rnng.text.sentences import Sentence, as_gap, from_line, is_overlong, overlong
 from rnng.text.tokens import Token, with_plain_spaces
 from rnng.text.typography import as_meant, visible
 
 _STRAIGHT = str.maketrans("‘’“”„", '\'\'"""')
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\u3000-\u303f\u3099\u309a\uff00-\uff9f]"
-_WIDE_STOP = rf"(?:[。！？｡]|(?<={_UNSPACED}[?!]{{0,3}})[?!])"
+_WIDE_STOP = rf"(?:[。！？｡]|(?<={UNSPACED}[?!]{{0,3}})[?!])"
 _MARK = r"[\p{Pe}\p{Pi}\p{Pf}\"']"
 _NOTE = r"\[\d{1,3}\]"
 # No space follows a Chinese or Japanese stop, so it ends a word, as does each mark after it.
@@ -30,9 +30,9 @@ _WORD = regex.compile(
     rf"(?<={_WIDE_STOP}{_MARK}{{0,4}}){_MARK}|(?:(?!{_WIDE_STOP})[^ ])++{_WIDE_STOP}*+|[^ ]"
 )
 _SPACED_WORD = re.compile("[^ ]+")  # the same in other scripts, and far quicker
-_HAS_UNSPACED = regex.compile(_UNSPACED)
+_HAS_UNSPACED = regex.compile(UNSPACED)
 _CLUSTER = regex.compile(r"\X")
-_WRAPPED_WORD = regex.compile(_UNSPACED * 2)
+_WRAPPED_WORD = regex.compile(UNSPACED * 2)
 # Matched from right to left.
 _ENDING = regex.compile(rf"(?r)(?P<stop>[.?!…。！？｡؟।]+)(?P<marks>(?:{_MARK}|{_NOTE}|[*_])*)$")
 _TRAILER = regex.compile(rf"(?:[\p{{Pe}}»›.?!…。！？｡]|''|{_NOTE})++")
@@ -87,6 +87,10 @@ def from_passage(line: str, place: str, tokeniser: Tokeniser, max_tokens: int) -
         tokens = [Token(text, start + a, start + b) for text, a, b in sentence.tokens]
         sentences.append(sentence._replace(tokens=tokens))
     return sentences
+
+
+def count_sentences(line: str) -> int:
+    return sum(1 for _ in split_sentences(_words([(0, line)])))
 
 
 def split_sentences(words: Iterable[Word]) -> Iterator[list[Word]]:

@@ -35,7 +35,7 @@ def from_line(line: str, place: str, tokeniser: Tokeniser, max_tokens: int) -> S
     if is_overlong(len(line), max_tokens) and line.strip():
         return overlong(len(line), place, max_tokens)
     _check_text(line, place)
-    sentence = _limited(tokenise(line, tokeniser), place, max_tokens)
+    sentence = limited(tokenise(line, tokeniser), place, max_tokens)
     if tokeniser == "spaces" or not sentence.tokens:
         return sentence
     gaps = (as_gap(line[a.end : b.start]) for a, b in pairwise(sentence.tokens))
@@ -50,7 +50,7 @@ def from_words(words: Sequence[str], place: str, max_tokens: int) -> Sentence:
         _check_text(word, place)
     starts = accumulate((len(word) + 1 for word in words), initial=0)
     tokens = [Token(w, start, start + len(w)) for w, start in zip(words, starts, strict=False)]
-    return _limited(tokens, place, max_tokens)
+    return limited(tokens, place, max_tokens)
 
 
 def as_gap(text: str) -> str:
@@ -89,7 +89,7 @@ def _check_text(text: str, place: str) -> None:
         raise RnngError(f"{place}: holds bytes that are not text. Give it as UTF-8.") from None
 
 
-def _limited(tokens: Sequence[Token], place: str, max_tokens: int) -> Sentence:
+def limited(tokens: Sequence[Token], place: str, max_tokens: int) -> Sentence:
     refusal = _too_long(f"{len(tokens):,} tokens", max_tokens) if len(tokens) > max_tokens else ""
     return Sentence(tokens, place, refusal)
 

@@ -37,7 +37,7 @@ def predict(
         opened = model.open()
         search = opened.options("predict", options)
         prefix, nats = opened.after(fragments.read_fragment(opened, text, input, search), search)
-        yield Predicted(State(opened, prefix, search.max_tokens, nats), opened, search)
+        yield Predicted(State(opened, prefix, search, nats), opened, search)
 
 
 class Sampled(NamedTuple):

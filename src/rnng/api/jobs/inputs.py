@@ -97,6 +97,7 @@ class File(Source):
     file: str | None
     text: Sequence[str] = ()
     dialect: Mapping[str, Any] = field(default_factory=dict)  # of a table, as `read_rows` takes it
+    assumed: bool = False  # whether nobody named the input
 
     @property
     def path(self) -> str | None:
@@ -120,7 +121,8 @@ class File(Source):
             return reader.splitter().trees(gold_treebank([reader.model], path, *reading))
         splitter = reader.splitter(self.input)
         if not self.text:
-            return splitter.lines(read_lines(path, self.encoding, later_boms=True), path)
+            lines = read_lines(path, self.encoding, later_boms=True)
+            return splitter.lines(splitter.checked(lines, path) if self.assumed else lines, path)
         gap = "\n" if self.input in LINE_INPUTS else "\n\n"
         texts = splitter.lines(
             enumerate(gap.join(self.text).split("\n"), 1), command_option("text")

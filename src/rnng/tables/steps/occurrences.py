@@ -1,19 +1,21 @@
 """The tokens of each different text, and everywhere in the table that its sentences are read."""
 
-import logging
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from rnng.choices import Context, Tokeniser
-from rnng.messages import option
-from rnng.tables.steps.passages import Passages
-from rnng.tables.steps.slots import UNSPACED
+from rnng.messages import doubt, option
+from rnng.tables.steps.passages import Passages, Written
 from rnng.text.prose import Word, ends_in_stop, to_sentence
-from rnng.text.sentences import Sentence
+from rnng.text.sentences import Sentence, limited
+from rnng.text.tokens import Token
 
-logger = logging.getLogger(__name__)
+_SHORTEST_REPEAT = 3  # words; fewer may be said twice for effect
+_NEAR = 0.75  # of their words, which two sentences share
+_REACH = 8  # sentences, among which a near repeat is looked for
+_REPEATED = 0.25  # of a text's words; a story's refrain has fewer
 
 
 class Occurrence(NamedTuple):
@@ -34,17 +36,15 @@ def tokenise_once(
     passages: Passages, context: Context, tokeniser: Tokeniser, max_tokens: int, *, may_go_on: bool
 ) -> tuple[list[list[Sentence]], list[Occurrence]]:
     """Sentences `may_go_on` if, as in a cloze table, one that has no stop is unfinished."""
-    if tokeniser in UNSPACED:
-        tokeniser = "spaces"  # the rows are the segmentation
     alone = ([one] for one in passages.sentences if one.rows)
     texts: list[list[Sentence]] = []
     occurrences: list[Occurrence] = []
     numbers = count()
     seen: dict[tuple[str, ...], list[tuple[int, list[int]]]] = {}
     for passage in passages.by_text if context == "text" else alone:
-        spelling = tuple(" ".join(word.text for word in one.words) for one in passage)
+        spelling = tuple(map(_spelling, passage))
         if spelling not in seen:
-            text = [to_sentence(one.words, one.place, tokeniser, max_tokens) for one in passage]
+            text = [_tokenised(one, tokeniser, max_tokens) for one in passage]
             owned = map(_word_of_each_token, text, (one.words for one in passage))
             seen[spelling] = [(next(numbers), owners) for owners in owned]
             texts.append(text)
@@ -55,8 +55,35 @@ def tokenise_once(
                 occurrences.append(
                     Occurrence(number, token_rows, rows, None if unfinished else rows[-1])
                 )
-    _warn_of_rereading(texts)
     return texts, sorted(occurrences, key=lambda occurrence: occurrence.first_row)
+
+
+def _spelling(written: Written) -> str:
+    return "".join((" " if word.spaced else "\n") + word.text for word in written.words)
+
+
+def _tokenised(written: Written, tokeniser: Tokeniser, max_tokens: int) -> Sentence:
+    """The sentence is split as it would be on a line, and also wherever two rows meet."""
+    whole = to_sentence(written.words, written.place, tokeniser, max_tokens)
+    if whole.refusal and not whole.tokens:
+        return whole
+    firsts = _word_of_each_token(whole, written.words)
+    parts = [list(_cut(*pair, written.words)) for pair in zip(whole.tokens, firsts, strict=True)]
+    sentence = limited([token for some in parts for token in some], whole.place, max_tokens)
+    if whole.gaps is None:
+        return sentence
+    pairs = zip(whole.gaps, parts, strict=True)
+    return sentence._replace(gaps=[g for gap, some in pairs for g in [gap] + [""] * len(some[1:])])
+
+
+def _cut(token: Token, first: int, words: Sequence[Word]) -> Iterator[Token]:
+    """The token's part in each word, from the `first` that it touches."""
+    for number in range(first, len(words)):
+        text, offset = words[number].text, words[number].start
+        start, end = max(token.start, offset), min(token.end, offset + len(text))
+        if start >= end:
+            return
+        yield Token(text[start - offset : end - offset], start, end)
 
 
 def _word_of_each_token(sentence: Sentence, words: Sequence[Word]) -> list[int]:
@@ -64,13 +91,27 @@ def _word_of_each_token(sentence: Sentence, words: Sequence[Word]) -> list[int]:
     return [bisect_right(starts, token.start) - 1 for token in sentence.tokens]
 
 
-def _warn_of_rereading(texts: Iterable[list[Sentence]]) -> None:
-    """A model that has just read a text finds it all but certain the second time."""
-    for first, *others in texts:
-        if again := next((one for one in others if one.words == first.words), None):
-            logger.warning(
-                f"{again.place}: the text's first sentence comes again, "
-                "and is read in the context of the first time. "
-                f"If this is another subject, add that column to {option('group')}."
+def check_repeats(texts: Iterable[list[Sentence]], as_is: bool) -> None:
+    """A model that has just read a sentence finds it all but certain the second time."""
+    for text in (text for text in texts if len(text) > 1):
+        again = list(_repeats(text))
+        repeated, total = (sum(len(one.tokens) for one in some) for some in (again, text))
+        if again and repeated >= _REPEATED * total:
+            doubt(
+                f"{again[0].place}: this sentence all but repeats an earlier one of its text, "
+                "which would be its context.",
+                f"If it is another condition or subject, add that column to {option('group')}.",
+                as_is,
             )
             return
+
+
+def _repeats(text: Sequence[Sentence]) -> Iterator[Sentence]:
+    bags = [frozenset(w.lower() for w in one.words if any(map(str.isalnum, w))) for one in text]
+    seen = set()
+    for n, (sentence, bag) in enumerate(zip(text, bags, strict=True)):
+        recent = bags[max(0, n - _REACH) : n]
+        is_near = any(2 * len(bag & other) >= _NEAR * (len(bag) + len(other)) for other in recent)
+        if len(bag) >= _SHORTEST_REPEAT and (is_near or bag in seen):
+            yield sentence
+        seen.add(bag)

@@ -1,6 +1,5 @@
 """The order in which a table's rows are read."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,8 +10,6 @@ from rnng.messages import option
 from rnng.tables.plan import Plan
 from rnng.tables.table import Table, fold, to_number
 
-logger = logging.getLogger(__name__)
-
 Key = tuple[str, ...]
 
 
@@ -21,6 +18,7 @@ class Order(NamedTuple):
     keys: dict[int, Key]  # each row's groups, and then its sentence
     copies: dict[int, int]  # other readers' rows of a word, each with the word's first row
     once: bool  # whether words that come again were said again, and not read by someone else
+    gaps: dict[int, str]  # the rows before which a position is missing, each with the jump
 
 
 def reading_order(table: Table, cells: Sequence[str], plan: Plan) -> Order:
@@ -28,7 +26,7 @@ def reading_order(table: Table, cells: Sequence[str], plan: Plan) -> Order:
     filled = [row for row, cell in enumerate(cells) if cell]
     if plan.position is None:
         keys = _key_values(table, [] if plan.context_column else plan.keys, filled)
-        return Order(filled, keys, {}, _is_heard_once(table, filled))
+        return Order(filled, keys, {}, _is_heard_once(table, filled), {})
     positions = table.numbers(plan.position, filled, option("position"))
     keys = _key_values(table, plan.keys, filled)
     parts: defaultdict[Key, dict[float, int]] = defaultdict(dict)
@@ -43,7 +41,6 @@ def reading_order(table: Table, cells: Sequence[str], plan: Plan) -> Order:
             )
         if first != row:
             copies[row] = first
-    _warn_of_gaps(table, plan.position, list(parts.values()), cells)
 
     order = list(parts)
     if plan.sentence is not None and all(to_number(key[-1]) is not None for key in order):
@@ -51,7 +48,9 @@ def reading_order(table: Table, cells: Sequence[str], plan: Plan) -> Order:
     elif plan.sentence is not None:
         order.sort(key=lambda key: (key[:-1], min(parts[key])))
     rows = [row for key in order for _, row in sorted(parts[key].items())]
-    return Order(rows, keys, copies, _is_heard_once(table, rows))
+    in_order = [[row for _, row in sorted(part.items())] for part in parts.values()]
+    gaps = find_gaps(table.texts(plan.position), in_order, cells)
+    return Order(rows, keys, copies, _is_heard_once(table, rows), gaps)
 
 
 def _key_values(table: Table, keys: Sequence[str], rows: Sequence[int]) -> dict[int, Key]:
@@ -72,18 +71,17 @@ def _is_heard_once(table: Table, rows: Sequence[int]) -> bool:
     return onsets == sorted(onsets) and 2 * len(set(onsets)) > len(rows)
 
 
-def _warn_of_gaps(
-    table: Table, column: str, parts: Sequence[dict[float, int]], cells: Sequence[str]
-) -> None:
+def find_gaps(
+    positions: Sequence[str], texts: Sequence[Sequence[int]], cells: Sequence[str]
+) -> dict[int, str]:
     """Where positions count words, a jump is a word that the table has lost."""
-    steps = [(a, b, part[b]) for part in parts for a, b in pairwise(sorted(part))]
-    wordless = {to_number(text) for row, text in enumerate(table.texts(column)) if not cells[row]}
-    gaps = [(a, b, row) for a, b, row in steps if b - a > 1 and a + 1 not in wordless]
-    if gaps and 2 * sum(b - a == 1 for a, b, _ in steps) > len(steps):
-        before, after, row = gaps[0]
-        logger.warning(
-            f"{table.place(row)}: {column!r} jumps from {before:g} to {after:g}, "
-            "so a word seems to be missing, which shifts the next word's spill-over and any "
-            "context that is read from the rows. Score the table before rows are dropped, "
-            f"or leave the subjects' column out of {option('group')}."
-        )
+    numbers = [to_number(text) or 0 for text in positions]
+    steps = [(a, b) for text in texts for a, b in pairwise(text)]
+    if 2 * sum(numbers[b] - numbers[a] == 1 for a, b in steps) <= len(steps):
+        return {}
+    wordless = {number for number, cell in zip(numbers, cells, strict=True) if not cell}
+    return {
+        b: f"from {numbers[a]:g} to {numbers[b]:g}"
+        for a, b in steps
+        if numbers[b] - numbers[a] > len(cells[a].split()) and numbers[a] + 1 not in wordless
+    }

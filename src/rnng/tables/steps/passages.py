@@ -9,11 +9,12 @@ from rnng.choices import Tokeniser
 from rnng.messages import option
 from rnng.tables.plan import Plan
 from rnng.tables.steps.cells import Cells
-from rnng.tables.steps.slots import Output, split_cell
+from rnng.tables.steps.slots import UNSPACED, Output, split_cell
 from rnng.tables.steps.texts import Text, Texts
 from rnng.tables.table import Table
-from rnng.text.doubts import warn_if_endless
+from rnng.text.doubts import check_endings, warn_if_endless
 from rnng.text.prose import Word, split_sentences
+from rnng.text.spacing import is_unspaced, joins
 
 
 class Written(NamedTuple):
@@ -46,6 +47,7 @@ def cut_sentences(
     max_tokens: int,
 ) -> Passages:
     by_text: defaultdict[int, Passage] = defaultdict(list)
+    tokenised = not {",", "."}.isdisjoint(cells.words)
     for stretch in texts.stretches:
         parts = [(n, output.slots[n].word) for row in stretch for n in output.of_row[row]]
         if cells.contexts:
@@ -54,16 +56,19 @@ def cut_sentences(
         words = list(_running_words(parts, max_tokens))
         for one in [words] if texts.whole else split_sentences(words):
             place = table.place(output.slots[_first_row(one)].source)
-            by_text[texts.text_of_row[stretch[0]]].append(Written(one, place))
+            spaced = _spaced(one, output, tokeniser, tokenised)
+            by_text[texts.text_of_row[stretch[0]]].append(Written(spaced, place))
 
     passages = list(by_text.values())
     sentences = sorted(chain.from_iterable(passages), key=lambda one: _first_row(one.words))
-    if plan.sentence is None:
+    if not texts.whole:
         remedy = (
             f"Mark their ends with stops or with {option('sentence')} or, in a transcript, "
             f"use {option('pause')}."
         )
-        any(warn_if_endless([w.text for w in one.words], one.place, remedy) for one in sentences)
+        written = [([word.text for word in one.words], one.place) for one in sentences]
+        check_endings(written, remedy, plan.as_is)
+        any(warn_if_endless(words, place, remedy) for words, place in written)
     if texts.sequences is None:
         readings = [_rows(word for one in passage for word in one.words) for passage in passages]
     else:
@@ -72,12 +77,28 @@ def cut_sentences(
 
 
 def _running_words(parts: Iterable[tuple[int, str]], max_tokens: int) -> Iterator[Word]:
-    """The words of these output rows, with a space after each."""
+    """The words of these output rows. Their offsets leave room for a space after each."""
     start = 0
     for row, cell in parts:
         for word in split_cell(cell, "spaces", max_tokens):
             yield Word(word, start, row)
             start += len(word) + 1
+
+
+def _spaced(words: list[Word], output: Output, tokeniser: Tokeniser, tokenised: bool) -> list[Word]:
+    """Cells are joined as tokens are. A cell keeps its own spaces, if its script has any."""
+
+    def cell(word: Word) -> object:
+        slot = output.slots[word.line] if word.line >= 0 else None
+        return slot and (slot.source, slot.region)
+
+    texts = [word.text for word in words]
+    joined = [is_unspaced(texts), *joins(texts, tokenised=tokenised)[1:]]
+    spaced = []
+    for n, word in enumerate(words):
+        by_rule = joined[n] and (not n or tokeniser in UNSPACED or cell(word) != cell(words[n - 1]))
+        spaced.append(word._replace(spaced=False) if by_rule else word)
+    return spaced
 
 
 def _rows(words: Iterable[Word]) -> list[int]:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from rnng.messages import option
-from rnng.tables.steps.texts import Texts
+from rnng.tables.steps.texts import Texts, cut_before
 from rnng.tables.table import Table
 
 _CLOCK_ERROR = 1e-6  # seconds
@@ -17,12 +17,10 @@ def cut_at_pauses(table: Table, texts: Texts, pause: float | None) -> Texts:
     onsets, durations = (
         table.numbers(name, rows, option("pause")) for name in ("onset", "duration")
     )
-    stretches = []
-    for stretch in texts.stretches:
-        starts = [
-            n
-            for n, (a, b) in enumerate(pairwise(stretch), 1)
-            if onsets[b] - onsets[a] - durations[a] >= pause - _CLOCK_ERROR
-        ]
-        stretches += [stretch[start:end] for start, end in pairwise([0, *starts, len(stretch)])]
-    return texts._replace(stretches=stretches)
+    starts = {
+        b
+        for stretch in texts.stretches
+        for a, b in pairwise(stretch)
+        if onsets[b] - onsets[a] - durations[a] >= pause - _CLOCK_ERROR
+    }
+    return texts._replace(stretches=cut_before(texts.stretches, starts))

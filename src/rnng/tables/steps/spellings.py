@@ -1,80 +1,58 @@
-"""Marks that an experiment's software put among the words, and that would be scored."""
+"""Marks among the words that would be scored, and whose meaning only the user knows."""
 
-import logging
-from collections.abc import Iterable
+from collections import Counter
+from itertools import chain
 
 import regex
 
-from rnng.messages import option
-from rnng.tables.ibex import ESCAPE
+from rnng.messages import doubt, option
+from rnng.tables.plan import Plan
 from rnng.tables.steps.cells import Cells
 from rnng.tables.table import Table, to_number
 
-logger = logging.getLogger(__name__)
-
+_NOISES = r"laugh\w*|noise|music|silence|sil|pause|breath|inaudible|unk"
 _MARKER = regex.compile(
-    r"<[^\s<>]+>|\[[^\s\d]{2,}\]|\{\S+\}|_{2,}|#|#N/A|NA|NaN|NULL|(?i:n/a|sp|sil|spn)"
+    rf"(?<!\S)(?:<[\w/-]+>|\[(?:{_NOISES}|MASK|CLS|SEP|PAD|UNK)\]|\{{[A-Z]{{2,3}}\}}|#N/A)(?!\S)"
+    r"|^(?:NaN|NULL|sp|sil|spn|SIL)$"
 )
-_JOINED = regex.compile(r"[\p{L}\d,;:]_\p{L}")
-_HTML = regex.compile(r"</?(?:b|i|u|p|br|em|strong|span|font)\b[^<>]{0,80}>|&(?:\w{2,6}|#\d+);")
 _PRINTED_LIST = regex.compile(r"""^(?:\[|c\()['"][^ ]{1,80}['"], ?['"]""")
+# Ordinary text has these too, now and then.
+_LIKELY_MARKER = regex.compile(r"(?<!\S)_{2,}(?!\S)|^(?:#|NA|SP|(?i:n/a)|\[[^\s\d]{2,}\]|\{\S+\})$")
+_JOINER = regex.compile(r"(?<=[\p{L}\d,;:])_(?=\p{L})")
 _REGION_MARK = regex.compile(r"[|^␣]|(?<!\S)/|/(?!\S)")
+_SLASH = regex.compile("/")
+_OFTEN = 0.01  # times a word
 _MARKERS_SHOWN = 6
 
 
-def warn_of_spellings(table: Table, cells: Cells) -> None:
-    rows: dict[str, int] = {}  # where each different cell comes first
-    for column in (*cells.regions, cells.contexts):
-        for row, cell in enumerate(column):
-            rows.setdefault(cell, row)
+def check_spellings(table: Table, cells: Cells, plan: Plan) -> None:
+    columns = *cells.regions, cells.contexts
+    counts = Counter(filter(None, chain(*columns)))
+    often = _OFTEN * sum(len(cell.split()) * times for cell, times in counts.items())
 
-    def warn(pattern: regex.Pattern[str], advice: str, among: Iterable[str] = rows) -> None:
-        if found := next(filter(None, map(pattern.search, among)), None):
-            shown = found.string[max(0, found.start() - 20) : found.end() + 20][:80]
-            logger.warning(
-                f"{table.place(rows[found.string])}: {shown!r} {advice.format(found[0])}"
-            )
+    def having(pattern: regex.Pattern[str], fewest: float = 0) -> dict[str, str]:
+        """Each cell with what is found in it, if that is found often enough."""
+        found = {cell: some for cell in counts if (some := pattern.findall(cell))}
+        times = sum(len(some) * counts[cell] for cell, some in found.items())
+        return {cell: some[0] for cell, some in found.items()} if times >= fewest else {}
 
-    if len(rows) > 1 and all(not cell or to_number(cell) is not None for cell in rows):
-        logger.warning(
-            f"{table.name}: the column holds only numbers. "
-            f"Check {option('column')}, and that each heading is above its own cells."
-        )
-    markers = {
-        word: row
-        for cell, row in reversed(rows.items())
-        for word in dict.fromkeys(cell.split())
-        if _MARKER.fullmatch(word)
-    }
-    if markers:
-        names = sorted(markers, key=markers.__getitem__)[:_MARKERS_SHOWN]
-        logger.warning(
-            f"{table.place(markers[names[0]])}: markers are scored as words, "
-            f"here and perhaps below: {', '.join(map(repr, names))}. "
-            f"Name each that is no word with {option('skip')}."
-        )
-    warn(
-        ESCAPE,
-        "holds Ibex's escape {}, which is scored as it is. "
-        f"Restore it with {option('input', 'ibex')}.",
+    def refuse(found: dict[str, str], fault: str, remedy: str) -> None:
+        if found:
+            row, cell = min((n, c) for some in columns for n, c in enumerate(some) if c in found)
+            doubt(f"{table.place(row)}: {fault.format(cell, found[cell])}", remedy, plan.as_is)
+
+    if len(counts) > 1 and all(to_number(cell) is not None for cell in counts):
+        remedy = f"Check {option('column')}, and that each heading is above its own cells."
+        doubt(f"{table.name}: the column holds only numbers.", remedy, plan.as_is)
+    refuse(having(_PRINTED_LIST), "{!r:.60} is a list in print.", "Join its words by spaces.")
+    markers = having(_MARKER) | having(_LIKELY_MARKER, often)
+    names = list(dict.fromkeys(markers.values()))[:_MARKERS_SHOWN]
+    remedy = f"Name each of {', '.join(map(repr, names))} that is no word with {option('skip')}."
+    refuse(markers, "{1!r} seems to be a marker.", remedy)
+    phrases = [cell for cell in counts if " " in cell]
+    has_slashes = 2 * sum("/" in cell for cell in phrases) > len(phrases) > 1
+    refuse(
+        having(_SLASH) if has_slashes else having(_JOINER, often) or having(_REGION_MARK, often),
+        "{!r:.60} holds {!r}, which would be scored.",
+        f"If it stands between words, name it with {option('separator')}.",
     )
-    warn(_PRINTED_LIST, "is a list in print, and its marks are scored. Join its words by spaces.")
-    unmarked = [cell for cell in rows if cell not in markers]
-    warn(
-        _JOINED,
-        f"is scored as one word. If '_' joins words, name it with {option('separator')}.",
-        unmarked,
-    )
-    warn(
-        _HTML,
-        f"holds the HTML {{}}, which is scored. Name it with {option('separator')}.",
-        unmarked,
-    )
-    phrases = [cell for cell in rows if " " in cell]
-    advice = (
-        f"holds {{!r}}, which is scored. If it parts regions, name it with {option('separator')}."
-    )
-    if 2 * sum("/" in cell for cell in phrases) > len(phrases) > 1:
-        warn(regex.compile("/"), advice, phrases)
-    else:
-        warn(_REGION_MARK, advice, unmarked)

@@ -1,17 +1,21 @@
 """Which rows of a table are read as one text, and whether a row is a word or a sentence."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from rnng.choices import Rows
 from rnng.errors import RnngError
-from rnng.messages import option
+from rnng.messages import doubt, option
 from rnng.tables.plan import Plan
 from rnng.tables.steps.cells import Cells
 from rnng.tables.steps.order import Key, Order
 from rnng.tables.table import Table
 from rnng.text.prose import ends_in_stop
+
+logger = logging.getLogger(__name__)
 
 Text = list[int]  # rows, in reading order
 
@@ -30,16 +34,22 @@ class Texts(NamedTuple):
 def find_texts(table: Table, cells: Cells, order: Order, plan: Plan, *, spaced: bool) -> Texts:
     """A text is a group. With no groups it is the whole table of words, or a row of sentences."""
     rows: Rows = "sentences" if len(plan.column) > 1 else plan.rows
+    rows = "words" if rows == "tokens" else rows
     if plan.context_column:
         return _with_own_contexts(cells.words, order, plan, rows)
-    stretches = _gather(cells.words, order, plan.keys)
+    groups = _gather(cells.words, order, plan.group)
     numbered = plan.sentence is not None
+    stretches = list(_numbered_sentences(groups, cells.words, order)) if numbered else groups
     if rows == "auto" and cells.tokenised and not numbered:
         rows = "sentences"
     elif rows == "auto":
         rows = _guess_rows(table, cells.words, stretches, spaced=spaced, numbered=numbered)
+    if rows == "words" and numbered:
+        _check_returns(table, groups, order, plan)
+        return Texts(False, stretches, True, _numbered(groups))
     if rows == "words":
-        return Texts(False, stretches, numbered, _numbered(_gather(cells.words, order, plan.group)))
+        starts = {b for text in groups for a, b in pairwise(text) if a in cells.ends}
+        return Texts(False, cut_before(groups, starts), False, _numbered(groups))
     alone = [[row] for row in order.rows]
     texts = _gather(cells.words, order, plan.group, shortest=1) if plan.group else alone
     return Texts(True, alone, numbered or cells.tokenised, _numbered(texts))
@@ -50,8 +60,50 @@ def _with_own_contexts(cells: Sequence[str], order: Order, plan: Plan, rows: Row
     alone = [[row] for row in order.rows]
     complete = all(" " in cells[row] and ends_in_stop(cells[row]) for row in order.rows)
     of_sentences = rows == "sentences" or (rows == "auto" and complete)
-    sequences = _gather(cells, order._replace(once=True), plan.group) if plan.position else None
+    groups = _gather(cells, order._replace(once=True), plan.group)
+    sequences = cut_before(groups, order.gaps) if plan.position else None
     return Texts(of_sentences, alone, False, _numbered(alone), sequences)
+
+
+def _runs(text: Text, order: Order) -> list[Text]:
+    """The rows in a row that share a sentence's id."""
+    return [list(rows) for _, rows in groupby(text, order.keys.__getitem__)]
+
+
+def _numbered_sentences(
+    texts: Sequence[Text], cells: Sequence[str], order: Order
+) -> Iterator[Text]:
+    """An id that comes back, as in each chapter or for each subject, starts a new sentence."""
+    for run in (run for text in texts for run in _runs(text, order)):
+        yield from [run] if order.once else _readings(run, cells, _SHORTEST_READING)
+
+
+def _check_returns(table: Table, texts: Sequence[Text], order: Order, plan: Plan) -> None:
+    """If ids come back for a row at a time, the sentences' words are mixed."""
+    returns: list[Text] = []
+    scattered = 0
+    for text in texts:
+        runs = _runs(text, order)
+        times = Counter(order.keys[run[0]] for run in runs)
+        firsts = {order.keys[run[0]]: run for run in reversed(runs)}
+        returns += [run for run in runs if run is not firsts[order.keys[run[0]]]]
+        scattered += sum(len(run) == 1 and times[order.keys[run[0]]] > 1 for run in runs)
+    if not returns:
+        return
+    place = table.place(returns[0][0])
+    if 2 * scattered > len(order.rows):
+        remedy = f"Name the column that orders a sentence's words with {option('position')}."
+        doubt(f"{place}: the rows of each {plan.sentence!r} lie apart.", remedy, plan.as_is)
+    else:
+        logger.info(f"{place}: a {plan.sentence!r} that comes back, as here, is a new sentence.")
+
+
+def cut_before(texts: Sequence[Text], starts: Container[int]) -> list[Text]:
+    parts: list[Text] = []
+    for text in texts:
+        cuts = [n for n, row in enumerate(text) if n and row in starts]
+        parts += [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+    return parts
 
 
 def _numbered(texts: Sequence[Text]) -> dict[int, int]:

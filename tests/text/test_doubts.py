@@ -1,0 +1,67 @@
+"""Text that is not what it would be taken for is refused, and ordinary text is not."""
+
+import pytest
+from tiny import model_of, tiny_bundle
+
+from rnng import RnngError
+from rnng.text.doubts import check_lines
+
+
+@pytest.fixture(scope="module")
+def model():
+    return model_of(tiny_bundle("ngram"))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "refusal"),
+    [
+        ("WE LEFT THE OLD HOUSE", {}, "all capitals"),
+        ("мы ушли из дома", {}, "Cyrillic script, and the model was trained on Latin.*`model`"),
+        ("мы ушли из дома", {"batch_size": 1}, "Cyrillic script"),
+        ("a cat " * 30, {"input": "prose"}, "no sentence ends for 60 words"),
+    ],
+)
+def test_text_unlike_the_models_is_refused(model, text, options, refusal):
+    with pytest.raises(RnngError, match=refusal):
+        model.surprisal(text, **options)
+    assert len(model.surprisal(text, as_is=True, **options)) == len(text.split())
+
+
+def test_some_capitals_or_foreign_words_are_ordinary(model):
+    assert len(model.surprisal("NASA and the BBC went to 東京")) == 7
+
+
+def test_one_sentence_or_a_fragment_is_judged_too():
+    model = model_of(tiny_bundle())
+    for call in model.parse, model.start:
+        with pytest.raises(RnngError, match="Han script"):
+            call("猫")
+
+
+def test_a_fed_token_holds_no_space(model):
+    with pytest.raises(RnngError, match="holds a space"):
+        model.start().feed("a b")
+    assert model.start(as_is=True).feed("a b").words == ("a b",)
+
+
+@pytest.mark.parametrize("text", ["Bees hum. Wasps do not.", "The bees that we\nkept have left."])
+def test_running_text_is_not_taken_for_lines(run, trained, tmp_path, text):
+    (tmp_path / "a.txt").write_text(text)
+    command = "surprisal", tmp_path / "a.txt", "--model", trained("ngram")
+    refused = run(*command, status=1)
+    assert "--input prose" in refused.stderr and "ees" not in refused.stdout
+    assert run(*command, "--input", "lines").stdout == run(*command, "--as-is").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "passages"),
+    [
+        ("the keys are here\nthe key is here", False),
+        ("The keys to the\nThe key to the\nThey are lost.", False),
+        ('Dr. Lee left.\n"Why?" Ann asked.\nNo. Go.', False),
+        ("Bees hum. Wasps do not.", True),
+    ],
+)
+def test_lines_that_may_be_what_they_seem(text, passages):
+    lines = list(enumerate(text.split("\n"), 1))
+    assert check_lines(lines, "a.txt", passages=passages, as_is=False) is None
