@@ -58,7 +58,11 @@ def test_the_work_of_threads_and_processes_is_counted(shown, forked):
 
 @pytest.mark.parametrize(
     ("arguments", "total"),
-    [("surprisal a.txt", 2), ("surprisal a.txt --input prose", 3), ("sample -n 4", 4)],
+    [
+        ("surprisal a.txt --input lines", 2),
+        ("surprisal a.txt --input prose", 3),
+        ("sample -n 4", 4),
+    ],
 )
 def test_a_file_gives_a_total(shown, trained, tmp_path, monkeypatch, arguments, total):
     folder = trained("ngram")

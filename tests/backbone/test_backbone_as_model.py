@@ -114,8 +114,8 @@ def test_a_subject_never_has_the_last_subjects_reading_as_context(model, bits, c
     twice = pandas.concat([once, once], ignore_index=True)
     assert totals(model.surprisal(twice, **layout, context="text")) == close([2 * sum(bits(A, B))])
     assert not caplog.text
-    model.surprisal(twice[:-1], **layout, context="text")
-    assert "row 10: the text's first sentence comes again" in caplog.text
+    with pytest.raises(RnngError, match="row 10: this sentence all but repeats an earlier one"):
+        model.surprisal(twice[:-1], **layout, context="text")
 
 
 def test_a_cell_of_sentences_is_a_text_unless_cells_are_grouped(model, bits):

@@ -143,6 +143,7 @@ def typed(alignment):
         ("Ann|'s|well-|fed|pre-|and|post-war|bees", [" Ann's well-fed pre- and post-war bees"]),
         ('"|Go|,|"|he|said|(|twice|)|.', [' "Go," he said (twice).']),
         ("We|can|not|-|not|now.", [" We can not - not now."]),
+        ("Bees|&amp;|wasps|&#44;|too", [" Bees & wasps, too"]),
         ("A|well|-|fed|bee|.", [" A well-fed bee."]),
         ("Bees hum|, and so|do I , too.", [" Bees hum, and so do I , too."]),
         ("犬|が|3|回|走る|。|猫|も", ["犬が3回走る。", "猫も"]),
@@ -151,7 +152,8 @@ def typed(alignment):
 def test_rows_are_joined_as_people_write(words, expected):
     alignment = aligned(words, rows="words")
     assert typed(alignment) == expected
-    assert all(size == len(word.replace(" ", "")) for word, size in filled(alignment))
+    sizes = [len(slot.word.replace(" ", "")) for slot in alignment.slots]
+    assert [size for _, size in filled(alignment)] == sizes
 
 
 def test_regions_in_columns_are_joined_too():

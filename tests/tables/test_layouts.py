@@ -142,7 +142,7 @@ def test_markers_are_passed_over_and_are_silence():
         ),
         ("SO;I'M;IN", {"lowercase": True}, "so I 'm in"),
         ("Well%2C;go", {}, "Well , go"),
-        ("<b>Bees</b>;&amp;;wasps<br>", {}, "Bees & wasps"),
+        ("<b>Bees</b>;hum<br>", {}, "Bees hum"),
         ("<s>;Bees;hum.<EOS>", {}, "Bees hum ."),
         ("Bees;hum<eos>;So;do;I;</s>;Go", {}, "Go"),
         ("Well%2C;go", {"as_is": True}, "Well % 2C go"),
@@ -182,6 +182,13 @@ def test_a_transcripts_markers_are_skipped_and_counted(caplog):
     text = "word,onset,duration;we,0,.2;sp,.2,.1;left,.3,.2;{BR},.5,.4;it,.9,.1"
     assert prefixes(aligned(text)) == ["we", None, "we left", None, "we left it"]
     assert "line 3: skipped markers of silence and noise such as 'sp', in 2 of" in caplog.text
+
+
+def test_no_pause_is_measured_beside_a_word_with_no_times():
+    text = "word,onset,duration;we,0,.2;kept,.2,.2;40,,;bees,1.1,.2;so,2,.2"
+    assert prefixes(aligned(text, pause=0.5))[-2:] == ["we kept 40 bees", "so"]
+    with pytest.raises(RnngError, match="`pause` needs a number"):
+        aligned("word,onset,duration;we,,;left,,", pause=0.5)
 
 
 def test_spillover_does_not_cross_a_missing_cloze_word():

@@ -27,13 +27,13 @@ _STRAY_ONSETS = 0.05  # of the rows, as where a new recording starts or two peop
 
 def check_header(table: Table, plan: Plan) -> None:
     """Where a file's column is given by its number, nothing else shows that there is a header."""
-    column, headings = plan.column[0], [text_of(cell) for cell in table.header]
-    if not column_number(column) or fold(column) in map(fold, headings):
+    number, headings = column_number(plan.column[0]), list(map(fold, table.header))
+    if not 0 < number <= len(headings):
         return
-    has_numbers = any(
+    has_numbers = plan.column[0] not in headings and any(
         isinstance(cell, str | SheetCell) and to_number(str(cell)) for cell in table.header
     )
-    if has_numbers or ends_in_stop(headings[table.index(column)]):
+    if has_numbers or ends_in_stop(headings[number - 1]):
         fault = f"{table.name}: the first row is taken for a header, but looks like data."
         doubt(fault, f"If it is, use {command_option('no_header')}.", plan.as_is)
 
