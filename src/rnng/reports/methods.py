@@ -79,7 +79,7 @@ def _model(run: SurprisalRun) -> Iterator[str]:
     if (backbone := getattr(model, "backbone", None)) is not None:
         if backbone.splitter.starts_word.any():
             yield (
-                "The probabilities of a word's pieces were multiplied, and corrected for the space "
+                "The probabilities of a word's pieces were multiplied, and corrected for any space "
                 "that marks the start of the next word (@oh2024; @pimentel2024)."
             )
         else:

@@ -67,7 +67,7 @@ class Cells(NamedTuple):
 
 def read_cells(table: Table, plan: Plan) -> Cells:
     names = [*plan.column, plan.context_column] if plan.context_column else plan.column
-    given = [table.words(name) for name in names]
+    given = [table.words(name, plan.as_is) for name in names]
     tokenised = table.holds_tokens(plan.column)
     cleaned = {cell: _without_markers(_plain(cell), plan) for cell in chain(*given)}
     is_timed = {"onset", "duration"} <= set(map(fold, table.header))
