@@ -66,7 +66,8 @@ class Operand:
 def product(rows: Tensor, matrix: Tensor) -> Tensor:
     """`rows @ matrix` with no gradient, for a matrix that is too large to keep a packed copy of."""
     is_large = len(rows) >= _FEWEST_ROWS and matrix.numel() >= _SMALLEST_PACKED
-    if is_large and matrix.is_cpu and can_pack(matrix.dtype) and not _has_tuned_blas():
+    suits = matrix.is_cpu and can_pack(matrix.dtype) and not _has_tuned_blas()
+    if is_large and suits and not torch.is_autocast_enabled("cpu"):  # which oneDNN's does not obey
         return torch.ops.mkldnn._linear_pointwise.default(rows, matrix.T, None, "none", [], "")
     return rows @ matrix
 
