@@ -40,16 +40,21 @@ def save_backbone(kind, folder, seed=0):
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokeniser, **specials).save_pretrained(
         folder
     )
+    return save_weights(kind, folder, tokeniser.get_vocab_size(), seed, **_SHAPES[kind])
+
+
+def save_weights(kind, folder, pieces, seed=0, **settings):
+    transformers = pytest.importorskip("transformers")
     config = transformers.AutoConfig.for_model(
         kind,
-        vocab_size=tokeniser.get_vocab_size(),
+        vocab_size=pieces,
         hidden_size=16,
         num_hidden_layers=2,
         num_attention_heads=2,
         initializer_range=0.3,  # so that the context matters
         bos_token_id=0,
         eos_token_id=1,
-        **_SHAPES[kind],
+        **settings,
     )
     with torch.random.fork_rng():
         torch.manual_seed(seed)

@@ -79,7 +79,7 @@ def twin(backbone, text):
         first = 0
         while window_of >= first + size - 1:
             first += size - 1 - size // 2
-        inputs = torch.tensor([[splitter.start, *pieces[first:count]]])
+        inputs = torch.tensor([[*splitter.start, *pieces[first:count]]])
         return backbone.network.model(inputs).logits[0, -1].log_softmax(-1)
 
     ends = [len(splitter.encode(text[: word.end()])) for word in re.finditer(r"\S+", text)]
@@ -140,7 +140,7 @@ def test_states_and_entropies_are_those_of_each_tokens_last_piece(backbone, smal
     line = "a dog didn't meow."
     (reading,) = read(backbone, [line], layers=[2, 0, 1], entropy=True)
     split = backbone.splitter.split(reading.sentence)
-    inputs = torch.tensor([[backbone.splitter.start, *split.pieces]])
+    inputs = torch.tensor([[*backbone.splitter.start, *split.pieces]])
     output = backbone.network.model(inputs, output_hidden_states=True)
     places = [(split.owners <= token).sum() for token in range(len(reading.log_probs))]
     expected = torch.stack([output.hidden_states[layer][0, places] for layer in (2, 0, 1)], 1)

@@ -51,13 +51,12 @@ class Network:
         starts[np.flatnonzero(starts_word[:pieces])] = 1
         self.starts_word = torch.as_tensor(starts, device=self.device)  # 1 or 0, for each piece
         self.marks_spaces = bool(starts.any())
-        lists = (part for part in model.modules() if isinstance(part, nn.ModuleList))
-        blocks = next(part for part in lists if len(part) == self.depth)
-        self._readers: list[nn.Module] = [*blocks, self._output]  # of each layer's states
+        self._readers = [*_text_layers(model, self.depth), self._output]  # of each layer's states
         self._on_cpu = self.device.type == "cpu"
         self._attends_in_blocks = self._on_cpu and config._attn_implementation == "sdpa"
 
-        self.window = _least(config, _LIMITS, _WIDEST_WINDOW) - _first_position(model)
+        widest = min([_WIDEST_WINDOW, *_rope_switches(config)])
+        self.window = _least(config, _LIMITS, widest) - _first_position(model)
         states, logits = self._read_examples()
         if not _close(logits[0, 0], logits[1, 0]):
             raise RnngError(
@@ -170,6 +169,30 @@ def _slices(count: int, size: int) -> list[slice]:
 
 def _close(first: Tensor, second: Tensor, tolerance: float = 1e-4) -> bool:
     return bool((first - second).abs().max() <= tolerance * second.abs().max())
+
+
+@torch.no_grad()
+def _text_layers(model: Any, depth: int) -> nn.ModuleList:
+    """The first list of so many layers that a text goes through. A vision tower may be as deep."""
+    lists = (part for part in model.modules() if isinstance(part, nn.ModuleList))
+    candidates = [part for part in lists if len(part) == depth]
+    used: set[nn.Module] = set()
+    with ExitStack() as stack:
+        for layers in candidates:
+            stack.enter_context(layers[0].register_forward_pre_hook(lambda one, _: used.add(one)))
+        model(input_ids=torch.tensor(_EXAMPLES, device=model.device), use_cache=False)
+    for layers in candidates:
+        if layers[0] in used:
+            return layers
+    raise RnngError(f"it has no plain list of its {depth} layers. Choose another model.")
+
+
+def _rope_switches(config: Any) -> list[int]:
+    """The lengths beyond which LongRoPE gives other frequencies to every position of a batch."""
+    rope = getattr(config, "rope_parameters", None) or {}
+    kinds = [one for one in (rope, *rope.values()) if isinstance(one, dict)]  # of layer
+    switching = [one for one in kinds if one.get("rope_type") == "longrope"]
+    return [one["original_max_position_embeddings"] for one in switching]
 
 
 def _first_position(model: Any) -> int:

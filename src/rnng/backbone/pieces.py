@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rnng.arrays import Bools, Ints, ints
+from rnng.backbone.packing import Pieces
 from rnng.text.sentences import Sentence
 from rnng.text.spacing import is_unspaced, join_tokens
 from rnng.text.typography import FOREIGN_QUOTES, straightened
@@ -33,9 +34,11 @@ class PieceSplitter:
         self.vocabulary: dict[str, int] = tokeniser.get_vocab()
         self._unk = -1 if unk is None else unk
         # A model with no BOS was trained on texts that each follow the EOS of the one before.
-        boundaries = [piece for piece in (bos, eos) if piece is not None]
-        self.start = boundaries[0] if boundaries else self.encode("a\n")[-1]
-        self.ends = set(boundaries)
+        named = [piece for piece in (bos, eos) if piece is not None]
+        self.separator = named[0] if named else self.encode("a\n")[-1]
+        before, after = _added_around_a_text(tokeniser)
+        self.start: Pieces = before or (self.separator,)
+        self.ends = {*named, *before, *after}
 
         example = "".join(tokeniser.encode("a a", add_special_tokens=False).tokens)
         marks = tuple(mark for mark in _SPACE_MARKS if mark in example)
@@ -52,7 +55,7 @@ class PieceSplitter:
         """Of those that a text can give, which special ones are not."""
         added = self._tokeniser.get_added_tokens_decoder()
         special = {piece for piece, token in added.items() if token.special}
-        return max({*self.vocabulary.values()} - special | {self.start})
+        return max({*self.vocabulary.values()} - special | {*self.start})
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -88,6 +91,13 @@ class PieceSplitter:
         pieces, owners = ints(found.ids), owners.clip(max=len(ends) - 1)
         unknown = np.bincount(owners[pieces == self._unk], minlength=len(ends)) > 0
         return Split(sentence, opens_text, pieces, owners, unknown.tolist())
+
+
+def _added_around_a_text(tokeniser: Any) -> tuple[Pieces, Pieces]:
+    """They need not be its BOS and EOS: XGLM's texts start with `</s>`, and BERT's with `[CLS]`."""
+    found = tokeniser.encode("a")
+    own = [n for n, sequence in enumerate(found.sequence_ids) if sequence is not None]
+    return (tuple(found.ids[: own[0]]), tuple(found.ids[own[-1] + 1 :])) if own else ((), ())
 
 
 def _spellings(sentence: Sentence, foreign_quotes: set[str]) -> list[str]:

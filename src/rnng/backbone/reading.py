@@ -62,7 +62,7 @@ class Backbone:
         weights = sorted(hashlib.sha256(array).hexdigest() for array in arrays)
         splitter = self.splitter
         tokeniser = sorted(splitter.vocabulary.items()), splitter.encode(_SAMPLE_TEXT)
-        return hashlib.sha256(ascii((weights, tokeniser, splitter.start)).encode()).hexdigest()
+        return hashlib.sha256(ascii((weights, tokeniser, splitter.separator)).encode()).hexdigest()
 
     def read(
         self,

@@ -13,20 +13,20 @@ from rnng.text.sentences import Sentence
 
 
 class Window(NamedTuple):
-    pieces: Pieces  # the start symbol, pieces that are only context, and the new ones
+    pieces: Pieces  # the start symbols, pieces that are only context, and the new ones
     new: int  # how many
     begun: list[Split]  # the sentences met since the window before; the last may run past this one
 
 
 def windows_of(text: Iterable[Sentence], splitter: PieceSplitter, size: int) -> Iterator[Window]:
     """Each window after the first starts with the last half of the one before."""
-    room, overlap = size - 1, size // 2
+    room, overlap = size - len(splitter.start), size // 2
     held: list[int] = []
     read = 0  # how many of the held pieces were in the window before
     begun: list[Split] = []
 
     def window() -> Window:
-        return Window((splitter.start, *held[:room]), len(held[:room]) - read, begun)
+        return Window((*splitter.start, *held[:room]), len(held[:room]) - read, begun)
 
     try:
         for sentence in text:

@@ -20,7 +20,7 @@ from rnng.runtime.parallel import ALONE, Team
 from rnng.text.sentences import from_words
 from rnng.training.cache import cache_folder
 
-_VERSION = 1  # raise it when the same words would give other states
+_VERSION = 2  # raise it when the same words would give other states
 SENTENCES_IN_A_FILE = 500  # the most that an interruption loses
 _LARGEST = float(np.finfo(np.float16).max)
 
