@@ -112,7 +112,10 @@ def test_analyze_writes_its_tables_and_figures(run, trained, toy, tmp_path):
         assert "<b>&$x$" in pd.read_csv(out / f"{name}.tsv", sep="\t").label.tolist()
         assert "&lt;b&gt;&amp;$x$" in (out / f"{name}.svg").read_text()
 
-    plain = run("analyze", *options, "--model", trained())
+    mixed = run("analyze", *options, "--model", trained(), status=1)
+    assert "Give --out another folder" in mixed.stderr
+    assert summary == json.loads((out / "summary.json").read_text())
+    plain = run("analyze", *options, "--model", trained(), "--out", tmp_path / "plain")
     assert "--arch gated-attention" in plain.stderr and "1 of 13 trees" in plain.stderr
     assert json.loads(plain.stdout)["attention"] is None
     assert rnng.load(trained()).phrases(SENTENCE)[0].tree.label == "NP"

@@ -18,6 +18,7 @@ from rnng.errors import RnngError, need_extra
 from rnng.io.files import PathLike
 from rnng.io.progress import tracked
 from rnng.io.saving import write_atomically
+from rnng.messages import option
 from rnng.models.bundle import Bundle
 from rnng.storage.card import identify
 from rnng.tables.writing import write_table
@@ -49,6 +50,11 @@ def analyze(
     names = [heads] if isinstance(heads, str | os.PathLike) else heads
     rules = {os.fspath(name): load_rules(name) for name in names}
     network = composer(bundle)
+    if not bundle.settings.design.attention and (out / "heads.tsv").exists():
+        raise RnngError(
+            f"{out} holds another model's tables of attention, and this one would leave them. "
+            f"Give {option('out')} another folder."
+        )
     need_extra("analysis", "`rnng analyze`", "matplotlib", "sklearn")
     from rnng.reports.figures import draw_heads, draw_map, draw_perplexities, render
 
@@ -67,8 +73,7 @@ def analyze(
         **dict.fromkeys(["attention", "heads", "attachment"]),
     }
     if not bundle.settings.design.attention:
-        stale = " The other files there are not its own." if (out / "heads.tsv").exists() else ""
-        logger.warning(f"{no_attention()} Only the phrase map is written.{stale}")
+        logger.warning(f"{no_attention()} Only the phrase map is written.")
     elif groups := attention.by_label(phrases):
         spread, agreement = attention.perplexities(groups), attention.head_agreement(groups, rules)
         tables |= {"attention": spread, "heads": agreement}
