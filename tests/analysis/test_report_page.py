@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -20,6 +21,7 @@ OFFLINE = [
     "--disable-component-update",
     "--disable-sync",
 ]
+PHONE, LAPTOP = {"width": 380, "height": 700}, {"width": 1366, "height": 650}
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +31,7 @@ def tab():
         pytest.skip("install chromium")
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE)
-        yield browser.new_page(viewport={"width": 380, "height": 700})
+        yield browser.new_page()
         browser.close()
 
 
@@ -41,10 +43,11 @@ def show(tab, tmp_path):
     def note(event):
         events.append(getattr(event, "url", event))
 
-    def open_report(model, text, input="tokens"):
-        html = model.report(text, input=input, beam=10)
+    def open_report(model, text, input="tokens", window=PHONE, place="", **options):
+        html = model.report(text, input=input, beam=10, **options)
         path.write_text(html, encoding="utf-8")
-        tab.goto(path.as_uri())
+        tab.set_viewport_size(window)
+        tab.goto(path.as_uri() + place)
         return tab
 
     for kind in "request", "pageerror", "console":
@@ -112,7 +115,7 @@ def test_keys_and_clicks_step_one_sentence(show):
     assert texts(page, ".rivals h3")[1] == "Competing parses after “a”"
     assert texts(page, ".badge") == ["wins", "wins"]
     assert texts(page, "h2")[1] == "2 Blank line"
-    assert "--arch gated-attention" in page.inner_text("footer")
+    assert not page.inner_text("footer")
 
 
 def test_markup_in_words_is_text(show):
@@ -166,7 +169,8 @@ def test_a_saved_figure_is_the_whole_step_and_stands_alone(show):
     name, path = saved(page, "svg")
     source, figure = path.read_text("utf-8"), ElementTree.parse(path).getroot()
     assert name == "sentence-1-step-9.svg"
-    assert not re.search(r"class=|[< ]style|var\(|foreignObject|href|light-dark", source)
+    assert 'xml:space="preserve"' in source and "fill-opacity" in source  # which Inkscape needs
+    assert not re.search(r"class=| opacity|[< ]style|var\(|foreignObject|href|light-dark", source)
     written = ["".join(text.itertext()) for text in figure.iterfind(".//{*}text")]
     shown = texts(page, ".word, .label, .value, .key li, .share, .rivals h3")
     assert set(shown) <= set(written)
@@ -220,4 +224,87 @@ def test_a_long_sentence_fits_a_narrow_window_and_scrolls_by_key(show):
 def test_a_parser_has_no_surprisals_and_says_why(show):
     page = show(model_of(tiny_bundle("discriminative")), "a b")
     assert texts(page, "svg .word") == ["a", "b"] and not texts(page, ".value")
-    assert "--arch stack-only" in page.inner_text("footer")
+    assert "only a parser" in page.inner_text("footer") and "--" not in page.inner_text("body")
+
+
+def test_inkscape_keeps_every_word_and_space_of_a_figure(show, tmp_path):
+    if not (shutil.which("inkscape") and shutil.which("pdftotext")):
+        pytest.skip("install inkscape and poppler-utils")
+    page = show(model_of(tiny_bundle()), "one two three four")
+    page.locator("h2").get_by_text("two").click()
+    shutil.copy(saved(page, "svg")[1], tmp_path / "figure.svg")
+    subprocess.run(["inkscape", "figure.svg", "-o", "figure.pdf"], cwd=tmp_path, check=True)
+    text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "figure.pdf", "-"], text=True)
+    assert texts(page, ".word.future") == ["three", "four"]
+    for written in texts(page, ".word, .parse, .rivals h3"):
+        assert written in " ".join(text.split())
+
+
+@pytest.mark.parametrize("unit", ["bits", "nats"])
+def test_an_outlier_flattens_no_other_bar(show, saved_backbone, unit):
+    model = model_of(on_backbone(tiny_bundle(), saved_backbone()))
+    page = show(model, ["a b a", "a b a https://example.org/zq?x=17"], unit=unit)
+    plain, odd = (
+        [float(bar.get_attribute("height")) for bar in tree.locator(".surprisal").all()]
+        for tree in page.locator(".tree").all()
+    )
+    assert max(plain) == odd[-1] == 63 and 50 < max(odd[:-1]) < 51
+    assert [tree.locator("path.paper").count() for tree in page.locator(".tree").all()] == [0, 1]
+    assert max(map(float, texts(page, ".value"))) > 100
+
+
+@pytest.mark.parametrize("key", ["PageDown", "ArrowDown"])
+def test_after_a_link_the_keys_that_scroll_still_scroll(show, key):
+    page = show(model_of(tiny_bundle()), ["a b a"] * 3, place="#sentence=1&step=3")
+    counts = texts(page, ".count")
+    page.keyboard.press(key)
+    page.wait_for_function("() => scrollY > 0")
+    assert texts(page, ".count") == counts and counts[0].startswith("3 /")
+
+
+def test_the_buffer_starts_at_the_next_word(show):
+    page = show(model_of(tiny_bundle()), "a b " * 15, place="#sentence=1&step=0")
+    assert page.locator(".buffer").evaluate("(box) => (box.scrollLeft = 200, box.scrollLeft)")
+    page.keyboard.press("ArrowRight")
+    assert page.locator(".buffer").evaluate("(box) => box.scrollLeft") == 0
+
+
+def test_the_arrows_move_no_sentence_that_is_out_of_sight(show):
+    page = show(model_of(tiny_bundle()), ["a b", "b a", *[""] * 20], place="#sentence=1&step=1")
+    second = page.locator("article").nth(1)
+    second.evaluate("(article) => scrollTo(0, article.offsetTop - 30)")
+    page.keyboard.press("ArrowLeft")
+    first_count, second_count = counts = texts(page, ".count")
+    step, length = map(int, second_count.split("/"))
+    assert first_count.startswith("1 /") and step == length - 1
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    page.keyboard.press("ArrowLeft")
+    assert texts(page, ".count") == counts
+
+
+def test_a_tree_of_fifty_words_can_be_fitted_to_a_laptop(show):
+    page = show(model_of(tiny_bundle()), ["a b " * 25, "a b"], window=LAPTOP)
+    tree = page.locator(".tree svg").first
+    assert tree.bounding_box()["width"] > LAPTOP["width"]
+    assert [button.is_visible() for button in page.locator(".fit").all()] == [True, False]
+    page.locator(".fit").first.click()
+    page.wait_for_url("**/*&fit=1")
+    page.reload()
+    box = tree.bounding_box()
+    assert box["x"] + box["width"] <= LAPTOP["width"] and box["height"] < LAPTOP["height"]
+    page.locator(".fit").first.click()
+    assert tree.bounding_box()["width"] > LAPTOP["width"]
+
+
+def test_the_slider_stays_under_the_finger(show):
+    page = show(model_of(tiny_bundle()), "a b " * 6)
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    slider = page.locator("input")
+    box, scrolled = slider.bounding_box(), page.evaluate("scrollY")
+    y = box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + box["width"] - 5, y)
+    page.mouse.down()
+    page.mouse.move(box["x"], y, steps=5)
+    page.mouse.up()
+    assert texts(page, ".action") == ["start"] and scrolled > 0
+    assert (slider.bounding_box(), page.evaluate("scrollY")) == (box, scrolled)

@@ -19,6 +19,8 @@ from rnng.trees.svg import printable
 MAX_SENTENCES = 200
 MAX_WORDS = 5_000
 
+_OUTLIER = 30 * nats_per("bits")  # few words cost more, but a URL or an emoji may cost far more
+_HEADROOM = 1.25  # how far an outlier's bar rises above the others
 _WORDS_OF_A_FAILURE = 30  # enough to know it by
 _LANGUAGES = {"chinese": "zh", "japanese": "ja"}  # browsers choose Han glyphs by these
 _RIVALS = unlisted("rivals", "the beam", lambda beam: Rivals(beam.back_pointers, beam.shares))
@@ -88,9 +90,17 @@ def _describe(bundle: Bundle, result: SentenceResult, nats_per_unit: float) -> D
         data["reanalyses"] = measures[reanalysis.name].tolist()
     if syntactic_surprisal.name in measures:
         data["syntactic"] = (measures[syntactic_surprisal.name] / nats_per_unit).tolist()
+    if bars := [*data.get("surprisals", ()), *data.get("syntactic", ())]:
+        data["tallest"] = _tallest(bars, _OUTLIER / nats_per_unit)
     if bundle.settings.design.attention:
         data["attention"] = describe_attention(bundle, tree)
     return data
+
+
+def _tallest(bars: list[float], outlier: float) -> float:
+    """The top of a sentence's scale. A bar that would be taller is cut short."""
+    ordinary = max((bar for bar in bars if bar <= outlier), default=outlier)
+    return max(1, min(max(bars), _HEADROOM * ordinary))
 
 
 def _as_typed(sentence: Sentence, most: int | None = None) -> Data:

@@ -17,7 +17,7 @@ function drawSentence(report, sentence, actions) {
       shape("title", {}, describeWord(report, sentence, n)),
       shape("rect", { class: "backdrop", x, y, width, height: height - y, rx: 6 }),
     ];
-    if (sentence.beams) parts.push(moved(centres[n], tree.height, drawBars(report, sentence, n)));
+    if (sentence.beams) parts.push(moved(centres[n], tree.height, drawBars(sentence, n)));
     if (n === sentence.words.length) {
       parts.push(shape("text", { class: "end", x: centres[n], y: tree.height }, "end"));
     }

@@ -9,12 +9,9 @@ function describeModel({ model, arch, transitions, settings }) {
 }
 
 function notesOnAbsences(report) {
-  const notes = [];
-  const need = "Surprisals and competing parses need";
-  if (!report.generative) notes.push(`${need} a generative model, such as --arch stack-only.`);
-  if (report.settings.search === "importance") notes.push(`${need} --search beam or particles.`);
-  if (!report.attention) notes.push("Attention weights need a model of --arch gated-attention.");
-  return notes.map((note) => element("p", "", note));
+  const note = (cause) => [element("p", "", `${cause} gives no surprisals or competing parses.`)];
+  if (!report.generative) return note("This model is only a parser, so it");
+  return report.settings.search === "importance" ? note("Importance sampling") : [];
 }
 
 // The sentence as it was typed.
@@ -30,34 +27,46 @@ function heading(report, { words, joined, nodes, failure }, number) {
   return title;
 }
 
-// The keys go to the sentence in view that has the focus, or else to the one that fills most of it.
+// How much of an article is in the window, of as much as could be.
+function shareInSight(article) {
+  const { top, bottom, height } = article.getBoundingClientRect();
+  return (Math.min(bottom, innerHeight) - Math.max(top, 0)) / Math.min(height, innerHeight);
+}
+
+// Half of it must show, or else all from its heading to its stack.
+function isInSight({ article }) {
+  const box = (selector) => article.querySelector(selector).getBoundingClientRect();
+  const showsTop = box("h2").top >= 0 && box(".stack").bottom <= innerHeight;
+  return showsTop || shareInSight(article) >= 0.5;
+}
+
+// The keys go to a sentence in sight: the one with the focus, or else the one that shows the most.
 function stepperInUse(steppers) {
-  const inView = ({ article }) => {
-    const { top, bottom } = article.getBoundingClientRect();
-    return Math.min(bottom, innerHeight) - Math.max(top, 0);
-  };
-  const focused = steppers.find(({ article }) => article.contains(document.activeElement));
-  if (focused && inView(focused) > 0) return focused;
-  return steppers.reduce((a, b) => (inView(b) > inView(a) ? b : a));
+  const seen = steppers.filter(isInSight);
+  seen.sort((a, b) => shareInSight(b.article) - shareInSight(a.article));
+  return seen.find(({ article }) => article.contains(document.activeElement)) ?? seen[0];
 }
 
 function stepByKey(event, steppers) {
   const { key, target, shiftKey } = event;
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[key];
-  if (!direction || !steppers.length || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (!direction || event.altKey || event.ctrlKey || event.metaKey) return;
   const scrolls = target.matches(".scrolls") && target.scrollWidth > target.clientWidth;
   if (scrolls && !shiftKey) return;
   event.preventDefault();
   const stepper = stepperInUse(steppers);
+  if (!stepper) return;
   if (!stepper.article.contains(target)) stepper.focus(true);
   stepper.move(direction, shiftKey);
 }
 
 function followLink(steppers) {
-  const { sentence, step, theme } = readPlace();
+  const { sentence, step, fit, theme } = readPlace();
   document.documentElement.dataset.theme = theme ?? "";
   const stepper = steppers.find(({ number }) => number === Number(sentence));
   if (!stepper) return;
+  stepper.fit(Boolean(fit));
+  stepper.layOut();
   stepper.go(/^\d+$/.test(step) ? Number(step) : Infinity);
   stepper.focus();
   history.scrollRestoration = "manual";
@@ -86,10 +95,19 @@ function printFigures(steppers) {
   });
 }
 
+// A change of height alone is ignored, since a phone makes one whenever its address bar hides.
+function followWidth(steppers) {
+  let width;
+  function layOut() {
+    if (innerWidth !== width) for (const stepper of steppers) stepper.layOut();
+    width = innerWidth;
+  }
+  addEventListener("resize", layOut);
+  layOut();
+}
+
 function main() {
   const report = JSON.parse(document.getElementById("data").textContent);
-  const bars = report.sentences.flatMap((one) => [one.surprisals ?? [], one.syntactic ?? []]);
-  report.tallest = Math.max(1, ...bars.flat());
   document.getElementById("about").textContent = describeModel(report);
   document.getElementById("notes").append(...notesOnAbsences(report));
 
@@ -109,6 +127,7 @@ function main() {
   document.addEventListener("keydown", (event) => stepByKey(event, steppers));
   addEventListener("hashchange", () => followLink(steppers));
   printFigures(steppers);
+  followWidth(steppers);
   followLink(steppers);
 }
 

@@ -5,7 +5,9 @@ const PNG = { scale: 3, longest: 16000, pixels: 16e6 }; // within every browser'
 // The styles that a figure uses, each with the value that needs no saying.
 const STYLES = {
   fill: null,
+  "fill-opacity": "1",
   stroke: "none",
+  "stroke-opacity": "1",
   "stroke-width": "1px",
   "stroke-dasharray": "none",
   "stroke-linecap": "butt",
@@ -22,8 +24,7 @@ const STYLES = {
 function ownStyles(made) {
   const style = getComputedStyle(made);
   const outer = made.ownerSVGElement && getComputedStyle(made.parentNode);
-  const own = style.opacity === "1" ? {} : { opacity: style.opacity };
-  if (made.tagName === "tspan") own["unicode-bidi"] = style.unicodeBidi;
+  const own = made.tagName === "tspan" ? { "unicode-bidi": style.unicodeBidi } : {};
   for (const [name, initial] of Object.entries(STYLES)) {
     const value = style.getPropertyValue(name);
     const inherited = outer ? outer.getPropertyValue(name) : initial;
@@ -48,6 +49,7 @@ function standAlone(figure) {
     setAttributes(made, styles);
     for (const name of ["class", "data-word"]) made.removeAttribute(name);
   }
+  figure.setAttribute("xml:space", "preserve"); // or Inkscape drops the spaces between tspans
   const markup = new XMLSerializer().serializeToString(figure);
   return `<?xml version="1.0" encoding="UTF-8"?>\n${markup}\n`;
 }

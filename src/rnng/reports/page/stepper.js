@@ -1,5 +1,7 @@
 // One sentence's controls, and all that changes with its step.
 
+const ABOVE_THE_TREE = 170; // pixels of a window that a fitted tree leaves, as in report.css
+
 function chip(item, words) {
   const look = item.word ? "" : item.open ? "open" : "phrase";
   const made = write(element("li", look), summarise(item, words));
@@ -64,10 +66,24 @@ function addStepper(article, report, sentence, number) {
 
   function go(wanted) {
     const step = Math.max(0, Math.min(length, wanted));
+    // The rivals keep their room, or the page would shrink and the slider slide from the finger.
+    part(".rivals").style.minHeight = `${part(".rivals").getBoundingClientRect().height}px`;
     const position = show(step);
     part(".stack").scrollLeft = part(".stack").scrollWidth;
+    part(".buffer").scrollLeft = 0;
     reveal(part(".tree"), drawn.centres[position] ?? 0);
-    keepPlace({ sentence: number, step });
+    keepPlace({ sentence: number, step, fit: article.matches(".fitted") ? 1 : null });
+  }
+
+  function fit(wanted) {
+    part(".fit").ariaPressed = article.classList.toggle("fitted", wanted);
+  }
+
+  // For a window of a new width.
+  function layOut() {
+    const fits = drawn.width <= article.clientWidth && drawn.height <= innerHeight - ABOVE_THE_TREE;
+    part(".fit").hidden = fits && !article.matches(".fitted");
+    part(".rivals").style.minHeight = "";
   }
 
   function move(direction, byWord) {
@@ -77,9 +93,16 @@ function addStepper(article, report, sentence, number) {
     else go(stops.findLast((stop) => stop < step) ?? 0);
   }
 
-  const focus = (focusVisible = false) => slider.focus({ preventScroll: true, focusVisible });
+  // The article takes the focus, since the slider would take the keys that scroll the page.
+  article.tabIndex = -1;
+  const focus = (focusVisible = false) => article.focus({ preventScroll: true, focusVisible });
   const figure = () => drawFigure(report, sentence, slider.valueAsNumber);
   slider.addEventListener("input", () => go(slider.valueAsNumber));
+  slider.addEventListener("pointerup", () => focus());
+  part(".fit").addEventListener("click", () => {
+    fit(!article.matches(".fitted"));
+    go(slider.valueAsNumber);
+  });
   part(".back").addEventListener("click", (event) => move(-1, event.shiftKey));
   part(".forward").addEventListener("click", (event) => move(1, event.shiftKey));
   for (const button of article.querySelectorAll(".save button")) {
@@ -93,5 +116,5 @@ function addStepper(article, report, sentence, number) {
     focus();
   });
   show(length);
-  return { article, number, go, move, focus, figure };
+  return { article, number, go, move, fit, layOut, focus, figure };
 }

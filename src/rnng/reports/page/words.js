@@ -4,19 +4,26 @@
 const BARS = { alone: 26, paired: 21, tallest: 62, surprisal: 86, beam: 44, pill: 18 }; // pixels
 const TURN = "M-3-2.5H1.5a2.75 2.75 0 0 1 0 5.5H-1M-1.5-5-4-2.5-1.5 0"; // an arrow that turns back
 
+// The slanting gap in a bar that is cut short.
+function cutAcross(width) {
+  const x = width / 2 + 1;
+  return shape("path", { class: "paper", d: `M${-x} 3L${x} -3v4L${-x} 7z` });
+}
+
 function surprisalBar(surprisal, tallest, look, x, width) {
-  const height = 1 + (BARS.tallest * surprisal) / tallest;
+  const height = 1 + BARS.tallest * Math.min(1, surprisal / tallest);
   const y = BARS.surprisal - height;
   return [
     shape("rect", { class: look, x: x - width / 2, y, width, height }),
+    ...(surprisal > tallest ? [moved(x, y + 8, [cutAcross(width)])] : []),
     shape("text", { class: "value", x, y: y - 4 }, surprisal.toFixed(1)),
   ];
 }
 
 // A backbone's surprisal has the grammar's beside it, and gives none to the end of the sentence.
-function surprisalBars(report, sentence, n) {
+function surprisalBars(sentence, n) {
   const look = sentence.unknown[n] ? "surprisal unknown" : "surprisal";
-  const bar = (values, ...rest) => surprisalBar(values[n], report.tallest, ...rest);
+  const bar = (values, ...rest) => surprisalBar(values[n], sentence.tallest, ...rest);
   if (!sentence.syntactic) return bar(sentence.surprisals, look, 0, BARS.alone);
   if (n === sentence.words.length) return bar(sentence.syntactic, "syntactic", 0, BARS.paired);
   const x = BARS.paired / 2 + 1;
@@ -50,10 +57,10 @@ function reanalysisPill(count) {
   ];
 }
 
-function drawBars(report, sentence, n) {
+function drawBars(sentence, n) {
   const [beamTop, count] = [BARS.surprisal + 10, sentence.reanalyses[n]];
   return [
-    ...surprisalBars(report, sentence, n),
+    ...surprisalBars(sentence, n),
     moved(0, beamTop, beamBar(sentence, sentence.beams[n])),
     ...(count ? [moved(0, beamTop + BARS.beam + 7, reanalysisPill(count))] : []),
   ];
