@@ -1,12 +1,16 @@
 """Minimal pairs with a sentence on each line, as CLAMS and Zorro have them."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from rnng.errors import RnngError
-from rnng.io.files import PathLike, display_name, locate, plain_name, read_lines
+from rnng.io.files import PathLike, display_name, locate, read_lines
 from rnng.messages import option
-from rnng.suites.suite import Suite, whole_sentence_item
+from rnng.suites.own_pairs import Pair, pair_suite
+from rnng.suites.suite import Suite
+
+_LABEL = re.compile(r"((?i:true|false|(un)?grammatical|(un)?acceptable)|good|bad|0|1)(?=[\s,;])")
 
 
 class _Line(NamedTuple):
@@ -21,6 +25,12 @@ def read_alternating(path: PathLike, encoding: str, good_first: bool) -> list[Su
         raise RnngError(
             f"{locate(path, tabbed.number)}: has a tab, so it is no bare sentence. "
             f"Use {option('layout', 'labelled', 'columns')}."
+        )
+    labels = [_LABEL.match(line.sentence) for line in lines]
+    if all(labels) and len(names := sorted({one[0].casefold() for one in labels if one})) == 2:
+        raise RnngError(
+            f"{display_name(path)}: every line starts with {' or '.join(names)}, so none is a bare "
+            f"sentence. Use {option('layout', 'labelled')}."
         )
     if len(lines) % 2:
         raise RnngError(
@@ -63,9 +73,8 @@ def _lines(path: PathLike, encoding: str) -> list[_Line]:
 
 
 def _suite(path: PathLike, good: Sequence[_Line], bad: Sequence[_Line]) -> list[Suite]:
-    items = []
+    pairs = []
     for right, wrong in zip(good, bad, strict=True):
         line = min(right.number, wrong.number)
-        sentences = {"good": right.sentence, "bad": wrong.sentence}
-        items.append(whole_sentence_item(str(line), locate(path, line), **sentences))
-    return [Suite(plain_name(display_name(path)).stem, "table", items, with_end=True)]
+        pairs.append(Pair(str(line), locate(path, line), right.sentence, wrong.sentence))
+    return [pair_suite(path, pairs)]

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, create_model
 
 from rnng.io.files import PathLike, locate, plain_name
 from rnng.suites.formula import Formula
+from rnng.suites.own_pairs import SHARED_PARTS, Pair, pair_suite
 from rnng.suites.records import json_lines
 from rnng.suites.suite import GOOD_BEATS_BAD, Item, Suite, whole_sentence_item
 
@@ -37,12 +38,13 @@ def read_blimp(path: PathLike, encoding: str) -> list[Suite]:
 def read_named_pairs(path: PathLike, encoding: str, good: str, bad: str) -> list[Suite]:
     """JSON lines with the two sentences under these keys, as in JBLiMP."""
     keys = {"good": (str, Field(alias=good)), "bad": (str, Field(alias=bad))}
-    schema = create_model("Pair", **keys)  # type: ignore[call-overload]
-    items = [
-        whole_sentence_item(str(line), locate(path, line), good=pair.good, bad=pair.bad)
-        for line, pair in json_lines(schema, path, encoding)
-    ]
-    return [Suite(plain_name(path).stem, "table", items, with_end=True)]
+    shared = dict.fromkeys(SHARED_PARTS, (object, None))
+    schema = create_model("Pair", **keys, **shared)  # type: ignore[call-overload]
+    pairs = []
+    for line, one in json_lines(schema, path, encoding):
+        parts = (part if isinstance(part, str) else "" for part in (one.prefix, one.suffix))
+        pairs.append(Pair(str(line), locate(path, line), one.good, one.bad, *parts))
+    return [pair_suite(path, pairs)]
 
 
 class _MarvinLinzenItem(BaseModel):

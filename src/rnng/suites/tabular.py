@@ -1,16 +1,21 @@
 """Suites that come as tables, which are told apart by their columns."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+
+from wcwidth import wcswidth
 
 from rnng.errors import RnngError
 from rnng.io.files import STANDARD_INPUT, PathLike, display_name, plain_name
 from rnng.messages import option
 from rnng.suites.agreement import gulordava_suite
-from rnng.suites.suite import Suite, whole_sentence_item
+from rnng.suites.own_pairs import SHARED_PARTS, Pair, pair_suite
+from rnng.suites.suite import Suite
 from rnng.tables.reading import read_table
-from rnng.tables.table import MissingColumn, Table
+from rnng.tables.table import MissingColumn, Table, fold, text_of
 
 _GULORDAVA_COLUMN = "n_attr"
+_ONE_WORD = re.compile(r"[\w'’-]{1,30}")
 GOOD_AND_BAD = {
     "good": "bad",
     "sentence_good": "sentence_bad",
@@ -33,13 +38,32 @@ def read_tabular(
     name = plain_name(display_name(path)).stem
     if column == _GULORDAVA_COLUMN and not names:
         return [gulordava_suite(name, table)]
-    pairs = zip(table.words(column), table.words((names or GOOD_AND_BAD)[column]), strict=True)
-    items = [
-        whole_sentence_item(str(table.labels[row]), table.place(row), good=good, bad=bad)
-        for row, (good, bad) in enumerate(pairs)
-        if (good + bad).strip()
+    sides = table.words(column), table.words((names or GOOD_AND_BAD)[column])
+    found, blank = set(map(fold, table.header)), [""] * len(table.rows)
+    shared = (table.words(part) if part in found else blank for part in SHARED_PARTS)
+    pairs = [
+        Pair(str(table.labels[row]), table.place(row), *cells)
+        for row, cells in enumerate(zip(*sides, *shared, strict=True))
+        if (cells[0] + cells[1]).strip()
     ]
-    return [Suite(name, "table", items, with_end=True)]
+    suite = pair_suite(path, pairs)
+    if found.isdisjoint(SHARED_PARTS):
+        _check_not_stranded(table, pairs)
+    return [suite]
+
+
+def _check_not_stranded(table: Table, pairs: Sequence[Pair]) -> None:
+    """Single words beside a column of text were not meant to be read by themselves."""
+    sides = [side.strip() for pair in pairs for side in (pair.good, pair.bad)]
+    # In a script of wide characters, a sentence has no spaces either.
+    if not (sides and all(_ONE_WORD.fullmatch(x) and wcswidth(x) == len(x) for x in sides)):
+        return
+    for name, *cells in zip(table.header, *table.rows, strict=True):
+        if 2 * sum(len(text_of(cell).split()) > 1 for cell in cells) > len(pairs):
+            raise RnngError(
+                f"{table.name}: the pairs are single words, and {text_of(name)!r} holds text. "
+                "Call that column `prefix` if it comes before them, or else delete it."
+            )
 
 
 def _find_table(path: PathLike, encoding: str) -> tuple[str, Table]:
