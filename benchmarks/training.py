@@ -27,7 +27,7 @@ _PLAIN = {"word_dropout": 0, "recurrent_dropout": 0, "spelling_rate": 0, "averag
 
 
 def measure(setup: Setup) -> Figures:
-    shape = _PLAIN | {"size": setup.choose("base", "tiny")}
+    shape = _PLAIN | {"vocabulary": "words", "size": setup.choose("base", "tiny")}
     treebank = setup.data / "masc" / setup.choose("train.mrg", "dev.mrg")
     corpus = read_corpus(treebank, None, configure(shape), "utf-8")
     trials = setup.choose([(64, "float32"), (256, "float32")], [(8, "float32")])

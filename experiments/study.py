@@ -54,7 +54,8 @@ class Study(Report):
         super().__init__(f"{experiment}-{arguments.name}", arguments)
         self.cache = CACHE / arguments.name / arguments.recipe.stem
         self.cache.mkdir(parents=True, exist_ok=True)
-        self.reading = {name: getattr(arguments, name) for name in ("drop_traces", "strip_lemmas")}
+        notations = "drop_traces", "strip_lemmas"
+        self.reading = {name: True for name in notations if getattr(arguments, name)}
 
     def train(self, name: str, trees: list[rnng.Tree] | None = None, **settings: Any) -> Path:
         """Train the model, or as much of it as the cache lacks. None takes a setting away."""
@@ -87,16 +88,15 @@ class Study(Report):
 
     def _common_settings(self, arch: str) -> dict[str, Any]:
         """Those of the recipe and the command line that mean something to this architecture."""
-        reading = {name: True for name, on in self.reading.items() if on}
-        if arch == "ngram":
-            return reading
         recipe = tomllib.loads(self.arguments.recipe.read_text("utf-8"))
+        if arch == "ngram":
+            return {"vocabulary": recipe.get("vocabulary", "words")} | self.reading
         if arch == "discriminative":
             recipe.pop("spelling_rate", None)
         if arch.startswith("transformer"):
             recipe.pop("recurrent_dropout", None)
         given, names = vars(self.arguments), ("epochs", "patience", "precision", "seed")
-        return recipe | {name: given[name] for name in names if given.get(name)} | reading
+        return recipe | {name: given[name] for name in names if given.get(name)} | self.reading
 
     def seeded(self, name: str) -> str:
         seed = self.arguments.seed

@@ -43,7 +43,7 @@ def test_the_default_recipe_is_that_of_the_packaged_model():
     default = configure({}).settings.in_use()
     differing = {name for name, value in recipe.items() if default.get(name) != value}
     about = {"name", "version", "licence", "credit", "notes"}
-    assert differing - about == {"arch", "layers", "vocabulary", "pieces", "precision"}
+    assert differing - about == {"arch", "layers", "pieces", "precision"}
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,37 @@ def test_the_default_recipe_is_that_of_the_packaged_model():
 def test_toys_and_trained_weights_keep_the_plain_values(settings):
     flat = dict(for_corpus(configure(settings), settings, CorpusSize(20, 400, True)).settings)
     assert (flat["epochs"], flat["batch_size"], flat["word_dropout"]) == (10, 32, 0)
+
+
+@pytest.mark.parametrize(
+    ("settings", "vocabulary"),
+    [
+        *(({"arch": arch}, "subwords") for arch in ("full", "lstm", "ngram", "transformer-words")),
+        ({"size": "tiny", "pieces": 600}, "subwords"),
+        ({"size": "tiny"}, "words"),
+        ({"arch": "discriminative"}, "words"),
+        ({"arch": "urnng"}, "words"),
+        ({"min_count": 3}, "words"),
+        ({"clusters": "paths"}, "words"),
+    ],
+    ids=str,
+)
+def test_a_language_model_spells_every_word_unless_whole_words_are_meant(
+    settings, vocabulary, caplog
+):
+    assert configure(settings).settings.vocabulary == vocabulary and not caplog.text
+
+
+@pytest.mark.parametrize("name", ["budget", "converged"])
+def test_the_recipes_of_the_papers_keep_whole_words(name):
+    recipe = read_settings(Path(__file__).parents[2] / "recipes" / f"{name}.toml")
+    assert configure(recipe).settings.vocabulary == "words"
+
+
+def test_gated_attention_is_the_released_code_s_unless_told_otherwise():
+    gated = {"arch": "gated-attention"}
+    assert configure(gated).settings.attention_bilstm
+    assert not configure(gated | {"attention_bilstm": False}).settings.attention_bilstm
 
 
 def test_whoever_gives_the_epochs_gets_them_all():
@@ -83,7 +114,7 @@ def test_a_small_treebank_has_smaller_batches_and_more_epochs(settings, sentence
     [
         ({"order": 3}, 'order has no effect with `arch="stack-only"`'),
         ({"arch": "ngram", "width": 8, "epochs": 2}, 'have no effect with `arch="ngram"`'),
-        ({"pieces": 600}, 'pieces has no effect with `vocabulary="words"`'),
+        ({"vocabulary": "words", "pieces": 600}, 'pieces has no effect with `vocabulary="words"`'),
         ({"vocabulary": "subwords", "min_count": 3}, "min_count has no effect"),
         ({"arch": "lstm", "max_open": 3}, "max_open has no effect"),
         ({"arch": "transformer-trees", "activation": "tanh"}, "activation has no effect"),

@@ -66,6 +66,16 @@ def _is_new_lstm(run: Run) -> bool:
     return not (other_kind or pretrained or run.size == "tiny")
 
 
+def _spells_words(run: Run) -> bool:
+    """A language model, as an unknown word would get the probability of its whole class."""
+    design = run.settings.design
+    if design.latent or design.family in ("discriminative", "chart"):  # these bracket whole words
+        return False
+    if run.given.keys() & {"clusters", "min_count"}:  # which are settings of whole words
+        return False
+    return run.size != "tiny" or "pieces" in run.given
+
+
 def _is_large(run: Run) -> bool:
     return run.corpus is not None and run.corpus.words >= _LARGE_CORPUS
 
@@ -88,6 +98,11 @@ def _more_epochs(run: Run) -> Values:
 
 RECIPES = {
     "size": Recipe(lambda run: run.settings.arch != "span", _of_its_size),
+    "open vocabulary": Recipe(_spells_words, {"vocabulary": "subwords"}),
+    # As in the released code of Kuncoro et al. (2017). Their published formula finds few heads.
+    "gated attention": Recipe(
+        lambda run: run.settings.design.attention, {"attention_bilstm": True}
+    ),
     "Transformer": Recipe(lambda run: run.settings.design.transformer, {"schedule": "cosine"}),
     "span parser": Recipe(
         lambda run: run.settings.arch == "span",

@@ -14,13 +14,8 @@ _OF_ALL = (
     *("drop_traces", "strip_lemmas", "max_words", "tokeniser"),
     *("seed", "precision", "checkpoint_seconds"),
 )
-# An in-order search needs a quarter of the states, and subwords leave no word unknown.
-_PUPIL: Values = {
-    "transitions": "in-order",
-    "vocabulary": "subwords",
-    "pieces": 16_000,
-    "layers": 1,
-}
+# An in-order search needs a quarter of the states.
+_PUPIL: Values = {"transitions": "in-order", "pieces": 16_000, "layers": 1}
 
 
 class Roles(NamedTuple):
@@ -73,7 +68,7 @@ def _with_defaults(given: Values, settings: Settings) -> dict[str, object]:
         del defaults["transitions"]
     if settings.design.transformer or not settings.applies("layers") or "size" in given:
         del defaults["layers"]
-    whole_words = given.get("vocabulary") == "words" or given.keys() & {"clusters", "min_count"}
-    if whole_words or settings.design.family in ("discriminative", "chart"):
-        del defaults["vocabulary"], defaults["pieces"]
-    return defaults | dict(given)
+    if not settings.applies("pieces"):
+        del defaults["pieces"]
+    # The cache knows a pupil by its settings, so they state what the recipes chose.
+    return defaults | {"vocabulary": settings.vocabulary} | dict(given)
