@@ -128,6 +128,34 @@ def test_equal_sentences_keep_their_own_trees(ngram):
     assert rows.top_down.tolist() == [2, 0, 1, 1]
 
 
+@pytest.mark.parametrize("stop", [".", ""])
+def test_a_tree_that_matches_in_punctuation_too_comes_first(ngram, stop):
+    plain, paused = "(S (X Call) (NP (X Ann)) (X .))", "(S (VP (X Call)) (X ,) (X Ann) (X .))"
+    lines = [f"Call, Ann{stop}", f"Call Ann{stop}"]
+    rows = pd.DataFrame(ngram.surprisal(lines, trees=map(Tree.from_string, [plain, paused])))
+    assert rows.top_down[rows.token == "Call"].tolist() == [2, 1]
+
+
+def test_equal_sentences_take_their_trees_in_turn_though_others_lie_between(ngram):
+    trees = ["(S (NP (X a)) (X cat))", "(S (X dogs))", "(S (X a) (NP (X cat)))"]
+    rows = ngram.surprisal(["a cat"] * 4, trees=map(Tree.from_string, trees))
+    assert [row["top_down"] for row in rows] == [2, 0, 1, 1] * 2
+
+
+def test_a_model_with_unknown_words_always_marks_them(trained):
+    rows = rnng.load(trained("ngram")).surprisal("the okapi")
+    assert [row["unknown"] for row in rows] == [False, True]
+    assert "unknown" not in rnng.load(trained(vocabulary="subwords")).surprisal("okapi", beam=2)[0]
+
+
+def test_a_pretrained_model_is_not_taken_to_be_english(saved_backbone):
+    model = rnng.load(saved_backbone())
+    with pytest.raises(RnngError, match='`language="en"`'):
+        model.surprisal("Katze", measures="frequency")
+    (row,) = model.surprisal("Katze", measures="frequency", language="de")
+    assert row["frequency"] == zipf_frequency("katze", "de")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -66,7 +66,7 @@ def test_blank_lines_a_bom_crlf_and_a_hash_change_nothing_else(run, model, tmp_p
     first, blank, comment, last = run("parse", tmp_path / "text", *model).stdout.splitlines()
     assert (first, blank, last) == (TREE, "", TREE) and " #)" in comment
     rows = frame(run("surprisal", tmp_path / "text", *model))
-    assert list(rows) == ["sentence_id", "token_id", "token", "surprisal"]
+    assert list(rows) == ["sentence_id", "token_id", "token", "surprisal", "unknown"]
     assert rows.sentence_id.unique().tolist() == [1, 3, 4]
     assert rows.surprisal[:7].tolist() == rows.surprisal[-7:].tolist()
 

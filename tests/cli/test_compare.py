@@ -74,6 +74,16 @@ def test_models_have_the_scores_that_evaluate_gives_them():
         rnng.compare(gold, gold, "parses/missing.mrg")
 
 
+def test_perplexities_over_other_words_get_no_test(run, trained, toy, tmp_path):
+    (gold := tmp_path / "gold.mrg").write_text("(S (DT the) (NN okapi))")
+    models = trained("ngram"), trained("ngram", vocabulary="subwords")
+    found = rnng.compare(gold, *models, resamples=100)
+    assert found["perplexity_a"] < found["perplexity_b"]
+    assert found["perplexity_difference"] is found["lengths"][0]["perplexity_p"] is None
+    printed = run("compare", gold, *models)
+    assert "do not compare" in printed.stderr and printed.stdout.split()[-3:] == ["-"] * 3
+
+
 def test_gold_trees_are_read_as_in_training_unless_told_otherwise(run, tmp_path):
     bundle = tiny_bundle("ngram", drop_traces=True, strip_lemmas=True)
     folder.save(bundle, model := tmp_path / "model")

@@ -182,8 +182,8 @@ def test_an_events_file_has_no_empty_cell(grid, score, run, tmp_path):
     output = tmp_path / "task-story_events.tsv"
     run("surprisal", grid(), "--input", "textgrid", "--skip", "we", "--output", output)
     assert output.read_text().splitlines()[:2] == [
-        "onset\tduration\tword\tsurprisal",
-        "0.1\t0.2\twe\tn/a",
+        "onset\tduration\tword\tsurprisal\tunknown",
+        "0.1\t0.2\twe\tn/a\tn/a",
     ]
 
 

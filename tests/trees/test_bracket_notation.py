@@ -103,10 +103,11 @@ def test_bare_brackets_are_to_be_escaped(text):
         parse(f"(S ($ $))\n{text}")
 
 
-def test_a_word_in_bare_brackets_is_not_lost_in_silence(caplog):
-    assert normalised("(TOP ())") is None and not caplog.text
-    assert normalised("(S (LS (a)) (VB go))") == "(S (VB go))"
-    assert "line 1: (a) holds no word" in caplog.text
+def test_a_word_in_bare_brackets_is_not_lost_but_an_empty_phrase_goes():
+    assert normalised("(TOP ())") is None
+    assert normalised("(S (NP-SBJ ) (VB go))") == "(S (VB go))"
+    with pytest.raises(RnngError, match=r"line 1: \(a\) holds no word"):
+        normalised("(S (LS (a)) (VB go))")
 
 
 @pytest.mark.parametrize(

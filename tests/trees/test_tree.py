@@ -145,8 +145,3 @@ def test_from_string_keeps_labels_as_written_and_always_gives_a_phrase():
 def test_from_string_says_what_is_wrong(text, message):
     with pytest.raises(RnngError, match=message):
         Tree.from_string(text)
-
-
-def test_from_string_warns_of_a_tree_that_seems_to_lack_tags(caplog):
-    assert Tree.from_string("(S (NP The cat) (VP meows))").words() == ["The cat", "meows"]
-    assert "(NP The cat) is read as one word" in caplog.text

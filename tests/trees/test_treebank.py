@@ -9,7 +9,6 @@ from rnng.training.corpus import read_corpus
 from rnng.training.settings import configure
 from rnng.trees.treebank import Treebank
 
-OPTIONS = {"keyaki": {"drop_traces": True}, "icepahc": {"drop_traces": True, "strip_lemmas": True}}
 COUNTS = {
     "masc": [(28_015, 463_662), (2_102, 31_724), (2_066, 31_681)],
     "craft": [(18_951, 493_380), (2_780, 67_652), (9_099, 232_619)],
@@ -27,7 +26,7 @@ SPLITS = ["train", "dev", "test"]
 @pytest.mark.parametrize("corpus", COUNTS)
 def test_corpus_counts(data, corpus, split, caplog):
     path = data / corpus / f"{split}.{SUFFIXES.get(corpus, 'mrg')}"
-    treebank = Treebank(path, **OPTIONS.get(corpus, {}))
+    treebank = Treebank(path)
     trees = sum(1 for _ in treebank)
     assert (trees, treebank.words) == COUNTS[corpus][SPLITS.index(split)]
     assert not [record for record in caplog.records if record.levelname == "WARNING"]
@@ -69,20 +68,6 @@ def test_nesting_limit(tmp_path, outer):
     path.write_text(outer.format("(S " * 201 + "(A a)" + ")" * 201))
     with pytest.raises(RnngError, match="line 1: this tree is nested more than 200"):
         read_trees(path)
-
-
-@pytest.mark.parametrize(
-    ("text", "advice"),
-    [
-        ("(S (NP *pro*) (V a))", "drop_traces=True"),
-        ("(S (V went-go))", "strip_lemmas=True"),
-        ("(S (NP the cat) (VP meows))", "(XX word)"),
-    ],
-)
-def test_advice(tmp_path, caplog, text, advice):
-    (path := tmp_path / "a.mrg").write_text(text)
-    read_trees(path)
-    assert advice in caplog.text
 
 
 def test_further_training_keeps_an_outer_bracket_that_was_learnt(tmp_path):

@@ -27,10 +27,13 @@ def read_trees(
     paths: PathLike | Iterable[PathLike],
     *,
     encoding: str = "utf-8",
-    drop_traces: bool = False,
-    strip_lemmas: bool = False,
+    drop_traces: bool | None = None,
+    strip_lemmas: bool | None = None,
 ) -> list[Tree]:
-    """The normalised trees of treebank files or folders."""
+    """The normalised trees of treebank files or folders.
+
+    drop_traces, strip_lemmas: by default, where the notation plainly calls for them.
+    """
     with treebanks.read(
         paths, encoding=encoding, drop_traces=drop_traces, strip_lemmas=strip_lemmas
     ) as treebank:

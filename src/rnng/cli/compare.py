@@ -57,7 +57,9 @@ def _table(
     for name, row in rows:
         a, b = (row[f"{prefix or 'f1_'}{side}"] for side in "ab")
         difference, low, high, p = (row[prefix + key] for key in ("difference", "low", "high", "p"))
-        if a is not None:
+        if a is not None and p is None:
+            lines.append([name, f"{row[count]:,}", f"{a:.2f}", f"{b:.2f}", "-", "-", "-"])
+        elif a is not None:
             scores = f"{a:.2f}", f"{b:.2f}", f"{difference:+.2f}", f"{low:+.2f} to {high:+.2f}"
             shown = f"<{_LEAST_P}" if p < _LEAST_P else f"{p:.3f}"
             lines.append([name, f"{row[count]:,}", *scores, shown])

@@ -130,24 +130,26 @@ output = together(
     as_json,
     quiet,
 )
-treebank = together(
-    click.option("--drop-traces", is_flag=True, help="Drop leaves that start with * or are 0."),
-    click.option("--strip-lemmas", is_flag=True, help="Cut leaves of the form word-lemma."),
-    encoding,
-)
-gold_treebank = together(
-    click.option(
-        "--drop-traces/--keep-traces",
-        default=None,
-        help="Drop leaves that start with * or are 0.  [default: as in training]",
-    ),
-    click.option(
-        "--strip-lemmas/--keep-lemmas",
-        default=None,
-        help="Cut leaves of the form word-lemma.  [default: as in training]",
-    ),
-    encoding,
-)
+
+
+def _treebank(default: str) -> Callable[[Command], Command]:
+    return together(
+        click.option(
+            "--drop-traces/--keep-traces",
+            default=None,
+            help=f"Drop leaves that start with * or are 0.  [default: {default}]",
+        ),
+        click.option(
+            "--strip-lemmas/--keep-lemmas",
+            default=None,
+            help=f"Cut leaves of the form word-lemma.  [default: {default}]",
+        ),
+        encoding,
+    )
+
+
+treebank = _treebank("by the notation")
+gold_treebank = _treebank("as in training")
 heads = path(
     "--heads",
     metavar="RULES",

@@ -44,7 +44,11 @@ from rnng.cli import options
     help="Put the RNNG on this frozen causal model: a Hub id or a folder.",
 )
 @click.option("--softmax", type=options.one_of(choices.Softmax), help="[default: classes]")
-@click.option("--vocabulary", type=options.one_of(choices.VocabularyKind), help="[default: words]")
+@click.option(
+    "--vocabulary",
+    type=options.one_of(choices.VocabularyKind),
+    help="[default: subwords, but words for a parser or --arch urnng]",
+)
 @options.path("--clusters", help="Brown clusters, in place of computing them.")
 @click.option("--tags", is_flag=True, help="Give a parser part-of-speech tags as input.")
 @options.path("--vectors", help="Give a parser word2vec or GloVe vectors.")
@@ -67,8 +71,7 @@ def train(files: tuple[str, ...], **settings: Any) -> None:
     """Train a model on files or folders of trees, or of text."""
     from rnng.api.jobs.training import train_into
 
-    flags = "tags", "freeze_encoder", "unlabelled", "supervised", "drop_traces", "strip_lemmas"
-    for flag in "dev", *flags:
+    for flag in "dev", "tags", "freeze_encoder", "unlabelled", "supervised":
         settings[flag] = settings[flag] or None  # when not given, they override nothing
     if settings["arch"] == "ngram":
         options.warn_if_given("tensorboard", "with --arch ngram")

@@ -1,12 +1,12 @@
 """Node counts from a user's trees, on tokens that may be split otherwise than their leaves.
 
-Text and trees are matched by their letters and digits alone. A sentence may take several trees,
-and a tree several sentences.
+Text and trees are matched by their letters and digits, and punctuation chooses among the trees that
+match. A sentence may take several trees, and a tree several sentences.
 """
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
@@ -18,6 +18,9 @@ from rnng.text.sentences import Sentence
 from rnng.text.typography import as_meant
 from rnng.transitions.node_counts import NodeCounts, node_counts
 from rnng.trees.treebank import Entry
+
+_Marks = frozenset[tuple[int, str]]  # each with the number of letters before it
+_ALIKE = str.maketrans(dict.fromkeys("`'‘’‚“”„«»‹›", '"') | dict.fromkeys("–—―", "-"))
 
 
 class _Leaf(NamedTuple):
@@ -34,7 +37,8 @@ class GivenTrees:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._leaves: list[_Leaf] = []
         self._starts: list[int] = []  # of the trees
-        self._whole: dict[str, int] = {}  # where the first tree with these letters starts
+        self._whole: dict[str, dict[int, _Marks]] = {}  # the trees with these letters, by start
+        self._uses: Counter[int] = Counter()  # of each start
         self._letterless: dict[str, list[NodeCounts]] = {}
         spellings, at = [], 0
         for tree, place in entries:
@@ -44,7 +48,7 @@ class GivenTrees:
                 continue
             spellings.append(spelling)
             self._starts.append(at)
-            self._whole.setdefault(spelling, at)
+            self._whole.setdefault(spelling, {})[at] = _marks(tree.words())
             for leaf in leaves:
                 stop = at + len(_letters(leaf.word))
                 host = at if stop > at else max(at - 1, self._starts[-1])
@@ -61,6 +65,7 @@ class GivenTrees:
             leaves = self._letterless.get("".join(words), [])
             return _share_out([_Leaf(leaf, 0, 0, 0, "") for leaf in leaves], words, 0)
         start = self._find(letters, sentence)
+        self._uses[start] += 1
         self._next = stop = start + len(letters)
         self._unfinished.pop(start, None)
         if stop not in self._boundaries:
@@ -77,13 +82,20 @@ class GivenTrees:
             )
 
     def _find(self, letters: str, sentence: Sentence) -> int:
-        """Where the last sentence ended, if that fits, so that equal sentences keep their trees."""
+        """Of the trees that fit best, the next one, or else the one that is least used."""
         fits_next = self._text.startswith(letters, self._next)
-        ends_tree = self._next + len(letters) in self._boundaries
-        if fits_next and (ends_tree or self._next in self._unfinished):
+        if fits_next and self._next in self._unfinished:
             return self._next
-        if letters in self._whole:
-            return self._whole[letters]
+        whole, marks = dict(self._whole.get(letters, {})), _marks(sentence.words)
+        if fits_next and self._next + len(letters) in self._boundaries:
+            whole.setdefault(self._next, marks)  # it takes several trees
+
+        def misfit(start: int) -> tuple[int, ...]:
+            punctuation = whole[start] != marks, len(marks - whole[start])
+            return *punctuation, start != self._next, self._uses[start], start < self._next
+
+        if whole:
+            return min(whole, key=misfit)
         for start in chain([self._next], self._unfinished, self._starts):
             if self._text.startswith(letters, start):
                 return start
@@ -114,6 +126,14 @@ class GivenTrees:
 def _letters(*words: str) -> str:
     text = "".join(map(as_meant, words))
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def _marks(words: Iterable[str]) -> _Marks:
+    """The punctuation, however its quotation marks and dashes are typed."""
+    text = unicodedata.normalize("NFKC", "".join(map(as_meant, words))).casefold().translate(_ALIKE)
+    places = accumulate(map(str.isalnum, text), initial=0)
+    signs = zip(places, text, strict=False)
+    return frozenset((at, sign) for at, sign in signs if not (sign.isalnum() or sign.isspace()))
 
 
 def _share_out(leaves: Sequence[_Leaf], words: Sequence[str], start: int) -> list[NodeCounts]:

@@ -8,6 +8,7 @@ from rnng.io.files import PathLike, display_name, locate
 from rnng.metrics.evalb import read_sentences
 from rnng.text.vocabulary import comparable
 from rnng.trees.normalise import normalise
+from rnng.trees.sentences import as_one
 from rnng.trees.tree import Leaf, Tree
 from rnng.trees.treebank import Entry, Treebank
 
@@ -18,7 +19,7 @@ def read_parses(path: PathLike, gold: Sequence[Entry], like: Treebank) -> list[T
     """An empty line, or a tree with no word, is a failed parse if a gold tree is left for it."""
     found: list[_Placed] = []
     for line, roots in read_sentences(path, like.encoding)[0]:
-        worded = [root for root in roots if normalise(root)]
+        worded = [root for root in as_one(roots) if normalise(root)]
         found += [(locate(path, line), root) for root in worded] or [(locate(path, line), None)]
     trees = [(place, root) for place, root in found if root]
     while len(found) > len(gold) and found[-1][1] is None:

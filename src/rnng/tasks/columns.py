@@ -34,6 +34,8 @@ def choose_columns(
     counts = [name for name, one in declared.MEASURES.items() if one.needs == "a tree"]
     if given_trees and set(counts).isdisjoint(names):
         names += counts
+    if _has_unknown_words(model):
+        names += ["unknown"]
     measures = choose(names, offers, model.kind)
     if declared.frequency not in measures:
         if language is not None:
@@ -52,12 +54,17 @@ def choose_columns(
     return Columns(measures, unit, int(spillover), language, given_trees)
 
 
+def _has_unknown_words(model: LanguageModel) -> bool:
+    bundle = None if "a backbone" in model.offers else model.bundle
+    return bundle is not None and not bundle.lexicon.subword_model
+
+
 def _language(model: LanguageModel, given: str | None) -> str | None:
-    """A pretrained model by itself does not say what language it knows."""
+    if given is None and model.bundle is None:
+        raise RnngError(
+            f"{model.identity()['model']} does not say what language it knows. "
+            f"For `frequency`, name that of the text, as in {option('language', 'en')}."
+        )
     language = given or LANGUAGE_OF_TOKENISER.get(model.tokeniser)
     check_language(language)
-    if given is None and model.bundle is None:
-        logger.warning(
-            f"`frequency` takes the text to be English. If it is not, give {option('language')}."
-        )
     return language

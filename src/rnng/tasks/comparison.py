@@ -82,13 +82,20 @@ def compare(
         elif isinstance(one, Iterable):
             outputs[side] = Output(take_parses(one, side, entries, treebank), None)
             settings[side] = {"trees": IN_MEMORY}
-    _warn_of_doubts(list(models.values()), trees)
+    if len(trees) < _FEW_SENTENCES:
+        logger.warning(
+            f"Under {_FEW_SENTENCES} sentences, the intervals are too narrow. Give more."
+        )
+    if unlike := _unlike_perplexities(list(models.values()), trees):
+        logger.info(f"The perplexities get no test, as they do not compare. {unlike}")
     outputs |= {side: run(reader, entries) for side, reader in readers.items()}
 
     settings |= {"resamples": resamples, "seed": seed, "rnng_version": __version__}
     settings |= {"labelled": rules.labelled, "ignored_labels": sorted(rules.deleted_labels)}
     settings |= {"drop_traces": treebank.drop_traces, "strip_lemmas": treebank.strip_lemmas}
     scores = compare_outputs(trees, outputs["a"], outputs["b"], rules, resamples, seed)
+    for row in [scores, *scores["lengths"]] if unlike else ():
+        row |= {f"perplexity_{name}": None for name in ("difference", "low", "high", "p")}
     return scores | {"settings": settings}
 
 
@@ -146,21 +153,17 @@ def _readers(
     return readers
 
 
-def _warn_of_doubts(models: Sequence["LanguageModel"], gold: Sequence[Tree]) -> None:
-    if len(gold) < _FEW_SENTENCES:
-        logger.warning(
-            f"Under {_FEW_SENTENCES} sentences, the intervals are too narrow. Give more."
-        )
+def _unlike_perplexities(models: Sequence["LanguageModel"], gold: Sequence[Tree]) -> str | None:
+    """Why the two are not probabilities of the same events, if they are not."""
     if len(models) < 2 or not all("surprisal" in model.abilities for model in models):
-        return
+        return None
     # A pretrained model spells every word, and has no symbol for the end of a sentence.
     own = [None if "a backbone" in model.offers else model.bundle for model in models]
     words = [word for tree in gold for word in tree.words()]
     of_a, of_b = (one.unknown(words) if one else [False] * len(words) for one in own)
     if of_a != of_b:
-        logger.warning(
+        return (
             f"A knows {sum(of_a):,} tokens only by their class and B {sum(of_b):,}, and not the "
-            "same ones, so their perplexities do not compare. Give both one vocabulary."
+            "same ones. Give both one vocabulary."
         )
-    if own.count(None) == 1:
-        logger.warning("Only one of the perplexities has the cost of ending each sentence in it.")
+    return "Only one has the cost of ending each sentence in it." if own.count(None) == 1 else None

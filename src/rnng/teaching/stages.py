@@ -128,7 +128,7 @@ def _plan(request: Request, raw: Raw) -> Teaching:
     config = configure(with_initial_model(roles.pupil))
     if raw.teacher is not None:
         open_model(raw.teacher, "cpu").require("parse")
-    corpus = read_corpus(request.train, request.dev, config, request.encoding)
+    corpus = read_corpus(request.train, request.dev, config, request.encoding, decided=roles.pupil)
     words = corpus.train.word_counts()
     text = survey(list_files(raw.sources, logger.warning), request.encoding, words, raw.words)
     logger.info(f"The raw text to learn from has about {sum(text.words.values()):,} words.")

@@ -30,7 +30,7 @@ class Prepared(NamedTuple):
     longest_chain: int
 
 
-_VERSION = 3  # raise it when reading or packing gives something else
+_VERSION = 4  # raise it when reading or packing gives something else
 _SMALLEST = 1 << 20  # bytes; less is read again at once
 
 

@@ -3,8 +3,8 @@
 import hashlib
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rnng.errors import RnngError
@@ -19,6 +19,8 @@ from rnng.training.plain_text import PlainText
 from rnng.transitions.space import ActionSpace
 from rnng.transitions.system import ANY_LABEL, longest_chain
 from rnng.trees.brackets import OUTER_LABELS
+from rnng.trees.normalise import is_binarised
+from rnng.trees.notation import NOTATIONS
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import Entry, Treebank, Trees, as_list, list_sources
 
@@ -33,6 +35,7 @@ class Corpus:
     dev: list[Tree]
     labels: tuple[str, ...]  # those that the model will have
     max_unary: int | None  # for a transition system that limits it
+    notation: Mapping[str, bool] = field(default_factory=dict)  # the settings that it was read with
 
     def fingerprint(self) -> str:
         parts = self.train.digest(), *map(str, self.dev)
@@ -58,7 +61,7 @@ def training_sources(train: Trees, dev: Trees | None, out: Path) -> list[PathLik
         (kept if isinstance(one, Tree) or identity(one) not in of_dev else left_out).append(one)
     if kept and left_out:
         more = f" and {len(left_out) - 1:,} more" if len(left_out) > 1 else ""
-        logger.warning(
+        logger.info(
             f"Left out of the training data, as it is in {option('dev')}: {left_out[0]}{more}."
         )
     return kept or sources or given  # an empty folder is for its reader to refuse
@@ -71,27 +74,40 @@ def read_corpus(
     encoding: str,
     known: tuple[str, ...] = (),
     labelled: Sequence[Path] = (),
+    decided: Container[str] = NOTATIONS,
 ) -> Corpus:
     """Read the files, and leave out, aloud, the trees that the model cannot derive.
 
     `known` are the labels that the model has already, which keep their numbers. The `labelled`
-    files are a teacher's, and so are in none of the treebank's notations.
+    files are a teacher's, and so are in none of the treebank's notations. Those settings of
+    notation that are not `decided` are chosen by the trees.
     """
     train, dev = as_list(train), None if dev is None else as_list(dev)
     settings = config.settings
-    reading = encoding, settings.drop_traces, settings.strip_lemmas
-    outer = OUTER_LABELS.intersection(known) - {"ROOT"}  # which an older model may have learnt
+    # An older model may have learnt brackets that are now taken out.
+    outer = frozenset(
+        x for x in known if x in OUTER_LABELS - {"ROOT"} or is_binarised(x) or "^<" in x
+    )
     tokeniser = (settings.input == "lines" and settings.tokeniser) or "spaces"
+    traces, lemmas = (
+        getattr(settings, name) if name in decided or not settings.applies(name) else None
+        for name in NOTATIONS
+    )
 
     def source(paths: Trees, log: bool) -> Treebank | PlainText:
         if settings.input == "trees" or _files(paths) is None:
-            return Treebank(paths, *reading, log=log, learnt=outer)
+            return Treebank(paths, encoding, traces, lemmas, log=log, learnt=outer)
         return PlainText(_files(paths, log) or [], encoding, tokeniser)
 
+    gold, for_dev = source(train, False), None if dev is None else source(dev, True)
+    notation: dict[str, bool] = {}
+    if isinstance(gold, Treebank):
+        gold.settle(*([for_dev] if isinstance(for_dev, Treebank) else []))
+        notation = {name: getattr(gold, name) for name in NOTATIONS}
+    reading = encoding, *notation.values()
+
     builds_trees = settings.design.family in ("generative", "discriminative")
-    held_out = (
-        [] if dev is None else list(_short(source(dev, True), settings.max_words, logger.log))
-    )
+    held_out = [] if for_dev is None else list(_short(for_dev, settings.max_words, logger.log))
     if dev is not None and not held_out:
         raise RnngError(f"No dev sentence is within max_words. Raise it with {option('config')}.")
 
@@ -101,7 +117,8 @@ def read_corpus(
     def prepared(max_unary: int | None) -> Prepared:
         limited = space(max_unary) if builds_trees else None
         system = None if limited is None else limited.system
-        sources = [source(train, False), *([Treebank(labelled, log=False)] if labelled else [])]
+        taught = Treebank(labelled, drop_traces=False, strip_lemmas=False, log=False)
+        sources = [gold, taught] if labelled else [gold]
         return cached(
             [*files, *labelled] if (files := _files(train)) else [],
             repr((reading, sorted(outer), settings.input, tokeniser, settings.max_words, system)),
@@ -125,7 +142,7 @@ def read_corpus(
         held_out = _derivable(held_out, space(max_unary, labels))
     dev_trees = [entry.tree for entry in held_out]
     _warn_if_seen(dev_trees, trees)
-    return Corpus(trees, dev_trees, labels, max_unary)
+    return Corpus(trees, dev_trees, labels, max_unary, notation)
 
 
 def _warn_if_seen(dev: list[Tree], train: PackedTrees) -> None:

@@ -8,6 +8,7 @@ import torch
 
 from rnng.arrays import Ints, ints
 from rnng.errors import RnngError
+from rnng.messages import option
 from rnng.models import pretrained
 from rnng.models.bundle import Bundle
 from rnng.models.lexicon import Lexicon
@@ -68,7 +69,10 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     fitting = choose_tokeniser(words)
     tokeniser = settings.tokeniser or fitting
     if settings.input == "lines" and tokeniser == "english" and not fitting.startswith(tokeniser):
-        logger.warning(f'The text is split as English. If it is not, set tokeniser = "{fitting}".')
+        remedy = f'set tokeniser = "{fitting}"'
+        if fitting in ("chinese", "japanese"):
+            raise RnngError(f"The text is not English, so {remedy} with {option('config')}.")
+        logger.warning(f"The text is split as English. If it is not, {remedy}.")
     config = config.with_settings(tokeniser=tokeniser, max_unary=corpus.max_unary)
 
     torch.manual_seed(settings.seed)

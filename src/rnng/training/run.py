@@ -38,6 +38,7 @@ from rnng.training.settings import (
     with_initial_guide,
     with_initial_model,
 )
+from rnng.trees.notation import NOTATIONS
 from rnng.trees.tree import Tree
 from rnng.trees.treebank import IN_MEMORY, Trees, list_sources
 
@@ -152,7 +153,8 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
     if start is None and (init := config.settings.init):
         start = folder.load(out if earlier else find_folder(init))
     known = start.lexicon.labels if start else ()
-    corpus = read_corpus(train, dev, config, encoding, known, labelled)
+    decided = NOTATIONS if earlier else settings
+    corpus = read_corpus(train, dev, config, encoding, known, labelled, decided)
     if earlier:
         if earlier.about.fingerprint != corpus.fingerprint():
             raise RnngError(
@@ -166,7 +168,7 @@ def _begin(request: Request, device: torch.device) -> tuple[Checkpoint | None, C
         return checkpoint, corpus
 
     size = CorpusSize(len(corpus.train), corpus.train.leaf_counts().total(), bool(corpus.dev))
-    config = for_corpus(config, settings, size)
+    config = for_corpus(config, {**settings, **corpus.notation}, size)
     if not corpus.dev and settings.get("patience"):
         logger.warning(f"patience has no effect with no dev loss to watch. Give {option('dev')}.")
     elif not corpus.dev and config.settings.patience:

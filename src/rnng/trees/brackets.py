@@ -1,6 +1,5 @@
 """Penn bracket notation, read exactly as written. The caller says what to make of each bracket."""
 
-import logging
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -10,12 +9,12 @@ from typing import Generic, TypeVar
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate
 
-logger = logging.getLogger(__name__)
-
 Node = TypeVar("Node")
 
 MAX_NESTING = 200
 OUTER_LABELS = frozenset({"ROOT", "TOP", "S1", "VROOT"})  # the last two are Charniak's and TIGER's
+# Those that many treebanks share, with any function tags.
+PHRASE_LABEL = re.compile(r"((WH?)?(NP|PP|ADJP|ADVP|QP)|VP|IP|CP|S|SBAR)([-=;].*)?")
 
 # The usual openings, `(NN cat)` and `(NP ` before a bracket, are each taken in one step, for speed.
 _USUAL = r"\(([^()\s]++) (?:([^()\s]++)\)|(?=\())"
@@ -45,7 +44,6 @@ def read_brackets(
     stack: list[_Bracket[Node]] = []
     start = 0
     comment_start = 0  # the line of an unclosed /*
-    warned = False
 
     def error(line: int, message: str) -> RnngError:
         return RnngError(f"{locate(path, line)}: {message}")
@@ -104,11 +102,9 @@ def read_brackets(
                 if stack and not (word or top.children):
                     if not label and stack[-1].text not in ("", *OUTER_LABELS):  # no failed parse
                         raise error(number, f"'()' is no phrase. Remove it, or {_ESCAPE_THEM}.")
-                    if label and not warned:
-                        warned = True
-                        logger.warning(
-                            f"{locate(path, number)}: ({label[:40]}) holds no word, so it and any "
-                            f"like it are left out. If it is text, {_ESCAPE_THEM}."
+                    if label not in ("", "-NONE-") and not PHRASE_LABEL.fullmatch(label):
+                        raise error(
+                            number, f"({label[:40]}) holds no word. Remove it, or {_ESCAPE_THEM}."
                         )
                 label = sys.intern(label)
                 node = leaf(label, word[0]) if word else phrase(label, tuple(top.children))

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate, read_lines
 from rnng.trees.normalise import normalise
-from rnng.trees.tree import NO_TAG, Leaf, Tree, parse_brackets, without_spaces
+from rnng.trees.sentences import parse_sentences
+from rnng.trees.tree import NO_TAG, Leaf, Tree, without_spaces
 from rnng.trees.treebank import Treebank
 
 # Sentence numbers and scores before a tree, or a line of its own that starts with a number.
@@ -41,7 +42,7 @@ def list_candidates(
             yield f"tree {number}", source
             continue
         lines = ((n, _HEADING.sub("", line)) for n, line in read_lines(source, encoding))
-        yield from ((locate(source, n), raw) for n, raw in parse_brackets(lines, source))
+        yield from ((locate(source, n), raw) for n, raw in parse_sentences(lines, source))
 
 
 def _words(tree: Tree) -> tuple[str, ...]:

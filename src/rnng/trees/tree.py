@@ -1,7 +1,6 @@
 """The immutable tree value."""
 
 import json
-import logging
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,10 +10,8 @@ from typing import Any
 
 from rnng.errors import RnngError, need_extra
 from rnng.io.files import PathLike
-from rnng.trees.brackets import MAX_NESTING, escape, read_brackets, unescape
+from rnng.trees.brackets import MAX_NESTING, PHRASE_LABEL, escape, read_brackets, unescape
 from rnng.trees.svg import svg
-
-logger = logging.getLogger(__name__)
 
 NO_TAG = "XX"
 
@@ -231,10 +228,9 @@ def _only_tree(text: str) -> Tree | Leaf:
     for node in root.walk() if isinstance(root, Tree) else [root]:
         if isinstance(node, Tree) and not (node.label and node.children):
             raise RnngError(f"Every phrase needs a label and a child, as in {example}.")
-        if isinstance(node, Leaf) and " " in node.word:
-            logger.warning(
-                f"{node} is read as one word with a space in it. If the tree lacks "
-                "part-of-speech tags, write each word as (XX word)."
+        if isinstance(node, Leaf) and " " in node.word and PHRASE_LABEL.fullmatch(node.tag):
+            raise RnngError(
+                f"The words of {node} have no part-of-speech tags. Write each word as (XX word)."
             )
     return root
 

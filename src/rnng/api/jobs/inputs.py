@@ -61,7 +61,7 @@ class Source(ABC):
         with suppress(LookupError):  # which the reader reports
             if codecs.lookup(encoding).name.startswith("utf-16"):
                 encoding = "utf-8"
-        return Treebank(trees, encoding, bool(self.drop_traces), bool(self.strip_lemmas))
+        return Treebank(trees, encoding, self.drop_traces, self.strip_lemmas)
 
     def _is_by_line(self, reader: Reader) -> bool:
         return self.input in LINE_INPUTS and reader.options.context != "text"

@@ -15,6 +15,7 @@ from rnng.errors import RnngError
 from rnng.io.extensions import warn_if_misnamed
 from rnng.io.files import PathLike
 from rnng.lm.candidates import OverCandidates
+from rnng.lm.gold import gold_treebank
 from rnng.lm.reader import Reader
 from rnng.measures.measuring import names_in
 from rnng.reports.conditions import aligned_sentences, labels
@@ -84,6 +85,9 @@ def surprisal(
         with shared(command) as team:
             reader = Reader.of(opened, "surprisal", options, parses=0, team=team)
             treebank = None if trees is None else source.treebank(trees)
+            if treebank and source.input == "trees":  # so that both keep the same words
+                notation = source.drop_traces, source.strip_lemmas
+                treebank = gold_treebank([opened], treebank.sources, treebank.encoding, *notation)
             run = SurprisalRun(reader, trees=treebank, states=states, **asked)
             if source.is_table:
                 table, tokeniser = source.table(reader)
