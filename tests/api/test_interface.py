@@ -118,12 +118,14 @@ def test_a_misspelt_option_or_measure_gets_the_right_one():
         model.surprisal("a", measures="entrpy")
 
 
-def test_sentences_given_as_tokens_draw_a_warning(caplog):
-    model = model_of(tiny_bundle())
-    model.nbest(["a", "b"], 1, beam=4)
+def test_sentences_given_as_tokens_are_refused(caplog):
+    model, sentences = model_of(tiny_bundle()), ["It works.", "So do I."]
+    model.nbest(["a", "b", "New York"], 1, beam=4)
     assert not caplog.text
-    model.nbest(["It works.", "So do I."], 1, beam=4)
-    assert "'It works.' holds a space" in caplog.text
+    with pytest.raises(RnngError, match=r"'It works\.' holds a space"):
+        model.nbest(sentences, 1, beam=4)
+    for settling in {"input": "tokens"}, {"as_is": True}:
+        assert model.nbest(sentences, 1, beam=4, **settling)[0].tree.words() == sentences
 
 
 @pytest.mark.parametrize("command", ["parse", "surprisal", "predict", "sample"])

@@ -57,6 +57,12 @@ def test_a_table_with_no_column_is_refused_with_its_columns(save, score, tmp_pat
         model_of(tiny_bundle("ngram")).surprisal(frame)
 
 
+def test_trees_under_another_name_are_not_scored_as_text(score):
+    assert "--input trees" in score(stdin=f"\n{TREE}", status=1).stderr
+    assert "NNS" in score("--input", "lines", stdin=TREE).stdout
+    assert "hum" in score(stdin="(Bees (and flies) hum.)").stdout
+
+
 @pytest.mark.parametrize("name", ["a.csv", "a.conllu.gz", "a.json"])
 def test_a_name_that_says_otherwise_is_read_as_lines_only_on_request(run, trained, save, name):
     parsing = "parse", save(name, "the cat sleeps\n"), "-m", trained()

@@ -1,22 +1,24 @@
 """From what users give, in files or in Python, to texts. Each kind of input is read here alone."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import groupby
 from typing import Any, get_args
 
 from rnng.choices import LINE_INPUTS, Context, TextInput, Tokeniser
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate
-from rnng.messages import option
+from rnng.messages import doubt, option
 from rnng.text.doubts import check_endings, check_lines, judged, warn_if_endless
 from rnng.text.prose import from_passage, from_prose
 from rnng.text.sentences import Sentence, from_line, from_words
 from rnng.trees.treebank import Entry
 
 logger = logging.getLogger(__name__)
+
+_TREE = re.compile(r"\s*\((?:[A-Z][A-Z\d=-]*)?\s*\([A-Z][A-Z\d$=-]*[\s(]")  # as in (S (NP
 
 Lines = Iterable[tuple[int, str]]
 Texts = Iterator[Iterable[Sentence]]
@@ -50,9 +52,15 @@ class Splitter:
             yield from (self._text(line, locate(path, number)) for number, line in lines)
 
     def checked(self, lines: Lines, path: PathLike) -> Lines:
-        """Lines that nobody has said are sentences, and that may be running text."""
-        passages = self.context == "text"
-        judge = partial(check_lines, path=path, passages=passages, as_is=self.as_is)
+        """Lines that nobody has said are sentences, and that may be trees or running text."""
+
+        def judge(sample: list[tuple[int, str]]) -> None:
+            number, first = next((one for one in sample if one[1].strip()), (0, ""))
+            if _TREE.match(first):
+                fault = f"{locate(path, number)}: this seems to be a tree, not a sentence."
+                doubt(fault, f"Use {option('input', 'trees')} for its words.", self.as_is)
+            check_lines(sample, path=path, passages=self.context == "text", as_is=self.as_is)
+
         return judged(lines, judge, self.eager)
 
     def trees(self, entries: Iterable[Entry]) -> Texts:
@@ -81,11 +89,14 @@ class Splitter:
         if not isinstance(given, Iterable):
             raise RnngError(f"{place}: {given!r} is not text. Give a string, or a list of tokens.")
         sentence = from_words(list(given), place, self.max_tokens)
-        if spaced := [word for word in sentence.words if " " in word]:
-            logger.warning(
-                f"{place}: {spaced[0]!r} holds a space, and is read as one token. A list of "
-                "strings here is the tokens of one sentence."
-            )
+        spaced = [word for word in sentence.words if " " in word]
+        if spaced and self.input != "tokens":
+            fault = f"{place}: {spaced[0]!r} holds a space, and stands in a list of tokens."
+            if 2 * len(spaced) > len(sentence.words):
+                remedy = f"Give each sentence apart, or use {option('input', 'tokens')}."
+                doubt(fault, remedy, self.as_is)
+            else:
+                logger.info(f"{fault} It is read as one token.")
         return sentence
 
     def _watched(self, prose: Iterable[Sentence]) -> Iterator[Sentence]:

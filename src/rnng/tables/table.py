@@ -70,8 +70,11 @@ class Table:
             numbers[row] = number
         return numbers
 
-    def words(self, column: str, as_is: bool = False) -> list[str]:
-        """The texts of a column that is to be scored. A list of tokens is joined by spaces."""
+    def words(self, column: str, as_is: bool | None = None) -> list[str]:
+        """The texts of a column that is to be scored. A list of tokens is joined by spaces.
+
+        `as_is` is None where users have no such choice, as in a suite.
+        """
         index, texts, typed = self.index(column), self.texts(column), []
         for number, row in enumerate(self.rows):
             if isinstance(row[index], str):
@@ -83,12 +86,14 @@ class Table:
         if typed:
             shown = [f"{texts[n][:40]!r} ({self.unit} {self.labels[n]})" for n in typed]
             more = f" and {len(typed) - _CELLS_SHOWN:,} more" * (len(typed) > _CELLS_SHOWN)
-            doubt(
+            fault = (
                 f"{self.name}: cells of {column!r} are not text, and may not be what was read: "
-                f"{', '.join(shown[:_CELLS_SHOWN])}{more}.",
-                "Type them again as text. In a spreadsheet, put ' first.",
-                as_is,
+                f"{', '.join(shown[:_CELLS_SHOWN])}{more}."
             )
+            remedy = "Type them again as text. In a spreadsheet, put ' first."
+            if as_is is None:
+                raise RnngError(f"{fault} {remedy}")
+            doubt(fault, remedy, as_is)
         return texts
 
     def holds_tokens(self, columns: Iterable[str]) -> bool:

@@ -24,7 +24,8 @@ logger = logging.getLogger(__name__)
 def read_fragment(
     model: LanguageModel, text: str | Sequence[str], input: str, options: Options
 ) -> Sentence:
-    sentence = Splitter(model.tokeniser, options.max_tokens, input).sentence(text)
+    splitter = Splitter(model.tokeniser, options.max_tokens, input, as_is=options.as_is)
+    sentence = splitter.sentence(text)
     if refusal := model.limit(sentence, options.max_tokens).refusal:
         raise RnngError(refusal)
     check_letters([sentence], model.known, options.as_is)
