@@ -40,10 +40,11 @@ def test_odd_text_and_names_stay_in_a_command_that_runs(run, trained, tmp_path, 
 def test_the_paragraph_states_what_was_done_to_the_cells(run, trained, tmp_path):
     options = "--column", "w", "--skip", "<p>", "--skip", "`", "--lowercase", "--separator", "_"
     scoring = "surprisal", "-m", trained("ngram"), "--methods", tmp_path / "m.md"
-    run(*scoring, *options, stdin="w\nA_CAT\n<p>\nRAN.\n")
+    run(*scoring, *options, stdin="w\nA_CAT\n<p>\nRAN&amp;HID.\n")
     paragraph = read(tmp_path / "m.md")[0]
     assert "without `<p>` and `` ` ``." in paragraph
     assert "a space for `_`" in paragraph and "lower case" in paragraph
+    assert "restored HTML entities" in paragraph
 
 
 def test_the_paragraph_states_the_search_that_ran(tmp_path):

@@ -14,7 +14,7 @@ from rnng.io.files import PathLike
 from rnng.io.saving import write_atomically
 from rnng.measures.columns import Columns
 from rnng.named import NAMED
-from rnng.tables.plan import Plan
+from rnng.tables.alignment import Alignment
 from rnng.tasks.surprisal import SurprisalRun
 from rnng.version import __version__
 
@@ -33,10 +33,10 @@ _CITED = re.compile(rf"@({'|'.join(_CITATIONS)})\b")
 _GPT2 = re.compile(r"openai-community/gpt2(-\w+)?")
 
 
-def write_methods(path: PathLike, run: SurprisalRun, command: str, plan: Plan | None) -> None:
-    """As Markdown, once the run is over. Only a table has a `plan`."""
+def write_methods(path: PathLike, run: SurprisalRun, command: str, table: Alignment | None) -> None:
+    """As Markdown, once the run is over."""
     paragraph = " ".join(
-        [*_model(run), *_search(run), *_cells(plan), *_rows(run), *_measures(run.columns)]
+        [*_model(run), *_search(run), *_cells(table), *_rows(run), *_measures(run.columns)]
     )
     entries = _references(["rnng", *dict.fromkeys(_CITED.findall(paragraph))])
     paragraph = _CITED.sub(lambda key: _CITATIONS[key[1]], paragraph)
@@ -160,9 +160,12 @@ def _search(run: SurprisalRun) -> Iterator[str]:
             )
 
 
-def _cells(plan: Plan | None) -> Iterator[str]:
-    if plan is None:
+def _cells(table: Alignment | None) -> Iterator[str]:
+    if table is None:
         return
+    plan = table.plan
+    if table.mends:
+        yield f"In reading the table, rnng {_listed(table.mends)}."
     if plan.skip:
         yield f"The model read the text without {_listed(list(map(_code, plan.skip)))}."
     if plan.separator:

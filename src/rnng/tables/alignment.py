@@ -62,7 +62,15 @@ def align(
         check_repeats(distinct, plan.as_is)
 
     return Alignment(
-        table, distinct, output.slots, occurrences, passages.readings, output.added, output.copies
+        table,
+        distinct,
+        output.slots,
+        occurrences,
+        passages.readings,
+        output.added,
+        output.copies,
+        plan,
+        cells.mends,
     )
 
 
@@ -77,6 +85,8 @@ class Alignment:
     readings: list[Text]  # each text's output rows that hold a word
     added: Sequence[str]
     copies: Mapping[int, int]  # rows that are in no reading, each with the row that it is like
+    plan: Plan
+    mends: Sequence[str]  # what was done to the cells unasked
 
     @cached_property
     def sentences(self) -> list[Sentence]:

@@ -22,7 +22,6 @@ from rnng.reports.conditions import aligned_sentences, labels
 from rnng.reports.methods import write_methods
 from rnng.reports.plot import check_plot, curves_of, plot_surprisal, plot_table
 from rnng.tables.alignment import Alignment
-from rnng.tables.plan import Plan
 from rnng.tables.table import json_value
 from rnng.tasks.surprisal import Rows, SurprisalRun
 from rnng.trees.treebank import Trees, as_list
@@ -106,8 +105,7 @@ def surprisal(
             given = {"input": source.input, **source.layout, **asked, "offsets": offsets}
             given |= {"trees": trees, "candidates": candidates, **options}
             again = command_line(command, model, run) if command else python_call(given, model, run)
-            plan = Plan.of(**{**table.defaults, **source.layout}) if source.is_table else None
-            write_methods(methods, run, again, plan)
+            write_methods(methods, run, again, found.alignment)
         if plot.path and drawn.alignment:  # last, so that a plot that is too large costs no result
             sentences = aligned_sentences(drawn.alignment, drawn.rows, conditions)
             plot_table(sentences, plot.path, unit, bool(plot.condition))

@@ -63,6 +63,7 @@ class Cells(NamedTuple):
     contexts: list[str]  # an empty list if there is no column of contexts
     tokenised: bool  # whether the cells were lists of tokens
     ends: set[int]  # the rows that a marker says are the last of their sentences
+    mends: list[str]  # what was done unasked, as in "skipped HTML tags"
 
 
 def read_cells(table: Table, plan: Plan) -> Cells:
@@ -71,15 +72,18 @@ def read_cells(table: Table, plan: Plan) -> Cells:
     tokenised = table.holds_tokens(plan.column)
     cleaned = {cell: _without_markers(_plain(cell), plan) for cell in chain(*given)}
     is_timed = {"onset", "duration"} <= set(map(fold, table.header))
+    mends = []
     for mend in () if plan.as_is else (*_MENDS, _OF_TRANSCRIPTS) if is_timed else _MENDS:
-        cleaned |= _mended(table, given, cleaned, mend)
+        if mended := _mended(table, given, cleaned, mend):
+            cleaned |= mended
+            mends.append(mend.done)
     cleaned = {cell: _clean(text, plan) for cell, text in cleaned.items()}
 
     regions = [[cleaned[cell] for cell in column] for column in given]
     contexts = regions.pop() if plan.context_column else []
     words = [" ".join(filter(None, parts)) for parts in zip(*regions, strict=True)]
     ends = set() if plan.as_is else set(_marked_ends(given[0], words))
-    return Cells(regions, words, contexts, tokenised, ends)
+    return Cells(regions, words, contexts, tokenised, ends, mends)
 
 
 def _mended(
