@@ -120,8 +120,11 @@ def test_a_misspelt_option_or_measure_gets_the_right_one():
 
 def test_sentences_given_as_tokens_are_refused(caplog):
     model, sentences = model_of(tiny_bundle()), ["It works.", "So do I."]
-    model.nbest(["a", "b", "New York"], 1, beam=4)
+    caplog.set_level("INFO", "rnng")
+    model.nbest(["a", "b"], 1, beam=4)
     assert not caplog.text
+    model.nbest(["a", "b", "New York"], 1, beam=4)
+    assert "'New York' holds a space" in caplog.text
     with pytest.raises(RnngError, match=r"'It works\.' holds a space"):
         model.nbest(sentences, 1, beam=4)
     for settling in {"input": "tokens"}, {"as_is": True}:
