@@ -72,6 +72,7 @@ def test_word_rows_add_up_to_the_token_rows(rows):
     ("words", "items", "expected"),
     [
         ("a|b|c|d", "1122", ["a b", "c d"]),
+        ("a|b|c|d", "1１22", ["a b", "c d"]),
         ("a|c|b|d", "1212", ["a b", "c d"]),
         ("a|b|c|d|a|b|c|d", "11221122", ["a b", "c d"]),
         ("a|b|c|a|b|c", "111111", ["a b c"]),

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
+from unicodedata import normalize
 
 from rnng.errors import RnngError
 from rnng.messages import option
@@ -54,8 +55,10 @@ def reading_order(table: Table, cells: Sequence[str], plan: Plan) -> Order:
 
 
 def _key_values(table: Table, keys: Sequence[str], rows: Sequence[int]) -> dict[int, Key]:
-    """Each row's cells in the key columns, none of which may be blank."""
-    columns = {name: [text.strip() for text in table.texts(name)] for name in keys}
+    """Each row's cells in the key columns, none of which may be blank. `１` is `1`."""
+    columns = {
+        name: [normalize("NFKC", text).strip() for text in table.texts(name)] for name in keys
+    }
     for name, values in columns.items():
         if blank := [row for row in rows if not values[row]]:
             raise RnngError(f"{table.place(blank[0])}: has a word but no {name!r}. Fill it in.")
