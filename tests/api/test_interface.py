@@ -201,7 +201,7 @@ def test_methods_write_what_the_commands_write(run, trained, toy, tmp_path):
     [
         (lambda: rnng.evalb("gold.mrg", []), "two files or two lists"),
         (lambda: rnng.evalb([Tree.from_string(TREE)], []), "1 gold trees but 0"),
-        (lambda: rnng.node_counts(TREE), "Give a Tree"),
+        (lambda: rnng.node_counts(TREE), "Give a value of type Tree"),
         (lambda: rnng.to_conllu([None]), "member 1 is None"),
         (lambda: rnng.plot_surprisal([{"word": "a"}], "a.png"), "takes records"),
     ],

@@ -3,17 +3,16 @@
 Which values have a meaning is for the code that uses them to say.
 """
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from functools import cache
-from inspect import Parameter
+from inspect import Parameter, formatannotation
 from numbers import Real
 from types import GenericAlias, NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
 
 from pydantic import BeforeValidator, InstanceOf, Strict, TypeAdapter, ValidationError
 
-from rnng.api.loaded import Loaded
 from rnng.errors import RnngError
 from rnng.tables.frames import is_frame
 
@@ -44,16 +43,6 @@ _CHECKS: dict[Any, Any] = {
     bool: Annotated[bool, BeforeValidator(lambda v: None if isinstance(v, str) else v)],
     DataFrame: Annotated[Any, BeforeValidator(_frame)],
 }
-_NAMES: dict[Any, tuple[str, str]] = {
-    bool: ("True or False", "truth values"),
-    int: ("a whole number", "whole numbers"),
-    float: ("a number", "numbers"),
-    str: ("a string", "strings"),
-    os.PathLike: ("a path", "paths"),
-    Mapping: ("a record", "records"),
-    Loaded: ("a Model", "Models"),
-    NoneType: ("None", "Nones"),
-}
 
 
 def accept(place: str, value: Any, kind: Any, default: Any) -> Any:
@@ -67,9 +56,10 @@ def accept(place: str, value: Any, kind: Any, default: Any) -> Any:
     except ValidationError as error:
         if value is None and default is not Parameter.empty:
             return default
-        if value is False and NoneType in _choices(kind):
+        if value is False and NoneType in get_args(kind):
             return None
-        raise RnngError(f"{place} is {_misfit(value, error)}. Give {_describe(kind)}.") from None
+        fault = f"{place} is {_misfit(value, error)}."
+        raise RnngError(f"{fault} Give a value of type {_spell(kind)}.") from None
 
 
 @cache
@@ -90,10 +80,6 @@ def _check(kind: Any) -> Any:
     return _CHECKS[origin] if origin in _CHECKS else cast(Any, InstanceOf)[origin]
 
 
-def _choices(kind: Any) -> tuple[Any, ...]:
-    return get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
-
-
 def _misfit(value: Any, error: ValidationError) -> str:
     """The value, down to the first member that is to blame."""
     path: list[int] = []
@@ -112,18 +98,6 @@ def _show(value: Any) -> str:
     return f"of type {type(value).__name__}"
 
 
-def _describe(kind: Any, plural: bool = False) -> str:
-    names: list[str] = []
-    for one in _choices(kind):
-        origin = get_origin(one) or one
-        if origin is Literal:
-            names += (f'"{value}"' for value in get_args(one))
-        elif origin in _LISTS:
-            members = _describe(get_args(one)[0], plural=True)
-            names.append(f"{'lists' if plural else 'a list'} of {members}")
-        elif origin is str and os.PathLike[str] in _choices(kind):
-            continue  # it is a path too
-        elif origin is not NoneType or plural:
-            name = origin.__name__
-            names.append(_NAMES.get(origin, (f"a {name}", f"{name}s"))[plural])
-    return (" or " if plural else ", or ").join(dict.fromkeys(names))
+def _spell(kind: Any) -> str:
+    """As an annotation is written, without the names of modules."""
+    return re.sub(r"(\w+\.)+", "", formatannotation(kind))

@@ -9,7 +9,7 @@ from rnng.api.types import BracketScores
 from rnng.choices import Unit
 from rnng.errors import RnngError
 from rnng.io.claims import claim_files
-from rnng.io.files import PathLike
+from rnng.io.files import PathLike, as_list
 from rnng.reports import plot
 from rnng.reports.conditions import recorded_sentences
 from rnng.tables.frames import is_frame
@@ -94,7 +94,6 @@ def plot_surprisal(
         with claim_files([path]):
             plot.plot_surprisal(plot.curves_of(records), path, unit)
         return
-    keys, factors = ([one] if isinstance(one, str) else one for one in (group, condition))
-    sentences = recorded_sentences(records, column, keys, factors, region)
+    sentences = recorded_sentences(records, column, as_list(group), as_list(condition), region)
     with claim_files([path]):
         plot.plot_table(sentences, path, unit, bool(condition))

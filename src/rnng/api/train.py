@@ -1,6 +1,5 @@
 """Training, from Python."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Unpack
@@ -12,7 +11,7 @@ from rnng.api.model import Model, load
 from rnng.api.public import public
 from rnng.api.settings import TrainingSettings
 from rnng.choices import FORECAST_STATES
-from rnng.io.files import PathLike
+from rnng.io.files import PathLike, as_list
 from rnng.training.forecasting import forecast_into
 from rnng.trees.treebank import Trees
 
@@ -49,7 +48,7 @@ def train(
         out=out,
         treebank=treebank,
         dev=dev,
-        raw=[raw] if isinstance(raw, str | os.PathLike) else list(raw),
+        raw=as_list(raw),
         raw_words=raw_words,
         teacher=teacher,
         config=config,

@@ -143,6 +143,12 @@ def is_standard_output(path: PathLike) -> bool:
     return (output := identity(sys.stdout)) is not None and identity(path) == output
 
 
+def as_list(given: Any) -> list[Any]:
+    """For an argument that takes one path, name or tree, or several."""
+    alone = isinstance(given, str | os.PathLike) or not isinstance(given, Iterable)
+    return [given] if alone else list(given)
+
+
 def list_files(
     paths: PathLike | Iterable[PathLike], warn: Callable[[str], None] = lambda message: None
 ) -> list[PathLike]:
@@ -151,9 +157,7 @@ def list_files(
     Links are followed. `warn` is told of whatever else is left out.
     """
     files: list[PathLike] = []
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        if not isinstance(path, str | os.PathLike):
-            raise RnngError(f"A {type(path).__name__} is not a path. Give files or folders.")
+    for path in as_list(paths):
         files += _walk(Path(path), [real_path(path)], warn) if os.path.isdir(path) else [path]
     return files
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rnng.errors import RnngError
+from rnng.io.files import as_list
 from rnng.lm.gold import reading_of
 from rnng.lm.grammar import Grammar, Results
 from rnng.lm.language_model import LanguageModel, Prepared, Request, Text
@@ -18,7 +19,7 @@ from rnng.text.sentences import Sentence
 from rnng.text.vocabulary import comparable
 from rnng.trees.candidates import list_candidates
 from rnng.trees.normalise import normalise
-from rnng.trees.treebank import IN_MEMORY, Entry, Treebank, Trees, as_list, list_sources
+from rnng.trees.treebank import IN_MEMORY, Entry, Treebank, Trees, list_sources
 
 logger = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from rnng.analysis.phrases import compose, composer, no_attention
 from rnng.choices import MAX_POINTS, PictureFormat
 from rnng.dependencies.heads import load_rules
 from rnng.errors import RnngError, need_extra
-from rnng.io.files import PathLike
+from rnng.io.files import PathLike, as_list
 from rnng.io.progress import tracked
 from rnng.io.saving import write_atomically
 from rnng.messages import option
@@ -47,8 +47,7 @@ def analyze(
         raise RnngError(
             f"Give 1 example or more, 5 to {MAX_POINTS:,} points, and figures in png, svg or pdf."
         )
-    names = [heads] if isinstance(heads, str | os.PathLike) else heads
-    rules = {os.fspath(name): load_rules(name) for name in names}
+    rules = {os.fspath(name): load_rules(name) for name in as_list(heads)}
     network = composer(bundle)
     if not bundle.settings.design.attention and (out / "heads.tsv").exists():
         raise RnngError(

@@ -11,7 +11,15 @@ from typing import get_args
 
 from rnng.choices import PairLayout
 from rnng.errors import RnngError
-from rnng.io.files import PathLike, display_name, list_files, plain_name, read_lines, real_path
+from rnng.io.files import (
+    PathLike,
+    as_list,
+    display_name,
+    list_files,
+    plain_name,
+    read_lines,
+    real_path,
+)
 from rnng.messages import option
 from rnng.suites.agreement import read_linzen
 from rnng.suites.lines import read_alternating, read_labelled
@@ -69,7 +77,7 @@ def read_suites(
 ) -> list[Suite]:
     """Every suite in these files and folders, checked. A file named twice is read once."""
     pairs = pairs or Pairs()
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    given = as_list(paths)
     files = {real_path(file): file for path in given for file in _find(path, pairs.suffixes)}
     if not files:
         raise RnngError("Give at least one suite, or a folder of them.")

@@ -1,12 +1,13 @@
 """What users say of a table: where its words are, and how they make texts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
 from rnng.choices import Rows
 from rnng.errors import RnngError
+from rnng.io.files import as_list
 from rnng.messages import option
 
 _REPEATABLE = "column", "group", "skip", "separator"
@@ -14,7 +15,7 @@ _REPEATABLE = "column", "group", "skip", "separator"
 
 @dataclass(frozen=True)
 class Plan:
-    """Each field is the option of that name. `api/types.py` says what they mean."""
+    """Each field is the option of that name. `api/tables.py` says what they mean."""
 
     column: Sequence[str] = ()
     group: Sequence[str] = ()
@@ -33,9 +34,7 @@ class Plan:
         """None is a default, one name may stand for a list, and a column may be a number."""
         options = {name: value for name, value in given.items() if value is not None}
         for name in options.keys() & _REPEATABLE:
-            value = options[name]
-            several = isinstance(value, Iterable) and not isinstance(value, str)
-            options[name] = list(map(str, value if several else [value]))
+            options[name] = list(map(str, as_list(options[name])))
         for name in options.keys() & {"sentence", "position", "context_column"}:
             options[name] = str(options[name])
         return Plan(**options)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rnng.choices import MAX_RESAMPLES, MIN_RESAMPLES
 from rnng.errors import RnngError
-from rnng.io.files import COMPRESSED, STANDARD_INPUT, PathLike
+from rnng.io.files import COMPRESSED, STANDARD_INPUT, PathLike, as_list
 from rnng.io.progress import tracked
 from rnng.lm.gold import gold_treebank
 from rnng.messages import option
@@ -20,7 +20,7 @@ from rnng.metrics.punctuation import parameters_for
 from rnng.named import NAMED
 from rnng.settings.search import options_of
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import IN_MEMORY, Entry, Trees, as_list
+from rnng.trees.treebank import IN_MEMORY, Entry, Trees
 from rnng.version import __version__
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from rnng.dependencies.conllu import read_conllu, write_conllu
 from rnng.dependencies.convert import Arc, convert
 from rnng.dependencies.heads import HeadRules, load_rules
 from rnng.errors import RnngError
-from rnng.io.files import PathLike
+from rnng.io.files import PathLike, as_list
 from rnng.messages import option
 from rnng.metrics.attachment import check_alignment, score_attachments
 from rnng.trees.tree import Tree
@@ -46,11 +46,7 @@ def as_conllu(trees: Iterable[Tree], to_arcs: Converter) -> Iterator[str]:
 
 
 def conllu_text(trees: Tree | Iterable[Tree], to_arcs: Converter) -> str:
-    listed = list(trees) if isinstance(trees, Iterable) else [trees]
-    for number, tree in enumerate(listed, 1):
-        if not isinstance(tree, Tree):
-            raise RnngError(f"Number {number} is {tree!r}, which is not a tree. Leave it out.")
-    return "".join(f"{sentence}\n" for sentence in as_conllu(listed, to_arcs))
+    return "".join(f"{sentence}\n" for sentence in as_conllu(as_list(trees), to_arcs))
 
 
 def attachment(path: PathLike, encoding: str, gold: Sequence[Tree], to_arcs: Converter) -> Scoring:

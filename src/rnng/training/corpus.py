@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rnng.errors import RnngError
-from rnng.io.files import PathLike, identity, real_path
+from rnng.io.files import PathLike, as_list, identity, real_path
 from rnng.io.progress import progress_bar
 from rnng.messages import option
 from rnng.models.build import action_space
@@ -22,7 +22,7 @@ from rnng.trees.brackets import OUTER_LABELS
 from rnng.trees.normalise import is_binarised
 from rnng.trees.notation import NOTATIONS
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import Entry, Treebank, Trees, as_list, list_sources
+from rnng.trees.treebank import Entry, Treebank, Trees, list_sources
 
 logger = logging.getLogger(__name__)
 

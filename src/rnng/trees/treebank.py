@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rnng.errors import RnngError
 from rnng.io.files import (
     STANDARD_INPUT,
     PathLike,
+    as_list,
     display_name,
     identity,
     list_files,
@@ -161,11 +162,6 @@ class Treebank:
         named = files or [one for one in as_list(self.sources) if not isinstance(one, Tree)]
         name = display_name(named[0]) if named else IN_MEMORY
         return f"{name} and {len(files) - 1} more" if len(files) > 1 else name
-
-
-def as_list(given: Any) -> list[PathLike | Tree]:
-    alone = isinstance(given, str | os.PathLike) or not isinstance(given, Iterable)
-    return [given] if alone else list(given)
 
 
 def list_sources(given: Trees, log: bool = False) -> list[PathLike | Tree]:

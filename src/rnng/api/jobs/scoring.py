@@ -9,13 +9,13 @@ from rnng.api.jobs.opening import ModelSource
 from rnng.api.jobs.outputs import Command, claimed, warn_if_given
 from rnng.choices import PairLayout
 from rnng.io.claims import claim_folder
-from rnng.io.files import PathLike
+from rnng.io.files import PathLike, as_list
 from rnng.lm.gold import gold_treebank
 from rnng.suites.reading import Pairs, suite_files
 from rnng.tables.writing import check_table_name, write_table
 from rnng.tasks import evaluation
 from rnng.tasks.suite import run_suites
-from rnng.trees.treebank import Trees, as_list
+from rnng.trees.treebank import Trees
 
 
 @contextmanager
@@ -56,7 +56,7 @@ def suite(
 ) -> Iterator[dict[str, Any]]:
     """`items` adds the records `items` and `regions`. `tables` names files for them instead."""
     pairs, tables = Pairs(good, bad, layout), tables or {}
-    listed: list[Any] = as_list(paths)
+    listed = as_list(paths)
     with claimed(command, suite_files(listed, pairs), tables.values()), ExitStack() as writes:
         for path in tables.values():
             check_table_name(path)

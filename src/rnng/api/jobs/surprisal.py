@@ -13,7 +13,7 @@ from rnng.api.jobs.repeating import command_line, python_call
 from rnng.choices import Unit
 from rnng.errors import RnngError
 from rnng.io.extensions import warn_if_misnamed
-from rnng.io.files import PathLike
+from rnng.io.files import PathLike, as_list
 from rnng.lm.candidates import OverCandidates
 from rnng.lm.gold import gold_treebank
 from rnng.lm.reader import Reader
@@ -24,7 +24,7 @@ from rnng.reports.plot import check_plot, curves_of, plot_surprisal, plot_table
 from rnng.tables.alignment import Alignment
 from rnng.tables.table import json_value
 from rnng.tasks.surprisal import Rows, SurprisalRun
-from rnng.trees.treebank import Trees, as_list
+from rnng.trees.treebank import Trees
 
 
 class Plot(NamedTuple):

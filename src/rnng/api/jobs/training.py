@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from rnng.errors import RnngError, need_extra
-from rnng.io.files import PathLike
+from rnng.io.files import PathLike, as_list
 from rnng.messages import option
 from rnng.runtime.devices import choose_device, enough_memory
 from rnng.teaching.stages import Raw, teach
 from rnng.training.corpus import training_sources
 from rnng.training.run import Request, claiming, run
 from rnng.training.settings import read_settings
-from rnng.trees.treebank import Trees, as_list
+from rnng.trees.treebank import Trees
 
 
 def train_into(

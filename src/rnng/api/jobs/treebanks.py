@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from rnng.api.jobs.outputs import Command, claimed
 from rnng.choices import by_usual_name
 from rnng.errors import RnngError
-from rnng.io.files import PathLike
+from rnng.io.files import PathLike, as_list
 from rnng.metrics.brackets import Summary
 from rnng.metrics.evalb import report, score_files, score_trees
 from rnng.metrics.parameters import COLLINS, Parameters, read_parameters
@@ -18,7 +18,7 @@ from rnng.tasks.dependencies import Converter, as_conllu, attachment, converter
 from rnng.transitions import make_system
 from rnng.transitions.node_counts import NodeCounts, node_counts
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import Treebank, Trees, as_list
+from rnng.trees.treebank import Treebank, Trees
 
 
 @dataclass(frozen=True)
@@ -93,11 +93,7 @@ def evalb(
         elif isinstance(gold, str | os.PathLike) or isinstance(test, str | os.PathLike):
             raise RnngError("Give two files or two lists of trees. `read_trees` makes a list.")
         else:
-            yield Scored(score_trees(_listed(gold), _listed(test), rules), rules)
-
-
-def _listed(trees: Tree | Iterable[Any]) -> list[Any]:
-    return [trees] if isinstance(trees, Tree) else list(trees)
+            yield Scored(score_trees(as_list(gold), as_list(test), rules), rules)
 
 
 @contextmanager
