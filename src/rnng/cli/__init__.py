@@ -83,24 +83,26 @@ def _warn_of_repeats(command: click.Command, arguments: list[str]) -> None:
 
 @click.group(
     cls=_Commands,
+    commands=[
+        analyze.analyze,
+        compare.compare,
+        forecast.forecast,
+        importing.import_,
+        models.evaluate,
+        models.info,
+        models.models,
+        report.report,
+        suite.suite,
+        surprisal.surprisal,
+        text.parse,
+        text.predict,
+        text.sample,
+        train.train,
+        trees.evalb,
+        trees.trees,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="rnng")
 def main() -> None:
     """Recurrent Neural Network Grammars: parse text, and measure each word's surprisal."""
-
-
-for _command in (
-    *text.COMMANDS,
-    *surprisal.COMMANDS,
-    *suite.COMMANDS,
-    *report.COMMANDS,
-    *train.COMMANDS,
-    *models.COMMANDS,
-    *forecast.COMMANDS,
-    *compare.COMMANDS,
-    *analyze.COMMANDS,
-    *importing.COMMANDS,
-    *trees.COMMANDS,
-):
-    main.add_command(_command)

@@ -61,6 +61,3 @@ def analyze(gold: tuple[str, ...], out: str, as_json: bool, **rest: Any) -> None
         **{f"UAS by {row['rules']}": row["attention"] for row in summary["attachment"] or ()},
     }
     write_facts(None, facts.items())
-
-
-COMMANDS = [analyze]

@@ -17,7 +17,7 @@ _LEAST_P = 0.001  # that is shown
 @click.argument("gold", type=options.PATH)
 @click.argument("a", type=options.PATH)
 @click.argument("b", type=options.PATH)
-@options.path("--parameters", "-p", metavar="FILE.prm", help="[default: Collins's settings]")
+@options.parameters
 @click.option("--resamples", default=choices.RESAMPLES, show_default=True, help="Of the sentences.")
 @options.gold_treebank
 @options.machine
@@ -67,6 +67,3 @@ def _table(
     yield ""
     for name, *cells in lines:
         yield "  ".join([name.ljust(first), *map(str.rjust, cells, others)])
-
-
-COMMANDS = [compare]

@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 @click.command()
 @click.argument("model", type=options.PATH)
-@options.path("--out", required=True, metavar="DIR", help="The model folder to make.")
+@options.new_folder
 @click.option(
     "--states",
     type=int,
@@ -31,6 +31,3 @@ def forecast(model: str, out: str, states: int, overwrite: bool, device: str) ->
 
     add_forecast(model, out=out, states=states, overwrite=overwrite, device=device)
     logger.info(f"Saved {model} with a forecast in {out}.")
-
-
-COMMANDS = [forecast]

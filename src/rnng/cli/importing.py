@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 @click.command("import")
 @click.argument("checkpoint", type=options.PATH)
-@options.path("--out", required=True, metavar="DIR", help="The model folder to make.")
+@options.new_folder
 @click.option(
     "--tokeniser",
     type=click.Choice(get_args(Tokeniser)),
@@ -31,6 +31,3 @@ def import_(checkpoint: str, out: str, tokeniser: Tokeniser | None, overwrite: b
 
     import_checkpoint(checkpoint, out, tokeniser, overwrite)
     logger.info(f"Imported {checkpoint} into {out}.")
-
-
-COMMANDS = [import_]

@@ -14,7 +14,7 @@ from rnng.cli.output import printing, write_facts, write_json, write_lines
 @click.command()
 @options.files("gold", required=True, metavar="GOLD")
 @options.path("--candidates", help="Rerank these trees instead of searching.")
-@options.path("--parameters", "-p", metavar="FILE.prm", help="[default: Collins's settings]")
+@options.parameters
 @options.dependencies
 @options.heads
 @options.gold_treebank
@@ -63,6 +63,3 @@ def _lines(listed: list[dict[str, Any]]) -> list[str]:
         lines += [f"{one['name']}, version {one['version']}", f"  {one['purpose']}"]
         lines += [f"  Download: {one['download']}", f"  Scores: {scores}", ""]
     return [*lines, "Any causal language model works too, by its Hub id or folder."]
-
-
-COMMANDS = [evaluate, info, models]

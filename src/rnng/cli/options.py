@@ -158,6 +158,8 @@ heads = path(
 dependencies = path(
     "--dependencies", metavar="FILE.conllu", help="Score dependencies against this file."
 )
+parameters = path("--parameters", "-p", metavar="FILE.prm", help="[default: Collins's settings]")
+new_folder = path("--out", required=True, metavar="DIR", help="The model folder to make.")
 machine = together(
     click.option("--device", default="auto", help="auto, cpu, cuda or mps.  [default: auto]"),
     click.option(

@@ -28,6 +28,3 @@ def report(out: str, unit: choices.Unit, **rest: Any) -> None:
     with parsing.report(model, source, rest, unit=unit, command=printing(out, "HTML")) as page:
         write_lines(out, [page.html])
     click.get_current_context().exit(1 if page.failures else 0)
-
-
-COMMANDS = [report]

@@ -95,6 +95,3 @@ def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     for name, *cells in rows:
         figures = (cell.rjust(width) for cell, width in zip(cells, widths, strict=False))
         yield "  ".join([name + " " * (first - wcswidth(name)), *figures]).rstrip()
-
-
-COMMANDS = [suite]

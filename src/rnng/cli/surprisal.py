@@ -109,6 +109,3 @@ def _describe(found: "Measured", records: list[dict[str, Any]]) -> dict[str, Any
         "stability": run.stability.to_dict() if run.stability.tokens else None,
         "settings": run.settings(),
     }
-
-
-COMMANDS = [surprisal]

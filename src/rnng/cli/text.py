@@ -209,6 +209,3 @@ def sample(
             write_lines(output, write_trees(trees, notation, drawing_width(output)))
         else:
             write_lines(output, (" ".join(words) for words, _, _ in drawn.samples))
-
-
-COMMANDS = [parse, predict, sample]

@@ -10,7 +10,7 @@ from rnng.cli import options
 
 @click.command()
 @options.files("files", required=True, metavar="FILE...")
-@options.path("--out", required=True, metavar="DIR", help="The model folder to make.")
+@options.new_folder
 @options.path("--dev", multiple=True, help="A file or folder to choose the best epoch on.")
 @options.path(
     "--raw", multiple=True, help="Also learn from this running text, parsed by a teacher."
@@ -76,6 +76,3 @@ def train(files: tuple[str, ...], **settings: Any) -> None:
     if settings["arch"] == "ngram":
         options.warn_if_given("tensorboard", "with --arch ngram")
     train_into(treebank=files, **settings)
-
-
-COMMANDS = [train]

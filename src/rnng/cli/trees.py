@@ -94,7 +94,7 @@ def _rows(sentences: Iterable[Iterable[Sequence[object]]]) -> Iterator[tuple[obj
 @click.command()
 @click.argument("gold", type=options.PATH)
 @click.argument("test", type=options.PATH)
-@options.path("--parameters", "-p", metavar="FILE.prm", help="[default: Collins's settings]")
+@options.parameters
 @click.option("--classic", is_flag=True, help="The older layout of EVALB's sample.rsl.")
 @options.encoding
 @options.output
@@ -117,6 +117,3 @@ def evalb(
             write_json(output, scored.summary.to_dict())
         else:
             write_lines(output, scored.report(classic).splitlines())
-
-
-COMMANDS = [trees, evalb]
