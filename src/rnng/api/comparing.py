@@ -13,7 +13,7 @@ from rnng.api.types import Comparison, SearchOptions
 from rnng.choices import RESAMPLES
 from rnng.io.files import PathLike
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import Trees
+from rnng.trees.treebank import Treebank, Trees
 
 
 @public
@@ -39,15 +39,12 @@ def compare(
     drop_traces, strip_lemmas: by default, as in the models' training.
     """
     with treebanks.compare(
-        gold,
+        Treebank(gold, encoding, drop_traces, strip_lemmas),
         unwrapped(a),
         unwrapped(b),
         opened(options),
         parameters=parameters,
         resamples=resamples,
         device=str(device),
-        encoding=encoding,
-        drop_traces=drop_traces,
-        strip_lemmas=strip_lemmas,
     ) as found:
         return cast(Comparison, found)

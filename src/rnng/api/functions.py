@@ -17,6 +17,7 @@ from rnng.tasks.dependencies import conllu_text, converter
 from rnng.transitions import node_counts as counting
 from rnng.transitions.node_counts import NodeCounts
 from rnng.trees.tree import Tree
+from rnng.trees.treebank import Treebank
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -34,10 +35,7 @@ def read_trees(
 
     drop_traces, strip_lemmas: by default, where the notation plainly calls for them.
     """
-    with treebanks.read(
-        paths, encoding=encoding, drop_traces=drop_traces, strip_lemmas=strip_lemmas
-    ) as treebank:
-        return list(treebank.trees())
+    return [entry.tree for entry in Treebank(paths, encoding, drop_traces, strip_lemmas)]
 
 
 @public

@@ -30,7 +30,7 @@ from rnng.tasks.evaluation import best_trees
 from rnng.text.languages import tokenise
 from rnng.text.tokens import Token
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import Trees
+from rnng.trees.treebank import Treebank, Trees
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -305,11 +305,8 @@ class Model(Loaded):
         """
         with scoring.evaluate(
             self._source,
-            gold,
+            Treebank(gold, encoding, drop_traces, strip_lemmas),
             opened(options),
-            encoding=encoding,
-            drop_traces=drop_traces,
-            strip_lemmas=strip_lemmas,
             candidates=candidates,
             parameters=parameters,
             dependencies=dependencies,
@@ -389,11 +386,8 @@ class Model(Loaded):
         """
         return scoring.analyze(
             self._source,
-            gold,
+            Treebank(gold, encoding, drop_traces, strip_lemmas),
             out,
-            encoding=encoding,
-            drop_traces=drop_traces,
-            strip_lemmas=strip_lemmas,
             heads=heads,
             examples=examples,
             points=points,

@@ -45,8 +45,8 @@ def analyze(gold: tuple[str, ...], out: str, as_json: bool, **rest: Any) -> None
     """Show what a model has learnt: attention, heads and a map of phrases."""
     from rnng.api.jobs import scoring
 
-    model = options.take_model(rest)
-    summary = scoring.analyze(model, gold, out, command=printing(None), **rest)
+    model, treebank = options.take_model(rest), options.take_treebank(gold, rest)
+    summary = scoring.analyze(model, treebank, out, command=printing(None), **rest)
     if as_json:
         write_json(None, summary)
         return

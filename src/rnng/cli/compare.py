@@ -28,9 +28,9 @@ def compare(gold: str, a: str, b: str, output: str | None, as_json: bool, **rest
     """Test whether A and B differ on a treebank. Each is a model, or a file of its parses."""
     from rnng.api.jobs import treebanks
 
-    names = "parameters", "resamples", "device", "encoding", "drop_traces", "strip_lemmas"
-    own = options.take(rest, *names)
-    with treebanks.compare(gold, a, b, rest, command=printing(output), **own) as found:
+    treebank = options.take_treebank(gold, rest)
+    own = options.take(rest, "parameters", "resamples", "device")
+    with treebanks.compare(treebank, a, b, rest, command=printing(output), **own) as found:
         write_json(output, found) if as_json else write_lines(output, _report(found, a, b))
     models = [side for side in "ab" if "model" in found["settings"][side]]
     sys.exit(1 if any(found[f"failed_{side}"] for side in models) else 0)

@@ -26,10 +26,9 @@ def evaluate(gold: tuple[str, ...], output: str | None, as_json: bool, **rest: A
     """Print a model's F1 and perplexity on a treebank."""
     from rnng.api.jobs import scoring
 
-    model = options.take_model(rest)
+    model, treebank = options.take_model(rest), options.take_treebank(gold, rest)
     own = options.take(rest, "candidates", "parameters", "dependencies", "heads")
-    own |= options.take(rest, "encoding", "drop_traces", "strip_lemmas")
-    with scoring.evaluate(model, gold, rest, command=printing(output), **own) as scores:
+    with scoring.evaluate(model, treebank, rest, command=printing(output), **own) as scores:
         if as_json:
             write_json(output, scores)
         else:

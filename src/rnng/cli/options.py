@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import chain
 from types import NoneType
-from typing import Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 from click.core import ParameterSource
@@ -19,6 +19,9 @@ from rnng.io.extensions import extension
 from rnng.messages import no_effect
 from rnng.runtime.parallel import launched
 from rnng.settings.search import OPTIONS, SearchFields
+
+if TYPE_CHECKING:
+    from rnng.api.jobs.treebanks import Treebank
 
 logger = logging.getLogger(__name__)
 
@@ -237,3 +240,9 @@ def take(options: dict[str, Any], *names: str) -> dict[str, Any]:
 
 def take_model(options: dict[str, Any]) -> ModelSource:
     return ModelSource(*take(options, "model", "device", "backbone").values())
+
+
+def take_treebank(files: str | tuple[str, ...], options: dict[str, Any]) -> "Treebank":
+    from rnng.api.jobs.treebanks import Treebank
+
+    return Treebank(files, **take(options, "encoding", "drop_traces", "strip_lemmas"))

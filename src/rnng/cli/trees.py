@@ -64,9 +64,8 @@ def trees(
     if are_facts or as_json or notation != "actions":
         options.warn_if_given("transitions", "unless --format actions is printed")
     command = printing(output, "plain text" if are_facts else notations.content(notation))
-    with treebanks.read(
-        files or STANDARD_INPUT, heads=heads, dependencies=dependencies, command=command, **reading
-    ) as found:
+    treebank = options.take_treebank(files or STANDARD_INPUT, reading)
+    with treebanks.read(treebank, heads=heads, dependencies=dependencies, command=command) as found:
         if are_facts:
             facts = found.facts()
             write_json(output, facts) if as_json else write_facts(output, facts.items())

@@ -8,7 +8,7 @@ from typing import Any
 
 from rnng.errors import RnngError
 from rnng.io.files import as_list
-from rnng.lm.gold import reading_of
+from rnng.lm.gold import as_trained
 from rnng.lm.grammar import Grammar, Results
 from rnng.lm.language_model import LanguageModel, Prepared, Request, Text
 from rnng.lm.options import Options
@@ -19,7 +19,7 @@ from rnng.text.sentences import Sentence
 from rnng.text.vocabulary import comparable
 from rnng.trees.candidates import list_candidates
 from rnng.trees.normalise import normalise
-from rnng.trees.treebank import IN_MEMORY, Entry, Treebank, Trees, list_sources
+from rnng.trees.treebank import IN_MEMORY, Entry, Treebank, list_sources
 
 logger = logging.getLogger(__name__)
 
@@ -27,14 +27,7 @@ logger = logging.getLogger(__name__)
 class OverCandidates(Grammar):
     """A generator whose word beam holds the starts of a sentence's given trees, each once."""
 
-    def __init__(
-        self,
-        model: LanguageModel,
-        trees: Trees,
-        encoding: str = "utf-8",
-        drop_traces: bool | None = None,
-        strip_lemmas: bool | None = None,
-    ) -> None:
+    def __init__(self, model: LanguageModel, trees: Treebank) -> None:
         bundle = model.bundle
         if bundle is None or bundle.generator is None or bundle.config.backbone:
             raise RnngError(
@@ -44,14 +37,12 @@ class OverCandidates(Grammar):
             )
         super().__init__(bundle, bundle.generator)
         self.kind, self.abilities = f"A sum over {option('candidates')}", {"surprisal": ()}
-        sources = as_list(trees)
+        sources = as_list(trees.sources)
         files = [os.fspath(one) for one in sources if isinstance(one, str | os.PathLike)]
         self._source = ", ".join(files) or IN_MEMORY
-        reading = reading_of([model], drop_traces=drop_traces, strip_lemmas=strip_lemmas)
-        like = Treebank((), encoding, reading["drop_traces"], reading["strip_lemmas"])
-        like.learnt = bundle.lexicon.categories
+        like = as_trained([model], trees)
         self._trees: defaultdict[tuple[str, ...], list[Entry]] = defaultdict(list)
-        for place, raw in list_candidates(list_sources(sources), encoding):
+        for place, raw in list_candidates(list_sources(sources), trees.encoding):
             # It may be in its treebank's own notation, or as a parser printed it.
             for tree in filter(None, {normalise(raw, learnt=like.learnt), like.normalise(raw)}):
                 self._trees[comparable(tree.words())].append(Entry(tree, place))

@@ -1,12 +1,14 @@
-"""Reading a treebank for a model in the way that its training read one."""
+"""Reading a treebank, and scoring against it, in the way that suits a model's training."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rnng.errors import RnngError
+from rnng.metrics.parameters import Parameters
 from rnng.trees.notation import NOTATIONS, calls_for, hyphenated, on_and_off
-from rnng.trees.treebank import Treebank, Trees
+from rnng.trees.treebank import Treebank
 
 if TYPE_CHECKING:
     from rnng.lm.language_model import LanguageModel
@@ -14,41 +16,46 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-def gold_treebank(
-    models: Sequence["LanguageModel"],
-    trees: Trees,
-    encoding: str = "utf-8",
-    drop_traces: bool | None = None,
-    strip_lemmas: bool | None = None,
-) -> Treebank:
-    """None stands for what the models' training did, if they learnt from trees."""
-    given = {"drop_traces": drop_traces, "strip_lemmas": strip_lemmas}
-    reading = reading_of(models, **given)
-    treebank = Treebank(trees, encoding, reading["drop_traces"], reading["strip_lemmas"])
-    if strip_lemmas is None and treebank.strip_lemmas and hyphenated(treebank.starts) < 0.5:
+def gold_treebank(models: Sequence["LanguageModel"], given: Treebank) -> Treebank:
+    """As `as_trained`, but it looks at the trees, and tells the user how they are read."""
+    treebank = as_trained(models, given)
+    kept = [name for name in NOTATIONS if getattr(treebank, name) is False]
+    if given.strip_lemmas is None and treebank.strip_lemmas and hyphenated(treebank.starts) < 0.5:
         treebank.strip_lemmas = False  # a second cut would halve the hyphenated words
-    for name in NOTATIONS:
+    for name in _left_open(given):
         on, off = on_and_off(name)
-        if given[name] is None and getattr(treebank, name):
+        if getattr(treebank, name):
             logger.info(f"The trees are read with {on}, as in training. {off} undoes that.")
-        elif given[name] is None and reading[name] is False and calls_for(name, treebank.starts):
+        elif name in kept and calls_for(name, treebank.starts):
             logger.warning(
                 f"The trees are read with {off}, as in training. "
                 f"If the training trees had none to keep, give {on}."
             )
-    lexicons = (model.bundle.lexicon for model in models if model.bundle)
-    treebank.learnt = frozenset(name for lexicon in lexicons for name in lexicon.categories)
     return treebank
 
 
-def reading_of(models: Sequence["LanguageModel"], **given: bool | None) -> dict[str, bool | None]:
-    """Each of these settings as it is given, or else as it was in the models' training, if any."""
-    trainings = [model.bundle.settings for model in models if model.bundle]
-    reading = {}
-    for name, value in given.items():
-        recorded = {getattr(one, name) for one in trainings if one.input == "trees"}
-        if value is None and len(recorded) > 1:
+def as_trained(models: Sequence["LanguageModel"], given: Treebank) -> Treebank:
+    """What was left open is as in the models' training, if they learnt from trees."""
+    bundles = [model.bundle for model in models if model.bundle]
+    learnt = frozenset(name for bundle in bundles for name in bundle.lexicon.categories)
+    treebank = replace(given, learnt=learnt)
+    for name in _left_open(given):
+        recorded = {getattr(one.settings, name) for one in bundles if one.settings.input == "trees"}
+        if len(recorded) > 1:
             on, off = on_and_off(name)
             raise RnngError(f"Only one of the models was trained with {on}. Give that, or {off}.")
-        reading[name] = any(recorded) if value is None and recorded else value
-    return reading
+        if recorded:
+            setattr(treebank, name, recorded.pop())
+    return treebank
+
+
+def _left_open(treebank: Treebank) -> list[str]:
+    return [name for name in NOTATIONS if getattr(treebank, name) is None]
+
+
+def bracket_rules(models: Iterable["LanguageModel"], rules: Parameters) -> Parameters:
+    """EVALB's rules for these models' parses. Labels count only if every model has them."""
+    bundles = [model.bundle for model in models if model.bundle]
+    if all(bundle.settings.labelled for bundle in bundles):
+        return rules.for_normalised_trees(x for one in bundles for x in one.lexicon.labels)
+    return replace(rules, labelled=False)

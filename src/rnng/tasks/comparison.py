@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -11,7 +10,7 @@ from rnng.choices import MAX_RESAMPLES, MIN_RESAMPLES
 from rnng.errors import RnngError
 from rnng.io.files import COMPRESSED, STANDARD_INPUT, PathLike, as_list
 from rnng.io.progress import tracked
-from rnng.lm.gold import gold_treebank
+from rnng.lm.gold import bracket_rules, gold_treebank
 from rnng.messages import option
 from rnng.metrics.comparison import Output, compare_outputs
 from rnng.metrics.parameters import read_parameters
@@ -20,7 +19,7 @@ from rnng.metrics.punctuation import parameters_for
 from rnng.named import NAMED
 from rnng.settings.search import options_of
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import IN_MEMORY, Entry, Trees
+from rnng.trees.treebank import IN_MEMORY, Entry, Treebank
 from rnng.version import __version__
 
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ _TREE_FILES = ".mrg", ".psd", ".penn", ".ptb", ".txt", ".tst", *COMPRESSED
 
 
 def compare(
-    gold: Trees,
+    gold: Treebank,
     a: System,
     b: System,
     options: Mapping[str, Any],
@@ -45,9 +44,6 @@ def compare(
     parameters: PathLike | None,
     resamples: int,
     device: str,
-    encoding: str,
-    drop_traces: bool | None,
-    strip_lemmas: bool | None,
 ) -> dict[str, Any]:
     """Everything that could be refused is read before a search starts."""
     seed = 1 if options.get("seed") is None else options["seed"]
@@ -56,20 +52,16 @@ def compare(
             f"Give {option('resamples')} from {MIN_RESAMPLES:,} to {MAX_RESAMPLES:,}, "
             f"and a {option('seed')} from 0."
         )
-    sources, systems = as_list(gold), {"a": a, "b": b}
+    sources, systems = as_list(gold.sources), {"a": a, "b": b}
     if sum(one == STANDARD_INPUT for one in [*sources, a, b] if isinstance(one, str)) > 1:
         raise RnngError("Only one of the files can be standard input. Name the others.")
     models = {side: model for side, one in systems.items() if (model := _open(one, device))}
     readers = _readers(models, options)
-    treebank = gold_treebank(list(models.values()), sources, encoding, drop_traces, strip_lemmas)
+    treebank = gold_treebank(list(models.values()), gold)
     entries = list(treebank)
     trees = [entry.tree for entry in entries]
-    rules = read_parameters(parameters, encoding) if parameters else parameters_for(trees)
-    bundles = [model.bundle for model in models.values() if model.bundle]
-    if all(bundle.settings.labelled for bundle in bundles):
-        rules = rules.for_normalised_trees(x for one in bundles for x in one.lexicon.labels)
-    else:
-        rules = replace(rules, labelled=False)
+    rules = read_parameters(parameters, gold.encoding) if parameters else parameters_for(trees)
+    rules = bracket_rules(models.values(), rules)
 
     outputs: dict[str, Output] = {}
     settings: dict[str, Any] = {side: reader.settings() for side, reader in readers.items()}

@@ -14,6 +14,7 @@ from rnng.arrays import log_sum
 from rnng.errors import RnngError
 from rnng.io.files import PathLike
 from rnng.io.progress import tracked
+from rnng.lm.gold import bracket_rules
 from rnng.lm.language_model import LanguageModel, SentenceResult
 from rnng.lm.reader import Reader, log_failure
 from rnng.messages import option
@@ -71,11 +72,7 @@ def evaluate(
     scores = _counts(results) | _perplexities(results)
     if "parse" in model.abilities:
         bundle, parses = model.networks("trees"), best_trees(results)
-        rules = rules or parameters_for(gold)
-        if bundle.settings.labelled:
-            rules = rules.for_normalised_trees(bundle.lexicon.labels)
-        else:
-            rules = replace(rules, labelled=False)
+        rules = bracket_rules([model], rules or parameters_for(gold))
         settings |= {"labelled": rules.labelled, "ignored_labels": sorted(rules.deleted_labels)}
         scores |= _bracket_scores(bundle, gold, parses, rules)
         if model.own_proposal:

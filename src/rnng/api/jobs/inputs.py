@@ -117,8 +117,8 @@ class File(Source):
     def texts(self, reader: Reader) -> Iterator[Text]:
         path = self.file or STANDARD_INPUT
         if self.input == "trees":
-            reading = self.encoding, self.drop_traces, self.strip_lemmas
-            return reader.splitter().trees(gold_treebank([reader.model], path, *reading))
+            given = Treebank(path, self.encoding, self.drop_traces, self.strip_lemmas)
+            return reader.splitter().trees(gold_treebank([reader.model], given))
         splitter = reader.splitter(self.input)
         if not self.text:
             lines = read_lines(path, self.encoding, later_boms=True)

@@ -15,28 +15,24 @@ from rnng.suites.reading import Pairs, suite_files
 from rnng.tables.writing import check_table_name, write_table
 from rnng.tasks import evaluation
 from rnng.tasks.suite import run_suites
-from rnng.trees.treebank import Trees
+from rnng.trees.treebank import Treebank
 
 
 @contextmanager
 def evaluate(
     model: ModelSource,
-    gold: Trees,
+    gold: Treebank,
     options: Mapping[str, Any],
     *,
-    encoding: str,
-    drop_traces: bool | None,
-    strip_lemmas: bool | None,
     command: Command | None = None,
     **files: PathLike | None,
 ) -> Iterator[dict[str, Any]]:
     """`files` are the `candidates`, `parameters`, `dependencies` and `heads`."""
-    with claimed(command, [*as_list(gold), *files.values()]):
+    with claimed(command, [*as_list(gold.sources), *files.values()]):
         opened = model.open()
         if "parse" not in opened.abilities:
             warn_if_given(command, "parameters", "on a model that does not parse")
-        treebank = gold_treebank([opened], gold, encoding, drop_traces, strip_lemmas)
-        yield evaluation.evaluate(opened, treebank, options, **files)
+        yield evaluation.evaluate(opened, gold_treebank([opened], gold), options, **files)
 
 
 @contextmanager
@@ -73,12 +69,9 @@ def suite(
 
 def analyze(
     model: ModelSource,
-    gold: Trees,
+    gold: Treebank,
     out: PathLike,
     *,
-    encoding: str,
-    drop_traces: bool | None,
-    strip_lemmas: bool | None,
     command: Command | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
@@ -90,5 +83,4 @@ def analyze(
         if not bundle.settings.design.attention:
             for name in "heads", "examples":
                 warn_if_given(command, name, "on a model with no attention")
-        treebank = gold_treebank([model.open()], gold, encoding, drop_traces, strip_lemmas)
-        return analyze(bundle, treebank, folder, **settings)
+        return analyze(bundle, gold_treebank([model.open()], gold), folder, **settings)

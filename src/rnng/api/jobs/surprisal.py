@@ -78,15 +78,13 @@ def surprisal(
             check_plot(plot.path)
         opened = model.open()
         if candidates is not None:
-            reading = source.treebank(candidates).encoding, source.drop_traces, source.strip_lemmas
-            opened = OverCandidates(opened, candidates, *reading)
+            opened = OverCandidates(opened, source.treebank(candidates))
 
         with shared(command) as team:
             reader = Reader.of(opened, "surprisal", options, parses=0, team=team)
             treebank = None if trees is None else source.treebank(trees)
             if treebank and source.input == "trees":  # so that both keep the same words
-                notation = source.drop_traces, source.strip_lemmas
-                treebank = gold_treebank([opened], treebank.sources, treebank.encoding, *notation)
+                treebank = gold_treebank([opened], treebank)
             run = SurprisalRun(reader, trees=treebank, states=states, **asked)
             if source.is_table:
                 table, tokeniser = source.table(reader)

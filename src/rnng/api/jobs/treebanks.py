@@ -18,7 +18,7 @@ from rnng.tasks.dependencies import Converter, as_conllu, attachment, converter
 from rnng.transitions import make_system
 from rnng.transitions.node_counts import NodeCounts, node_counts
 from rnng.trees.tree import Tree
-from rnng.trees.treebank import Treebank, Trees
+from rnng.trees.treebank import Treebank as Treebank
 
 
 @dataclass(frozen=True)
@@ -55,17 +55,13 @@ class Read:
 
 @contextmanager
 def read(
-    paths: Trees,
+    treebank: Treebank,
     *,
-    encoding: str,
-    drop_traces: bool | None,
-    strip_lemmas: bool | None,
     heads: PathLike | None = None,
     dependencies: PathLike | None = None,
     command: Command | None = None,
 ) -> Iterator[Read]:
-    with claimed(command, [*as_list(paths), heads, dependencies]):
-        treebank = Treebank(paths, encoding, drop_traces, strip_lemmas)
+    with claimed(command, [*as_list(treebank.sources), heads, dependencies]):
         yield Read(treebank, converter(heads), dependencies)
 
 
@@ -98,7 +94,7 @@ def evalb(
 
 @contextmanager
 def compare(
-    gold: Trees,
+    gold: Treebank,
     a: Any,
     b: Any,
     options: Mapping[str, Any],
@@ -110,5 +106,5 @@ def compare(
     """Each of `a` and `b` is a `comparison.System`: a model, or a file or list of its parses."""
     from rnng.tasks import comparison  # it needs NumPy
 
-    with claimed(command, [*as_list(gold), a, b, parameters]):
+    with claimed(command, [*as_list(gold.sources), a, b, parameters]):
         yield comparison.compare(gold, a, b, options, parameters=parameters, **settings)
