@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable
 from importlib.util import find_spec
+from typing import Any, get_args
 
 
 class RnngError(ValueError):
@@ -17,6 +18,13 @@ def did_you_mean(name: object, known: Iterable[str]) -> str:
     """A question that names the nearest known name, or nothing if none is near."""
     near = difflib.get_close_matches(str(name), list(known), n=1)
     return f"Did you mean {near[0]}?" if near else ""
+
+
+def check_choice(what: str, value: object, choices: Any) -> None:
+    """Refuse a value that is not among those of a `Literal`."""
+    if value not in get_args(choices):
+        *others, last = get_args(choices)
+        raise RnngError(f"Unknown {what} {value!r}. Choose {', '.join(others)} or {last}.")
 
 
 def need_extra(extra: str, feature: str, *modules: str) -> None:

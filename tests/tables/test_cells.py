@@ -11,7 +11,7 @@ from tiny import model_of, tiny_bundle
 
 from rnng.errors import RnngError
 from rnng.tables.alignment import align
-from rnng.tables.reading import read_table
+from rnng.tables.reading import read_rows
 from rnng.tables.table import Table
 from rnng.tables.workbooks import write_workbook
 
@@ -29,7 +29,7 @@ def read(tmp_path):
     def read(content, name="a.xlsx", **options):
         path = tmp_path / name
         path.write_text(content) if isinstance(content, str) else content.save(path)
-        return read_table(path, "word", **options)
+        return read_rows(path, "table", "word", **options)
 
     return read
 

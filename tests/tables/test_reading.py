@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from rnng.errors import RnngError
-from rnng.tables.reading import read_table
+from rnng.tables.reading import read_rows
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def read(tmp_path):
     def read(text, name="words.txt", **options):
         content = text.encode()
         (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
-        return read_table(tmp_path / name, "word", **options)
+        return read_rows(tmp_path / name, "table", "word", **options)
 
     return read
 

@@ -5,7 +5,7 @@ import pytest
 from openpyxl import Workbook, load_workbook
 
 from rnng.errors import RnngError
-from rnng.tables.reading import read_table
+from rnng.tables.reading import read_rows, read_table
 from rnng.tables.table import SheetCell
 from rnng.tables.writing import write_table
 
@@ -69,10 +69,10 @@ def test_a_workbook_keeps_its_types_and_values(tmp_path):
 
 def test_workbooks_that_are_refused(tmp_path):
     path = workbook(tmp_path / "a.xlsx", one=[["word"], ["a"]], two=[["word"], ["=1+1"]])
-    assert read_table(path, "word", sheet="one").rows == [["a"]]
+    assert read_rows(path, "table", "word", sheet="one").rows == [["a"]]
     for sheet, message in {None: "--sheet", "two": "cell A2", "x": "'one', 'two'"}.items():
         with pytest.raises(RnngError, match=message):
-            read_table(path, "word", sheet=sheet)
+            read_rows(path, "table", "word", sheet=sheet)
 
 
 @pytest.mark.parametrize("name", ["a.tsv", "a.xlsx"])

@@ -26,7 +26,6 @@ from rnng.search.hypotheses import Parse
 from rnng.tables.frames import fill_frame, is_frame
 from rnng.tables.table import UNNAMED, missing_column
 from rnng.tasks.dependencies import conllu_text, converter
-from rnng.tasks.evaluation import best_trees
 from rnng.text.languages import tokenise
 from rnng.text.tokens import Token
 from rnng.trees.tree import Tree
@@ -105,7 +104,7 @@ class Model(Loaded):
         if isinstance(text, str) and input in LINE_INPUTS:
             return self.nbest(text, 1, input=input, **options)[0].tree
         with parsing.parse(self._source, Values(text, input=input), opened(options)) as results:
-            return best_trees(results)
+            return [result.best_tree for result in results]
 
     @public
     def nbest(

@@ -7,12 +7,13 @@ from typing import Any, Literal
 from rnng.api.public import public
 from rnng.api.types import SearchOptions
 from rnng.choices import TABLE_LAYOUT, Rows
-from rnng.errors import RnngError
+from rnng.errors import check_choice
 from rnng.io.files import PathLike
 from rnng.tables.reading import read_rows
 from rnng.tables.table import json_value
 
 Column = str | int
+ProgramInput = Literal["ibex", "textgrid", "whisper"]
 
 
 class TableOptions(SearchOptions, total=False):
@@ -55,7 +56,7 @@ def part_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
 @public
 def read_words(
     path: PathLike,
-    input: Literal["ibex", "textgrid", "whisper"],
+    input: ProgramInput,
     *,
     tier: str | int | None = None,
     encoding: str = "utf-8",
@@ -69,8 +70,7 @@ def read_words(
     tier: a TextGrid's tier of words, if that is unclear.
     as_is: read a doubtful tier, and add nothing to Whisper's timed words from its `text`.
     """
-    if input not in ("ibex", "textgrid", "whisper"):
-        raise RnngError(f"Unknown input {input!r}. Choose ibex, textgrid or whisper.")
+    check_choice("input", input, ProgramInput)
     tier = None if tier is None else str(tier)
     table = read_rows(path, input, encoding=encoding, tier=tier, as_is=as_is)
     names = list(map(str, table.header))

@@ -60,15 +60,8 @@ def claim_folder(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def taking_turns(path: Path) -> Iterator[None]:
-    """For a file of a cache, which several runs may come to write at once."""
-    with _locked(_lock_beside(path), path, wait=True):
-        yield
-
-
-@contextmanager
 def trying_turn(path: Path, wait: bool) -> Iterator[bool]:
-    """The same, but unless it may `wait`, it gives False while another run has the file."""
+    """For a file of a cache. While another run is writing it, this waits, or else gives False."""
     with ExitStack() as held:
         try:
             held.enter_context(_locked(_lock_beside(path), path, wait))

@@ -26,6 +26,7 @@ from rnng.search.hypotheses import Parse
 from rnng.search.prefixes import Prefix
 from rnng.text.sentences import Sentence
 from rnng.text.vocabulary import Vocabulary
+from rnng.trees.tree import Tree
 from rnng.version import __version__
 
 logger = logging.getLogger(__name__)
@@ -66,6 +67,10 @@ class SentenceResult:
     effective_samples: float | None = None
     bound: float | None = None  # on `log_prob`, from the distinct samples
     failure: str = ""
+
+    @property
+    def best_tree(self) -> Tree | None:
+        return self.parses[0].tree if self.parses else None
 
 
 def as_surprisals(log_probs: Floats) -> Floats:

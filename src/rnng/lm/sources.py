@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, get_args
+from typing import Any
 
 from rnng.choices import LINE_INPUTS, Context, TextInput, Tokeniser
-from rnng.errors import RnngError
+from rnng.errors import RnngError, check_choice
 from rnng.io.files import PathLike, locate
 from rnng.messages import doubt, option
 from rnng.text.doubts import check_endings, check_lines, judged, warn_if_endless
@@ -36,9 +36,7 @@ class Splitter:
     eager: bool = False  # whether each line is to be answered before the next is read
 
     def __post_init__(self) -> None:
-        if self.input not in get_args(TextInput):
-            *others, last = get_args(TextInput)
-            raise RnngError(f"Unknown input {self.input!r}. Choose {', '.join(others)} or {last}.")
+        check_choice("input", self.input, TextInput)
 
     @property
     def tokeniser(self) -> Tokeniser:

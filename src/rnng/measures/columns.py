@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from rnng.choices import Unit
-from rnng.errors import RnngError
+from rnng.errors import check_choice
 from rnng.measures import definitions as declared
 from rnng.measures.definitions import Measure, Written
 from rnng.transitions.node_counts import NodeCounts
@@ -18,8 +18,7 @@ Cells = dict[str, Any]  # by the name of the column; None is an empty one
 
 
 def nats_per(unit: Unit) -> float:
-    if unit not in ("bits", "nats"):
-        raise RnngError(f"Unknown unit {unit!r}. Choose bits or nats.")
+    check_choice("unit", unit, Unit)
     return math.log(2) if unit == "bits" else 1.0
 
 

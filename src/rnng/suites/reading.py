@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import get_args
 
 from rnng.choices import PairLayout
-from rnng.errors import RnngError
+from rnng.errors import RnngError, check_choice
 from rnng.io.files import (
     PathLike,
     as_list,
@@ -46,9 +45,8 @@ class Pairs:
     layout: PairLayout | None = None
 
     def __post_init__(self) -> None:
-        if self.layout not in (None, *get_args(PairLayout)):
-            choices = ", ".join(get_args(PairLayout))
-            raise RnngError(f"Unknown layout {self.layout!r}. Choose from {choices}.")
+        if self.layout is not None:
+            check_choice("layout", self.layout, PairLayout)
         if (self.good is None) != (self.bad is None) or (self.good and self.good == self.bad):
             raise RnngError(
                 f"{option('good')} and {option('bad')} go together, and name different things."

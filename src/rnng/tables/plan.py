@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 from rnng.choices import Rows
-from rnng.errors import RnngError
+from rnng.errors import RnngError, check_choice
 from rnng.io.files import as_list
 from rnng.messages import option
 
@@ -42,10 +42,7 @@ class Plan:
     def __post_init__(self) -> None:
         if not self.column:
             raise RnngError(f"Name the table's column of words with {option('column')}.")
-        if self.rows not in get_args(Rows):
-            raise RnngError(
-                f"Unknown kind of rows {self.rows!r}. Choose {', '.join(get_args(Rows))}."
-            )
+        check_choice("kind of rows", self.rows, Rows)
         if len(self.column) > 1 and self.rows in ("words", "tokens"):
             raise RnngError(
                 f"Several columns give a row for each word. Leave out {option('rows')}."

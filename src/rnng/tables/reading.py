@@ -1,11 +1,10 @@
 """Reading a table from a file of any kind."""
 
 from pathlib import Path
-from typing import get_args
 
 from rnng.choices import Quoting, TableInput
-from rnng.errors import RnngError
-from rnng.io.extensions import WORKBOOKS
+from rnng.errors import RnngError, check_choice
+from rnng.io.extensions import WORKBOOKS, extension
 from rnng.io.files import PathLike, display_name, read_lines
 from rnng.messages import command_option, option
 from rnng.tables import ibex
@@ -59,33 +58,23 @@ def read_rows(
     return ibex.restore(table) if input == "ibex" else table
 
 
-def read_table(
-    path: PathLike,
-    column: str,
-    *,
-    encoding: str = "utf-8",
-    delimiter: str | None = None,
-    quoting: Quoting = "auto",
-    sheet: str | None = None,
-    no_header: bool = False,
-) -> Table:
+def read_table(path: PathLike, column: str, *, encoding: str = "utf-8") -> Table:
     """Read xlsx, or else delimited text. The header is the row that names `column`."""
     lines = [] if _is_workbook(path) else list(read_lines(path, encoding))
-    return _read_table(path, lines, column, delimiter, quoting, sheet, no_header)
+    return _read_table(path, lines, column)
 
 
 def _read_table(
     path: PathLike,
     lines: Lines,
     column: str,
-    delimiter: str | None,
-    quoting: Quoting,
-    sheet: str | None,
-    no_header: bool,
+    delimiter: str | None = None,
+    quoting: Quoting = "auto",
+    sheet: str | None = None,
+    no_header: bool = False,
 ) -> Table:
-    name, suffix = display_name(path), Path(path).suffix.lower()
-    if quoting not in get_args(Quoting):
-        raise RnngError(f"Unknown quoting {quoting!r}. Choose auto, quoted or none.")
+    name, suffix = display_name(path), extension(path)
+    check_choice("quoting", quoting, Quoting)
     if no_header and not column.isdecimal():
         raise RnngError(
             f"With {command_option('no_header')} columns have no names. "
@@ -110,7 +99,7 @@ def _read_table(
 
 
 def _is_workbook(path: PathLike) -> bool:
-    suffix = Path(path).suffix.lower()
+    suffix = extension(path)
     return suffix in WORKBOOKS or (suffix == ".xls" and _is_binary(Path(path)))
 
 

@@ -94,9 +94,8 @@ def compare(
 def run(reader: "Reader", entries: Sequence[Entry]) -> Output:
     stream = reader.read(reader.splitter().trees(entries))
     results = list(tracked(stream, reader.model.identity()["model"], len(entries)))
-    parses = [result.parses[0].tree if result.parses else None for result in results]
     return Output(
-        parses if "parse" in reader.model.abilities else None,
+        [result.best_tree for result in results] if "parse" in reader.model.abilities else None,
         [result.log_prob for result in results] if "surprisal" in reader.model.abilities else None,
     )
 

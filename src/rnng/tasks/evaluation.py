@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from statistics import fmean
@@ -71,7 +71,7 @@ def evaluate(
 
     scores = _counts(results) | _perplexities(results)
     if "parse" in model.abilities:
-        bundle, parses = model.networks("trees"), best_trees(results)
+        bundle, parses = model.networks("trees"), [result.best_tree for result in results]
         rules = bracket_rules([model], rules or parameters_for(gold))
         settings |= {"labelled": rules.labelled, "ignored_labels": sorted(rules.deleted_labels)}
         scores |= _bracket_scores(bundle, gold, parses, rules)
@@ -81,10 +81,6 @@ def evaluate(
             scores |= attach(parses)
             settings["heads"] = os.fspath(heads or "content")
     return {**scores, "settings": settings}
-
-
-def best_trees(results: Iterable[SentenceResult]) -> list[Tree | None]:
-    return [result.parses[0].tree if result.parses else None for result in results]
 
 
 def rerank(

@@ -15,7 +15,7 @@ import numpy as np
 
 from rnng.arrays import Ints, ints
 from rnng.errors import RnngError
-from rnng.io.claims import taking_turns
+from rnng.io.claims import trying_turn
 from rnng.io.files import PathLike
 from rnng.io.saving import write_atomically
 from rnng.messages import in_command
@@ -70,7 +70,7 @@ def cached_classes(trees: PackedTrees, symbols: list[str], cluster: Callable[[],
     with suppress(OSError, ValueError):  # never made, or damaged
         return ints(json.loads(path.read_bytes()))
     classes = cluster()
-    with suppress(OSError, RnngError), taking_turns(path):
+    with suppress(OSError, RnngError), trying_turn(path, wait=True):
         write_atomically(path, json.dumps(classes.tolist()).encode())
     return classes
 

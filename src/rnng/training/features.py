@@ -12,7 +12,7 @@ from torch import Tensor
 
 from rnng.backbone.reading import Backbone
 from rnng.errors import RnngError
-from rnng.io.claims import taking_turns
+from rnng.io.claims import trying_turn
 from rnng.io.progress import progress_bar
 from rnng.io.saving import whole_file
 from rnng.models.protocols import Words
@@ -64,7 +64,7 @@ class Features:
         states = torch.cat([reading.states for reading in readings]).clamp(-_LARGEST, _LARGEST)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with taking_turns(path), whole_file(path) as file:
+            with trying_turn(path, wait=True), whole_file(path) as file:
                 np.save(file, states.half().numpy())
         except OSError as error:
             raise RnngError(

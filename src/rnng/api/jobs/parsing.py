@@ -127,8 +127,7 @@ class Annotator:
         """Each sentence's best tree, and its words' surprisals in bits."""
         for result in self._reader.read(map(self._sentence, text) for text in texts):
             nats = [] if result.surprisals is None else result.surprisals[:-1].tolist()
-            tree = result.parses[0].tree if result.parses else None
-            yield tree, [one / nats_per("bits") for one in nats]
+            yield result.best_tree, [one / nats_per("bits") for one in nats]
 
     def _sentence(self, given: Tokenised) -> Sentence:
         sentence = from_words(given.words, given.place, self._reader.options.max_tokens)
