@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 def gold_treebank(models: Sequence["LanguageModel"], given: Treebank) -> Treebank:
-    """As `as_trained`, but it looks at the trees, and tells the user how they are read."""
+    """Read `as_trained`, unless its first trees speak against that, and tell the user how."""
     treebank = as_trained(models, given)
     kept = [name for name in NOTATIONS if getattr(treebank, name) is False]
     if given.strip_lemmas is None and treebank.strip_lemmas and hyphenated(treebank.starts) < 0.5:

@@ -53,16 +53,11 @@ def sample(
     model: ModelSource,
     options: Mapping[str, Any],
     *,
-    count: int,
-    prefix: Words,
-    input: str,
-    temperature: float,
-    max_length: int,
     heads: PathLike | None = None,
     command: Command | None = None,
+    **asked: Any,
 ) -> Iterator[Sampled]:
-    asked: dict[str, Any] = {"count": count, "prefix": prefix, "input": input}
-    asked |= {"temperature": temperature, "max_length": max_length}
+    """`asked` are the `count`, `prefix`, `input`, `temperature` and `max_length`."""
     with claimed(command, [heads]):
         opened = model.open()
         to_arcs, search = converter(heads, opened.bundle), opened.options("sample", options)
