@@ -199,8 +199,18 @@ def test_rows_of_japanese_have_no_spaces_and_no_correction(saved_backbone):
 
 def test_a_character_that_the_tokeniser_lacks_is_unknown(saved_backbone):
     model = rnng.load(saved_backbone("llama"))
-    assert column(model.surprisal("a 猫 sleeps", measures="unknown"), "unknown") == [0, 1, 0]
+    assert column(model.surprisal("a 猫 sleeps"), "unknown") == [0, 1, 0]
     assert model.start("a 猫").unknown
+    assert "unknown" not in rnng.load(saved_backbone()).surprisal("a 猫 sleeps")[0]
+
+
+@pytest.mark.parametrize("line", ["cat", "猫 cat"])
+def test_sentencepiece_adds_no_space_between_sentences_that_have_none(saved_backbone, line):
+    splitter = open_backbone(saved_backbone("llama")).splitter
+    sentence = from_line(line, "", "spaces", 9)
+    joined = splitter.split(sentence._replace(gaps=["", *sentence.gaps[1:]]), opens_text=False)
+    assert [*splitter.encode("."), *joined.pieces] == splitter.encode(f".{line}")
+    assert joined.unknown == splitter.split(sentence).unknown
 
 
 def test_fed_tokens_add_up_to_the_surprisal_of_the_text(model, bits):

@@ -106,6 +106,14 @@ def test_gold_trees_are_read_as_in_training_unless_told_otherwise(run, tmp_path)
         rnng.compare(gold, model, model_of(tiny_bundle("ngram")))
 
 
+def test_traces_are_not_scored_unasked_by_a_model_that_dropped_none():
+    model = model_of(tiny_bundle("ngram"))
+    gold = [Tree.from_string("(S (NP *pro*) (XX a) (XX b))")]
+    with pytest.raises(RnngError, match=r"need `drop_traces=True`.*`drop_traces=False`"):
+        model.evaluate(gold)
+    assert [model.evaluate(gold, drop_traces=drop)["words"] for drop in (True, False)] == [2, 3]
+
+
 def test_analyze_reads_them_so_too(run, tmp_path, monkeypatch):
     def words_read(bundle, treebank, *arguments, **options):
         return [word for tree, _ in treebank for word in tree.words()]

@@ -172,6 +172,18 @@ def test_an_id_that_comes_back_is_a_new_sentence():
         aligned("a|c|b|d", {"s": "1212"}, sentence="s")
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"position": [3, 3, 3, 4, 4, 4, 2, 2, 2]},  # of each item's critical word
+        {"before": ["NA", "We", "We saw", "NA", "It", "It is", "NA", "So", "So do"]},
+    ],
+)
+def test_other_columns_that_cast_no_doubt(columns):
+    alignment = aligned("We|saw|2^3.|It|is|eight.|So|do|bees.", columns)
+    assert len(alignment.sentences) == 3
+
+
 def test_a_near_repeat_is_not_read_in_the_context_of_the_first():
     table = "As she sang, the bees left.|As she sang the wasps left.", {"item": "11", "c": "ab"}
     with pytest.raises(RnngError, match=r"line 3: .* repeats .*`group`"):

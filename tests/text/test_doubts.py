@@ -27,8 +27,23 @@ def test_text_unlike_the_models_is_refused(model, text, options, refusal):
     assert len(model.surprisal(text, as_is=True, **options)) == len(text.split())
 
 
-def test_some_capitals_or_foreign_words_are_ordinary(model):
-    assert len(model.surprisal("NASA and the BBC went to 東京")) == 7
+@pytest.mark.parametrize(
+    "text", ["NASA and the BBC went to 東京", "NASA , IBM and HP", "Αριστοτέλης was wise"]
+)
+def test_some_capitals_or_foreign_words_are_ordinary(model, text):
+    assert len(model.surprisal(text)) == len(text.split())
+
+
+def test_a_passage_is_one_sentence_only_if_that_is_asked_for(run, trained):
+    model, text = model_of(tiny_bundle()), "Bees hum. Wasps do not. Ants dig."
+    for call in model.parse, model.surprisal, model.report, lambda one: model.parse([one]):
+        with pytest.raises(RnngError, match=r'not one sentence.*`input="prose"`'):
+            call(text)
+    assert "Ants" in model.parse(text, input="lines").words()
+    assert "Lee" in model.parse("We met Assoc. Prof. Lee.").words()
+    command = "surprisal", "--text", text, "--model", trained("ngram")
+    assert "--input prose" in run(*command, status=1).stderr
+    assert "Wasps" in run(*command, "--input", "lines").stdout
 
 
 def test_one_sentence_or_a_fragment_is_judged_too():
@@ -59,6 +74,11 @@ def test_running_text_is_not_taken_for_lines(run, trained, tmp_path, text):
         ("the keys are here\nthe key is here", False),
         ("The keys to the\nThe key to the\nThey are lost.", False),
         ('Dr. Lee left.\n"Why?" Ann asked.\nNo. Go.', False),
+        ("the bees hum all day\nthe wasps do not hum\nthe ants dig all day\nI left.", False),
+        ("Bees swarm in town hall\neBay bans sale of hives\nWho is next?", False),
+        ("The bees swarmed at noon today. Nobody was stung.\nWasps nest.\nAnts dig.", False),
+        ("1a. Bees hum.\n1b. Bees hums.", False),
+        ("Oh! I see.", False),
         ("Bees hum. Wasps do not.", True),
     ],
 )

@@ -58,6 +58,7 @@ class Model(Loaded):
 
     A string is one sentence, which is tokenised as the model's treebank is, or split at white
     space with `input="tokens"`. In a list of sentences, each may also be a list of tokens.
+    Running text is refused unless you name its `input`.
     """
 
     def __init__(
@@ -83,13 +84,17 @@ class Model(Loaded):
         self,
         text: str,
         *,
-        input: Literal["lines", "tokens"] = "lines",
+        input: Literal["lines", "tokens"] | None = None,
         **options: Unpack[SearchOptions],
     ) -> Tree: ...
 
     @overload
     def parse(
-        self, text: Iterable[Words], *, input: TextInput = "lines", **options: Unpack[SearchOptions]
+        self,
+        text: Iterable[Words],
+        *,
+        input: TextInput | None = None,
+        **options: Unpack[SearchOptions],
     ) -> list[Tree | None]: ...
 
     @public
@@ -97,13 +102,13 @@ class Model(Loaded):
         self,
         text: str | Iterable[Words],
         *,
-        input: TextInput = "lines",
+        input: TextInput | None = None,
         **options: Unpack[SearchOptions],
     ) -> Tree | list[Tree | None]:
         """The best tree. A list or prose gives a list, with `None` for any blank or refusal."""
-        if isinstance(text, str) and input in LINE_INPUTS:
+        if isinstance(text, str) and input in (None, *LINE_INPUTS):
             return self.nbest(text, 1, input=input, **options)[0].tree
-        with parsing.parse(self._source, Values(text, input=input), opened(options)) as results:
+        with parsing.parse(self._source, Values.of(text, input), opened(options)) as results:
             return [result.best_tree for result in results]
 
     @public
@@ -112,7 +117,7 @@ class Model(Loaded):
         text: Words,
         count: int,
         *,
-        input: TextInput = "lines",
+        input: TextInput | None = None,
         **options: Unpack[SearchOptions],
     ) -> list[Parse]:
         """Up to `count` trees of one sentence, best first, with their log probabilities."""
@@ -123,7 +128,7 @@ class Model(Loaded):
         self,
         text: "DataFrame",
         *,
-        input: Literal["lines", "tokens", "ibex"] = "lines",
+        input: Literal["lines", "tokens", "ibex"] | None = None,
         measures: Names | None = None,
         unit: Unit = "bits",
         eos: bool = False,
@@ -142,7 +147,7 @@ class Model(Loaded):
         self,
         text: str | Iterable[Words],
         *,
-        input: TextInput = "lines",
+        input: TextInput | None = None,
         measures: Names | None = None,
         unit: Unit = "bits",
         eos: bool = False,
@@ -162,7 +167,7 @@ class Model(Loaded):
         self,
         text: "str | Iterable[Words] | DataFrame",
         *,
-        input: TextInput | Literal["ibex"] = "lines",
+        input: TextInput | Literal["ibex"] | None = None,
         measures: Names | None = None,
         unit: Unit = "bits",
         eos: bool = False,
@@ -204,7 +209,7 @@ class Model(Loaded):
             raise RnngError("A DataFrame goes with `column`, and without `offsets`.")
         with surprisal(
             self._source,
-            Values(text, input=input, layout=layout),
+            Values.of(text, input, layout),
             opened(search),
             measures=measures or (),
             unit=unit,
@@ -231,7 +236,7 @@ class Model(Loaded):
         self,
         sentence: Tree | Words,
         *,
-        input: TextInput = "lines",
+        input: TextInput | None = None,
         **options: Unpack[SearchOptions],
     ) -> list[Phrase]:
         """The phrases of a tree, or of a sentence's best parse, in the order in which they close.
@@ -352,12 +357,12 @@ class Model(Loaded):
         text: str | Iterable[Words],
         *,
         out: PathLike | None = None,
-        input: TextInput = "lines",
+        input: TextInput | None = None,
         unit: Unit = "bits",
         **options: Unpack[SearchOptions],
     ) -> str:
         """The HTML of a page that steps through each sentence's parse. `out` also saves it."""
-        source = Values(text, input=input)
+        source = Values.of(text, input)
         with parsing.report(self._source, source, opened(options), unit=unit, out=out) as page:
             return page.html
 

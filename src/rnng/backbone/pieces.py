@@ -8,6 +8,7 @@ import numpy as np
 
 from rnng.arrays import Bools, Ints, ints
 from rnng.backbone.packing import Pieces
+from rnng.text.scripts import RARE_LETTER
 from rnng.text.sentences import Sentence
 from rnng.text.spacing import is_unspaced, join_tokens
 from rnng.text.typography import FOREIGN_QUOTES, straightened
@@ -57,6 +58,11 @@ class PieceSplitter:
         special = {piece for piece, token in added.items() if token.special}
         return max({*self.vocabulary.values()} - special | {*self.start})
 
+    @property
+    def has_unknowns(self) -> bool:
+        """Many tokenisers name an unknown piece, but fall back on bytes."""
+        return self._unk in self.encode(RARE_LETTER)
+
     @cached_property
     def spellings(self) -> list[str]:
         """Each piece with no space around it. A special one is blank."""
@@ -82,13 +88,17 @@ class PieceSplitter:
         if not sentence.tokens:
             return Split(sentence, opens_text, ints([]), ints([]), [])
         first, *others = _spellings(sentence, self._foreign_quotes)
+        # Where no space comes between two sentences, a letter that is cut off again takes the one
+        # that the tokeniser adds.
+        lead = RARE_LETTER if self.adds_space and not (opens_text or first[:1] == " ") else ""
         if opens_text or self.adds_space:
             first = first.lstrip(" ")
-        spellings = [first, *others]
+        spellings = [lead + first, *others]
         found = self._tokeniser.encode("".join(spellings), add_special_tokens=False)
+        own = [n for n, (_, end) in enumerate(found.offsets) if not lead or end > len(lead)]
         ends = ints(accumulate(map(len, spellings)))
-        owners = ends.searchsorted(ints(start for start, _ in found.offsets), side="right")
-        pieces, owners = ints(found.ids), owners.clip(max=len(ends) - 1)
+        owners = ends.searchsorted(ints(start for start, _ in found.offsets)[own], side="right")
+        pieces, owners = ints(found.ids)[own], owners.clip(max=len(ends) - 1)
         unknown = np.bincount(owners[pieces == self._unk], minlength=len(ends)) > 0
         return Split(sentence, opens_text, pieces, owners, unknown.tolist())
 

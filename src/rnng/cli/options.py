@@ -86,6 +86,7 @@ class _Messages(logging.Handler):
 def _set_up_messages(context: click.Context, option: click.Parameter, quiet: bool) -> None:
     root, handler = logging.getLogger("rnng"), _Messages()
     level = logging.WARNING if quiet else logging.INFO
+    context.find_root().call_on_close(partial(root.setLevel, root.level))
     root.setLevel(level if launched().is_rank_zero else logging.ERROR)
     root.addHandler(handler)
     context.find_root().call_on_close(lambda: root.removeHandler(handler))

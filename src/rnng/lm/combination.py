@@ -50,6 +50,10 @@ class Combination(Grammar):
         """Opened when it is first needed, so that describing the model downloads nothing."""
         return self._fetch()
 
+    @property
+    def has_unknown_words(self) -> bool:
+        return self.backbone.splitter.has_unknowns
+
     def require(self, task: Task) -> tuple[Search, ...]:
         if task not in self.abilities:
             raise RnngError(

@@ -12,8 +12,11 @@ from rnng.trees.treebank import Treebank
 
 if TYPE_CHECKING:
     from rnng.lm.language_model import LanguageModel
+    from rnng.models.bundle import Bundle
 
 logger = logging.getLogger(__name__)
+
+_MARKS = {"drop_traces": ("*", 0.01), "strip_lemmas": ("-", 0.5)}  # and how many to a word
 
 
 def gold_treebank(models: Sequence["LanguageModel"], given: Treebank) -> Treebank:
@@ -27,11 +30,20 @@ def gold_treebank(models: Sequence["LanguageModel"], given: Treebank) -> Treeban
         if getattr(treebank, name):
             logger.info(f"The trees are read with {on}, as in training. {off} undoes that.")
         elif name in kept and calls_for(name, treebank.starts):
-            logger.warning(
-                f"The trees are read with {off}, as in training. "
-                f"If the training trees had none to keep, give {on}."
-            )
+            if not all(_has_learnt(name, model.bundle) for model in models if model.bundle):
+                raise RnngError(
+                    f"These trees seem to need {on}, which the model's training trees did not. "
+                    f"Give that or, to read them as they are, {off}."
+                )
+            logger.info(f"The trees are read with {off}, as in training. {on} undoes that.")
     return treebank
+
+
+def _has_learnt(name: str, bundle: "Bundle") -> bool:
+    """Whether its training words were full of traces or lemmas. Its settings do not say."""
+    mark, share = _MARKS[name]
+    marks = sum(symbol.count(mark) * times for symbol, times in bundle.lexicon.words.items())
+    return marks > share * bundle.config.about.words
 
 
 def as_trained(models: Sequence["LanguageModel"], given: Treebank) -> Treebank:

@@ -24,6 +24,7 @@ from rnng.models.protocols import Incremental
 from rnng.runtime.parallel import ALONE, Team
 from rnng.search.hypotheses import Parse
 from rnng.search.prefixes import Prefix
+from rnng.text.scripts import RARE_LETTER
 from rnng.text.sentences import Sentence
 from rnng.text.vocabulary import Vocabulary
 from rnng.trees.tree import Tree
@@ -104,6 +105,13 @@ class LanguageModel(ABC):
     def known(self) -> Vocabulary | None:
         """The words that rnng trained it on, if any."""
         return self.bundle.vocabulary if self.bundle else None
+
+    @property
+    def has_unknown_words(self) -> bool:
+        """Whether it scores some words only as a class. Imported subwords may lack a letter."""
+        if self.bundle is None:
+            return False
+        return not self.bundle.lexicon.subword_model or self.bundle.unknown([RARE_LETTER])[0]
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:

@@ -73,6 +73,10 @@ class Pretrained(LanguageModel):
     def device(self) -> torch.device:
         return self.backbone.network.device
 
+    @property
+    def has_unknown_words(self) -> bool:
+        return self.backbone.splitter.has_unknowns
+
     def identity(self) -> dict[str, Any]:
         return {"model": self.backbone.name, "model_version": None}
 

@@ -61,6 +61,18 @@ class Splitter:
 
         return judged(lines, judge, self.eager)
 
+    def checked_values(self, given: Any, name: str = "text") -> Iterator[Any]:
+        """A string or a list, as `values` takes it, that may be running text.
+
+        Sentences often come one at a time, and one in a hundred seems to be two, so that passes.
+        """
+
+        def judge(sample: list[Any]) -> None:
+            lines = [(n, one) for n, one in enumerate(sample, 1) if isinstance(one, str)]
+            check_lines(lines, name, passages=self.context == "text", as_is=self.as_is, fewest=2)
+
+        return judged([given] if isinstance(given, str) else given, judge, self.eager)
+
     def trees(self, entries: Iterable[Entry]) -> Texts:
         """The words of a treebank, with each file as a text."""
         for _, file in groupby(entries, key=lambda entry: entry.place.rpartition(", ")[0]):

@@ -34,7 +34,7 @@ def choose_columns(
     counts = [name for name, one in declared.MEASURES.items() if one.needs == "a tree"]
     if given_trees and set(counts).isdisjoint(names):
         names += counts
-    if _has_unknown_words(model):
+    if model.has_unknown_words:
         names += ["unknown"]
     measures = choose(names, offers, model.kind)
     if declared.frequency not in measures:
@@ -52,11 +52,6 @@ def choose_columns(
         logger.info(f"`all` leaves out `frequency`. {error}")
         measures.remove(declared.frequency)
     return Columns(measures, unit, int(spillover), language, given_trees)
-
-
-def _has_unknown_words(model: LanguageModel) -> bool:
-    bundle = None if "a backbone" in model.offers else model.bundle
-    return bundle is not None and not bundle.lexicon.subword_model
 
 
 def _language(model: LanguageModel, given: str | None) -> str | None:

@@ -204,14 +204,10 @@ class SurprisalRun:
 
     def _sum_up(self) -> None:
         if self.unknown:
-            marks = (
-                "The column `unknown`"
-                if "unknown" in self._names
-                else option("measures", "unknown")
-            )
             logger.warning(
                 f"{self.unknown:,} of {self.tokens:,} tokens are unknown to the model, "
-                f"so their surprisal is only that of a class of words. {marks} marks them."
+                "so their surprisal is only that of a class of words. "
+                "The column `unknown` marks them."
             )
         if self.stability.tokens:
             logger.info(self.stability.describe(self.columns.unit))

@@ -1,10 +1,11 @@
 """Text that a model can score, but that is not what it has been taken for."""
 
 import logging
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import islice
 from typing import TypeVar
 
 from rnng.errors import RnngError
@@ -24,6 +25,7 @@ _SAMPLE = 100  # the sentences or lines by which a text is judged
 _FREQUENT = 300  # the words by which a model is
 _JUDGED = 2000  # characters of a line
 _FULL = 0.6  # of the longest line; a shorter one did not end for want of room
+_BROKEN_OFF = re.compile(r"[\w,;]$")
 _FEWEST_CAPITALS = 3  # words; fewer may be initials or a shout
 _LONG_WITH_NO_STOP, _LONG = 50, 200  # words
 
@@ -47,23 +49,45 @@ def judged(
 
 
 def check_lines(
-    lines: Sequence[tuple[int, str]], path: PathLike, *, passages: bool, as_is: bool
+    lines: Sequence[tuple[int, str]],
+    path: PathLike,
+    *,
+    passages: bool,
+    as_is: bool,
+    fewest: int = 1,
 ) -> None:
-    """Refuse lines that are mostly wrapped or, unless they are `passages`, several sentences."""
+    """Refuse lines that are often wrapped or, unless they are `passages`, several sentences.
+
+    It takes at least the `fewest` signs of that.
+    """
     texts = {number: line[:_JUDGED].strip() for number, line in lines}
-    odd = set() if passages else {n for n, text in texts.items() if count_sentences(text) > 1}
-    if any(map(ends_in_stop, texts.values())) and any(t[:1].isupper() for t in texts.values()):
-        full = _FULL * max(map(len, texts.values()))
-        for (a, line), (b, following) in pairwise(texts.items()):
-            if len(line) >= full and line[-1].isalnum() and following[:1].islower():
-                odd |= {a, b}
-    if 2 * sum(len(texts[number]) for number in odd) > sum(map(len, texts.values())):
+    # A line is listed for each of its sentences after the first.
+    crowded = [n for n, text in texts.items() for _ in range(1, count_sentences(text))]
+    wrapped = list(_wrapped(texts, set(crowded)))
+    odd = wrapped * 2 if passages else wrapped * 2 + crowded
+    if len(odd) >= max(fewest, sum(map(bool, texts.values()))):
         doubt(
-            f"{locate(path, min(odd))}: this line is not one sentence, as most here are not.",
+            f"{locate(path, min(odd))}: this line is not one sentence.",
             f"For running text, use {option('input', 'prose')}. "
-            f"If each line is to be a sentence, use {option('input', 'lines')}.",
+            f"If each line is to be read as one, use {option('input', 'lines')}.",
             as_is,
         )
+
+
+def _wrapped(texts: Mapping[int, str], crowded: Container[int]) -> Iterator[int]:
+    """The lines through which a sentence runs on, from a capital to a stop."""
+    full = _FULL * max(map(len, texts.values()), default=0)
+    runs: list[list[int]] = []
+    for number, text in texts.items():
+        last = texts[runs[-1][-1]] if runs else ""
+        if len(last) >= full and _BROKEN_OFF.search(last) and text[:1].islower():
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    for first, *others in runs:
+        starts = first in crowded or texts[first].lstrip("\"'“‘(")[:1].isupper()
+        if starts and any(n in crowded or ends_in_stop(texts[n]) for n in others):
+            yield from [first, *others]
 
 
 def check_endings(sentences: Sequence[tuple[Sequence[str], str]], remedy: str, as_is: bool) -> None:
@@ -95,7 +119,8 @@ def check_letters(sentences: Sequence[Sentence], known: Vocabulary | None, as_is
     words = [word for one in read for word in one.words]
     trained = {} if known is None else _spellings(known)
     familiar = count_scripts(trained)
-    if script := strange_script(count_scripts(Counter(words)), familiar):
+    nameless = count_scripts(Counter(word for word in words if not word[:1].isupper()))
+    if script := strange_script(nameless or count_scripts(Counter(words)), familiar):
         doubt(
             f"{read[0].place}: the text is in {script} script, "
             f"and the model was trained on {familiar.most_common(1)[0][0]}.",
@@ -125,4 +150,4 @@ def _is_capitals(words: Sequence[str]) -> bool:
     """Small letters may be left in markers, such as an aligner's `sp`."""
     lettered = [word for word in words if len(word) > 1 and any(map(str.isalpha, word))]
     capitals = sum(map(str.isupper, lettered))
-    return capitals >= max(_FEWEST_CAPITALS, 0.75 * len(lettered))
+    return capitals >= max(_FEWEST_CAPITALS, 0.9 * len(lettered))

@@ -90,7 +90,9 @@ def from_passage(line: str, place: str, tokeniser: Tokeniser, max_tokens: int) -
 
 
 def count_sentences(line: str) -> int:
-    return sum(1 for _ in split_sentences(_words([(0, line)])))
+    """A lone word, such as `Oh!` or `1a.`, is not counted as one."""
+    sentences = split_sentences(_words([(0, line)]))
+    return sum(len(one) > 1 or bool(_HAS_UNSPACED.search(one[0].text)) for one in sentences)
 
 
 def split_sentences(words: Iterable[Word]) -> Iterator[list[Word]]:

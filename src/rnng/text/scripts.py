@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 # A character of Chinese or Japanese, which are written with no spaces.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\u3000-\u303f\u3099\u309a\uff00-\uff9f]"
+RARE_LETTER = "\N{GOTHIC LETTER AHSA}"  # a tokeniser that can spell it can spell anything
 
 _SHARE_OF_SCRIPT = 0.05  # of a model's letters, for it to know the script
 _SCRIPT_NAMES = {"Cjk": "Han", "Ideographic": "Han", "Hiragana": "kana", "Katakana": "kana"}

@@ -57,7 +57,10 @@ def cached(files: Sequence[PathLike], settings: str, prepare: Callable[[], Prepa
             draft.rename(folder)
         return _open(folder)
     except OSError as error:
-        logger.warning(f"{root}: {error.strerror}, so the corpus stays in memory. Set RNNG_CACHE.")
+        logger.warning(
+            f"{folder} cannot be written ({error.strerror or error}), so the corpus stays in "
+            "memory. Set RNNG_CACHE to a folder with room."
+        )
         return prepared
 
 

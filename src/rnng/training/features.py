@@ -68,7 +68,7 @@ class Features:
                 np.save(file, states.half().numpy())
         except OSError as error:
             raise RnngError(
-                f"{path.parent}: {error.strerror}, so the language model's states cannot be kept. "
-                "Set RNNG_CACHE to a folder with room."
+                f"{path}: {error.strerror or error}, so the language model's states cannot be "
+                "kept. Set RNNG_CACHE to a folder with room."
             ) from None
         return np.asarray(np.load(path, mmap_mode="r"))

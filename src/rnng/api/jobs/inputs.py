@@ -29,6 +29,7 @@ from rnng.trees.treebank import Treebank, Trees
 @dataclass(kw_only=True)
 class Source(ABC):
     input: str = "lines"
+    assumed: bool = False  # whether nobody named the input
     layout: Mapping[str, Any] = field(default_factory=dict)  # of a table, as `align` takes it
     encoding: str = "utf-8"
     drop_traces: bool | None = None  # None: as in the model's training
@@ -73,6 +74,10 @@ class Values(Source):
 
     given: Any
 
+    @staticmethod
+    def of(given: Any, input: str | None, layout: Mapping[str, Any] | None = None) -> "Values":
+        return Values(given, input=input or "lines", assumed=not input, layout=layout or {})
+
     @property
     def is_table(self) -> bool:
         return bool(self.layout)
@@ -83,7 +88,8 @@ class Values(Source):
         return from_frame(self.given), reader.splitter(self.input).tokeniser
 
     def texts(self, reader: Reader) -> Iterator[Text]:
-        return reader.splitter(self.input).values(self.given)
+        splitter = reader.splitter(self.input)
+        return splitter.values(splitter.checked_values(self.given) if self.assumed else self.given)
 
     def count(self, reader: Reader) -> int | None:
         is_list = isinstance(self.given, Sized) and not isinstance(self.given, str)
@@ -97,7 +103,6 @@ class File(Source):
     file: str | None
     text: Sequence[str] = ()
     dialect: Mapping[str, Any] = field(default_factory=dict)  # of a table, as `read_rows` takes it
-    assumed: bool = False  # whether nobody named the input
 
     @property
     def path(self) -> str | None:
@@ -124,9 +129,9 @@ class File(Source):
             lines = read_lines(path, self.encoding, later_boms=True)
             return splitter.lines(splitter.checked(lines, path) if self.assumed else lines, path)
         gap = "\n" if self.input in LINE_INPUTS else "\n\n"
-        texts = splitter.lines(
-            enumerate(gap.join(self.text).split("\n"), 1), command_option("text")
-        )
+        name, given = command_option("text"), gap.join(self.text).split("\n")
+        checked = splitter.checked_values(given, name) if self.assumed else given
+        texts = splitter.lines(enumerate(checked, 1), name)
         return _apart(texts, self.text) if self.input == "prose" else texts
 
     def count(self, reader: Reader) -> int | None:

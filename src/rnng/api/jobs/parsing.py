@@ -72,13 +72,15 @@ def parse(
 
 
 def parse_one(
-    model: ModelSource, text: object, input: str, options: Mapping[str, Any], count: int
+    model: ModelSource, text: object, input: str | None, options: Mapping[str, Any], count: int
 ) -> list[Parse]:
     """Here a sentence with no tree is an error."""
     if count < 1:
         raise RnngError("The count must be 1 or more.")
     reader = Reader.of(model.open(), "parse", options, count).trees_only()
-    result = reader.read_one(reader.splitter(input).sentence(text))
+    splitter = reader.splitter(input or "lines")
+    (checked,) = [text] if input else splitter.checked_values([text])
+    result = reader.read_one(splitter.sentence(checked))
     if not result.parses:
         raise RnngError(result.failure or "The text is blank. Give a sentence.")
     return result.parses

@@ -57,7 +57,7 @@ def check_texts(table: Table, cells: Sequence[str], order: Order, texts: Texts, 
         _check_gaps(table, plan.position, order.gaps, plan)
         _check_start(table, plan.position, table.texts(plan.position), cells, plan)
         return
-    named = [one for one in columns if _holds_positions(*one, cells, order.rows)]
+    named = [one for one in columns if _holds_positions(*one, cells, texts.stretches)]
     for name, column in named or columns:
         if (row := _out_of_order(name, column, texts.stretches, named=bool(named))) is not None:
             remedy = (
@@ -120,6 +120,7 @@ def _holds_other_contexts(
 ) -> bool:
     """Whether, as in a cloze table, a cell and its row's word make another, but not in the next."""
     rows = [row for text in texts for row in text][:_ROWS_JUDGED]
+    column = ["" if cell == "NA" else cell for cell in column]  # as R writes an empty one
     contexts = {column[row].strip() for row in rows}
     if 3 * sum(f"{column[row].strip()} {cells[row]}" in contexts for row in rows) < len(rows):
         return False
@@ -131,11 +132,15 @@ def _holds_other_contexts(
 
 
 def _holds_positions(
-    name: str, column: Sequence[str], cells: Sequence[str], rows: Sequence[int]
+    name: str, column: Sequence[str], cells: Sequence[str], texts: Sequence[Text]
 ) -> bool:
-    """By its name, unless it holds tags, or each word's number in a vocabulary."""
+    """By its name, unless it holds tags, a number for each item, or ids in a vocabulary."""
     if not _POSITIONS.fullmatch(regex.sub(r"[\W_]", "", fold(name))):
         return False
+    stays = [column[a] == column[b] for text in texts for a, b in pairwise(text)]
+    if 2 * sum(stays) > len(stays):
+        return False
+    rows = [row for text in texts for row in text]
     words, pairs = {cells[row] for row in rows}, {(cells[row], column[row]) for row in rows}
     is_vocabulary = len(rows) >= _FEWEST_IDS and len(pairs) == len(words) < len(rows)
     return not is_vocabulary and all(to_number(number) is not None for _, number in pairs)

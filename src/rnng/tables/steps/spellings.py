@@ -19,7 +19,7 @@ _PRINTED_LIST = regex.compile(r"""^(?:\[|c\()['"][^ ]{1,80}['"], ?['"]""")
 # Ordinary text has these too, now and then.
 _LIKELY_MARKER = regex.compile(r"(?<!\S)_{2,}(?!\S)|^(?:#|NA|SP|(?i:n/a)|\[[^\s\d]{2,}\]|\{\S+\})$")
 _JOINER = regex.compile(r"(?<=[\p{L}\d,;:])_(?=\p{L})")
-_REGION_MARK = regex.compile(r"[|^␣]|(?<!\S)/|/(?!\S)")
+_REGION_MARK = regex.compile(r"[|␣]|(?<!\d)\^|\^(?!\d)|(?<!\S)/|/(?!\S)")
 _SLASH = regex.compile("/")
 _OFTEN = 0.01  # times a word
 _MARKERS_SHOWN = 6
