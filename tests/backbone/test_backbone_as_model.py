@@ -207,7 +207,7 @@ def test_a_character_that_the_tokeniser_lacks_is_unknown(saved_backbone):
 @pytest.mark.parametrize("line", ["cat", "猫 cat"])
 def test_sentencepiece_adds_no_space_between_sentences_that_have_none(saved_backbone, line):
     splitter = open_backbone(saved_backbone("llama")).splitter
-    sentence = from_line(line, "", "spaces", 9)
+    sentence = from_line(line, "", "english", 9)
     joined = splitter.split(sentence._replace(gaps=["", *sentence.gaps[1:]]), opens_text=False)
     assert [*splitter.encode("."), *joined.pieces] == splitter.encode(f".{line}")
     assert joined.unknown == splitter.split(sentence).unknown

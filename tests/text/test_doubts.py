@@ -40,7 +40,7 @@ def test_a_passage_is_one_sentence_only_if_that_is_asked_for(run, trained):
         with pytest.raises(RnngError, match=r'not one sentence.*`input="prose"`'):
             call(text)
     assert "Ants" in model.parse(text, input="lines").words()
-    assert "Lee" in model.parse("We met Assoc. Prof. Lee.").words()
+    assert "Lee" in model.parse("We met the Exec. Director Lee there.").words()
     command = "surprisal", "--text", text, "--model", trained("ngram")
     assert "--input prose" in run(*command, status=1).stderr
     assert "Wasps" in run(*command, "--input", "lines").stdout

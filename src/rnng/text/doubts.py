@@ -148,6 +148,6 @@ def _spellings(known: Vocabulary) -> dict[str, int]:
 
 def _is_capitals(words: Sequence[str]) -> bool:
     """Small letters may be left in markers, such as an aligner's `sp`."""
-    lettered = [word for word in words if len(word) > 1 and any(map(str.isalpha, word))]
-    capitals = sum(map(str.isupper, lettered))
-    return capitals >= max(_FEWEST_CAPITALS, 0.9 * len(lettered))
+    capitals = sum(len(word) > 1 and word.isupper() for word in words)
+    others = sum(any(map(str.islower, word)) for word in words)
+    return capitals >= max(_FEWEST_CAPITALS, 0.9 * (capitals + others))
