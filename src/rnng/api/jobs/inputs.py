@@ -129,8 +129,8 @@ class File(Source):
             lines = read_lines(path, self.encoding, later_boms=True)
             return splitter.lines(splitter.checked(lines, path) if self.assumed else lines, path)
         gap = "\n" if self.input in LINE_INPUTS else "\n\n"
-        name, given = command_option("text"), gap.join(self.text).split("\n")
-        checked = splitter.checked_values(given, name) if self.assumed else given
+        name, typed = command_option("text"), gap.join(self.text).split("\n")
+        checked = splitter.checked_values(typed, name) if self.assumed else typed
         texts = splitter.lines(enumerate(checked, 1), name)
         return _apart(texts, self.text) if self.input == "prose" else texts
 
