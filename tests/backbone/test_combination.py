@@ -41,6 +41,7 @@ def test_each_measure_is_that_of_the_part_that_gives_it(combined, trained, saved
         source = words if name in words else grammar
         assert both[name].tolist() == pytest.approx(source[name].tolist(), nan_ok=True), name
     assert (both.structural + both.lexical).tolist() == pytest.approx(grammar.surprisal, abs=1e-4)
+    assert both.grammar_surprisal.tolist() == pytest.approx(grammar.surprisal, abs=1e-4)
 
 
 def test_the_backbones_own_measures_need_no_search(combined, monkeypatch):

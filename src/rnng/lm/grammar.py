@@ -74,7 +74,7 @@ class Grammar(Trained):
         tagged = self.bundle.tag(words) if request.parses else [[] for _ in words]
         for one, leaves, (found, at_words) in zip(batch, tagged, searched, strict=True):
             parses = [
-                Parse(build_tree(self._network, last, leaves), log_prob)
+                Parse(build_tree(network, last, leaves), log_prob)
                 for last, log_prob in found.derivations[: request.parses]
             ]
             if not found.derivations:
@@ -84,6 +84,7 @@ class Grammar(Trained):
                 yield SentenceResult(one.sentence, parses)
             else:
                 evidence = self._evidence(one, found, at_words)
+                evidence.best_parse = BestParse(network, evidence.words, found.derivations[0][0])
                 measures = request.measuring.finish(evidence, at_words)
                 scores = evidence.surprisals, self._log_prob(one, found), evidence.unknown
                 yield SentenceResult(one.sentence, parses, *scores, measures)
@@ -105,7 +106,6 @@ class Grammar(Trained):
         words, surprisals = one.sentence.words, as_surprisals(np.diff(found.log_prefixes))
         evidence = Evidence(words, surprisals, self.bundle.unknown(words))
         evidence.beam_surprisals = surprisals
-        evidence.best_parse = BestParse(self._network, words, found.derivations[0][0])
         return evidence
 
     def _by_importance(self, sentences: list[Sentence], request: Request) -> Results:
