@@ -76,15 +76,15 @@ def test_what_is_left_out_is_counted(labeller, file, caplog):
     file.write_text(f"a cat sleeps.\n\nthe dog sees a barn.\n\n{'big ' * 30}cat.\n\na cat sleeps.")
     with caplog.at_level(logging.INFO, "rnng"):
         labelled = labeller.label(survey([file], "utf-8", TREEBANK, None))
-    (tree,) = rnng.read_trees(labelled.files)
-    assert (" ".join(tree.words()), labelled.words) == ("the dog sees a barn .", 6)
+    (tree,) = rnng.read_trees(list(labelled))
+    assert (" ".join(tree.words()), sum(labelled.values())) == ("the dog sees a barn .", 6)
     assert "2 in the dev trees, 1 too long, 0 not parsed" in caplog.text
 
 
 def test_only_what_is_missing_is_labelled_again(labeller, file):
     text = survey([file], "utf-8", TREEBANK, None)
     first = labeller.label(text)
-    lost, kept, *_ = first.files
+    lost, kept, *_ = first
     content, stamp = lost.read_bytes(), kept.stat().st_ino
     lost.unlink()
     assert labeller.label(text) == first

@@ -58,6 +58,13 @@ def test_the_card_says_what_was_labelled_and_by_what(taught, toy):
     assert f"| model labelled words | {labelled:,} |" in (taught / "README.md").read_text()
 
 
+def test_the_methods_tell_gold_from_model_labelled_words(taught, tmp_path):
+    (model := rnng.load(taught)).surprisal(SENTENCE, methods=tmp_path / "methods.md")
+    words, labelled = (model.info()[name] for name in ("training_words", "model_labelled_words"))
+    said = f"on {words - labelled:,} tokens and {labelled:,} tokens of text with model-labelled"
+    assert said in " ".join((tmp_path / "methods.md").read_text().split())
+
+
 @pytest.mark.parametrize("search", ["greedy", "importance", "particles"])
 def test_every_search_works_with_no_proposal(taught, search):
     assert str(rnng.load(taught).parse(SENTENCE, search=search)) == TREE
@@ -105,6 +112,15 @@ def test_generator_and_parser_both_go_on_from_a_taught_model(taught, toy, raw, t
         assert new.lexicon.words == old.lexicon.words and new.config.about.parent
 
 
+def test_the_parser_may_learn_from_less_than_the_generator(teach, trained, tmp_path, monkeypatch):
+    monkeypatch.setattr("rnng.teaching.raw_text._PASSAGE", 1000)
+    settings = {"teacher": trained("discriminative"), "epochs": 1, "softmax": "full"}
+    teach(tmp_path / "out", parser_words=300, **settings)
+    config = folder.load_config(tmp_path / "out")
+    gold = config.about.words - config.about.labelled_words
+    assert 300 <= config.parser.about.words - gold < 600 < config.about.labelled_words
+
+
 def test_fine_tuning_on_trees_alone_leaves_the_parser_behind(taught, toy, tmp_path):
     tuned = rnng.train(toy / "dev.mrg", init=taught, epochs=1, out=tmp_path / "tuned")
     assert "parser_parameters" not in tuned.info() and tuned.parse(SENTENCE)
@@ -134,7 +150,7 @@ def test_two_processes_share_the_work(toy, raw, trained, tmp_path):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"raw": (), "teacher": "x"}, "are for raw text"),
+        ({"raw": (), "teacher": "x"}, "is for raw text"),
         ({"raw": "absent.txt"}, "absent.txt"),
         ({"teacher": "absent"}, "no model here"),
         ({"teacher": "x", "encoder": "y"}, "a teacher that is trained now"),

@@ -25,6 +25,7 @@ def train(
     raw: PathLike | Iterable[PathLike] = (),
     raw_words: int | None = None,
     teacher: PathLike | None = None,
+    parser_words: int | None = None,
     config: PathLike | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -39,6 +40,7 @@ def train(
     raw: files or folders of running text, which a teacher parses for the model to learn from too.
     raw_words: take only about so many words of it, in passages from all over it.
     teacher: that parser. Without it one is trained first, on `encoder` if that is given.
+    parser_words: the model's own parser learns from only about so many of the labelled words.
     config: a TOML file of settings, over which those given here take precedence.
     resume: go on from the last checkpoint in `out`.
     overwrite: replace the model in `out`.
@@ -51,6 +53,7 @@ def train(
         raw=as_list(raw),
         raw_words=raw_words,
         teacher=teacher,
+        parser_words=parser_words,
         config=config,
         resume=resume,
         overwrite=overwrite,

@@ -19,6 +19,12 @@ from rnng.cli import options
     "--raw-words", type=click.IntRange(1), metavar="N", help="Take only about N words of it."
 )
 @options.path("--teacher", metavar="DIR", help="That parser.  [default: one is trained first]")
+@click.option(
+    "--parser-words",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The model's own parser learns from only about N of the labelled words.",
+)
 @click.option("--size", type=options.one_of(choices.Size), help="[default: base]")
 @click.option("--arch", type=options.one_of(choices.Architecture), help="[default: stack-only]")
 @click.option(

@@ -116,13 +116,15 @@ def _architecture(about: dict[str, Any]) -> str:
 
 
 def _training(about: dict[str, Any]) -> str:
+    labelled = about.get("model_labelled_words", 0)
+    gold = f"{about['training_words'] - labelled:,} tokens"
+    raw = f" and {labelled:,} tokens of text with model-labelled trees" if labelled else ""
     if parent := about.get("fine_tuned_from"):
-        return f" fine-tuned from {parent} on {about['training_words']:,} tokens"
+        return f" fine-tuned from {parent} on {gold}{raw}"
     if not about["training_words"]:
         return ""
     is_masc = about["name"] in NAMED and about["credit"].startswith("MASC")
-    corpus = " of the MASC treebank (@ide2008)" if is_masc else ""
-    return f" trained on {about['training_words']:,} tokens{corpus}"
+    return f" trained on {gold}{' of the MASC treebank (@ide2008)' if is_masc else ''}{raw}"
 
 
 def _search(run: SurprisalRun) -> Iterator[str]:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from rnng.errors import RnngError
 from rnng.io.claims import trying_turn
@@ -22,9 +21,8 @@ logger = logging.getLogger(__name__)
 _LEFT_OUT = "in the dev trees", "too long", "not parsed"
 
 
-class Labelled(NamedTuple):
-    files: list[Path]
-    words: int
+Labelled = dict[Path, int]
+"""Files of trees, in no order of the text's, and the words in each."""
 
 
 @dataclass(frozen=True)
@@ -83,11 +81,14 @@ class Labeller:
 
 def _sum_up(files: list[Path]) -> Labelled:
     counts: Counter[str] = Counter()
+    labelled = {}
     for file in files:
         if not file.exists():
             raise RnngError("The raw text changed while it was being labelled. Run this again.")
         with file.open(encoding="utf-8") as lines:
-            counts.update(json.loads(lines.readline().removeprefix("#")))
+            own = Counter(json.loads(lines.readline().removeprefix("#")))
+        counts += own
+        labelled[file] = own["words"]
     left_out = ", ".join(f"{counts[why]:,} {why}" for why in _LEFT_OUT)
     if not counts["sentences"]:
         raise RnngError(f"No sentence of the raw text is left: {left_out}. Give running text.")
@@ -95,4 +96,4 @@ def _sum_up(files: list[Path]) -> Labelled:
         f"Labelled {counts['words']:,} words in {counts['sentences']:,} sentences. "
         f"Sentences left out: {left_out}."
     )
-    return Labelled(files, counts["words"])
+    return labelled

@@ -8,8 +8,10 @@ a run goes on from wherever an earlier one stopped, and repeats nothing.
 """
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,11 +44,12 @@ _CPU = torch.device("cpu")
 
 
 class Raw(NamedTuple):
-    """What `--raw`, `--raw-words` and `--teacher` ask for."""
+    """What `--raw`, `--raw-words`, `--teacher` and `--parser-words` ask for."""
 
     sources: Sequence[PathLike]
     words: int | None
     teacher: PathLike | None
+    parser_words: int | None = None
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class Teaching:
         place = cache_folder("teaching") / f"trees-{short_digest(key)}"
         return Labeller(reader, self.dev, place).label(self.text)
 
-    def train_parser(self, labelled: Labelled) -> Path | None:
+    def train_parser(self, labelled: Labelled, most_words: int | None) -> Path | None:
         """With `init`, it goes on from that model's own parser, if it has one."""
         settings, init = self.roles.parser, self.roles.pupil.get("init")
         if settings is None:
@@ -95,7 +98,9 @@ class Teaching:
                 if is_ours:
                     folder.save(earlier, start)
             settings = {**self.roles.shared, "init": str(start)}
-        return self.train("parser", settings, labelled.files)
+        before = accumulate(labelled.values(), initial=0)
+        wanted = [words < (most_words or math.inf) for words in before]
+        return self.train("parser", settings, list(compress(labelled, wanted)))
 
     def add_forecast(self, pupil: Path) -> Path:
         if not can_forecast(folder.load(pupil)):
@@ -113,8 +118,8 @@ def teach(request: Request, raw: Raw, device: torch.device, tensorboard: Path | 
         plan = replace(plan, device=device, tensorboard=tensorboard)
         teacher = raw.teacher or plan.train("teacher", plan.roles.teacher)
         labelled = plan.label(teacher)
-        pupil = plan.train("pupil", plan.roles.pupil, labelled.files)
-        parser = plan.train_parser(labelled)
+        pupil = plan.train("pupil", plan.roles.pupil, list(labelled))
+        parser = plan.train_parser(labelled, raw.parser_words)
         if team.is_rank_zero:
             _assemble(plan, plan.add_forecast(pupil), parser, teacher, labelled)
         team.share(None)  # no process returns before the model is saved
@@ -149,7 +154,7 @@ def _assemble(
     bundle.annotate(
         name=plan.request.out.resolve().name,
         raw_data=file_names(plan.text.files),
-        labelled_words=labelled.words,
+        labelled_words=sum(labelled.values()),
         labelled_by=_title(teacher),
     )
     bundle.annotate(**{name: given[name] for name in Card.model_fields if name in given})

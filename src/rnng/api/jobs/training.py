@@ -23,6 +23,7 @@ def train_into(
     raw: Sequence[PathLike],
     raw_words: int | None,
     teacher: PathLike | None,
+    parser_words: int | None,
     config: PathLike | None,
     resume: bool,
     overwrite: bool,
@@ -36,11 +37,10 @@ def train_into(
     given = ({} if config is None else read_settings(config)) | given
     if tensorboard is not None:
         need_extra("tensorboard", option("tensorboard"), "tensorboard")
-    if not raw and (teacher is not None or raw_words is not None):
-        raise RnngError(
-            f"{option('teacher')} and {option('raw_words')} are for raw text. "
-            f"Give that as {option('raw', metavar='FILE')}."
-        )
+    of_raw = {"raw_words": raw_words, "teacher": teacher, "parser_words": parser_words}
+    for name, value in of_raw.items():
+        if value is not None and not raw:
+            raise RnngError(f"{option(name)} is for raw text. Give that as {option('raw')}.")
     target = Path(out).expanduser()
     held_out = None if dev is None else as_list(dev)
     train = training_sources(treebank, held_out, target)
@@ -53,6 +53,6 @@ def train_into(
     ):
         logs = None if tensorboard is None else Path(tensorboard).expanduser()
         if raw:
-            teach(request, Raw(raw, raw_words, teacher), choose_device(device), logs)
+            teach(request, Raw(raw, raw_words, teacher, parser_words), choose_device(device), logs)
         else:
             run(request, choose_device(device), logs)
