@@ -20,8 +20,8 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def folder(toy, encoder, tmp_path_factory):
     out = tmp_path_factory.mktemp("span") / "model"
-    settings = {"width": 32, "epochs": 8, "batch_size": 8, "learning_rate": 0.01, "dropout": 0}
-    settings |= {"encoder_rate": 0.01, "tokeniser": "english"}
+    settings = {"width": 32, "epochs": 8, "batch_size": 4, "learning_rate": 0.02, "dropout": 0}
+    settings |= {"encoder_rate": 0.003, "tokeniser": "english"}
     rnng.train(toy / "train.mrg", out=out, arch="span", encoder=encoder, **settings)
     return out
 

@@ -108,6 +108,12 @@ def test_a_saved_guide_gives_the_score_that_it_gave():
     assert score.item() == pytest.approx(-50.7938, abs=1e-3)
 
 
+def test_a_saved_models_own_parser_gives_the_score_that_it_gave():
+    """Its tables of words are in 8 bits."""
+    parser = load(HERE / "v7/taught").own_parser.network
+    assert parser.log_prob([rnng.Tree.from_string(TREE)]).item() == pytest.approx(-0.0273, abs=1e-3)
+
+
 def test_a_saved_forecast_gives_the_guesses_that_it_gave():
     network = load(HERE / "v6/forecast").network
     guesses = network.forecasts(network.start([[]])[0], np.array([0]))
