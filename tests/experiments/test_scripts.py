@@ -70,8 +70,11 @@ def stories():
     rng, rows = random.Random(0), []
     for item in 1, 2, 3:
         text = " ".join(
-            f"{rng.choice(['The', 'A'])} {rng.choice(['cat', 'horse'])} sees a {noun}."
-            for noun in rng.choices(["dog", "barn", "big cat"], k=4)
+            f"{rng.choice(['The', 'A'])} {rest}."
+            for rest in rng.sample(
+                ["cat sees a dog", "horse likes a big barn", "hungry dog sleeps", "big cat meows"],
+                4,
+            )
         )
         rows += [(word, zone, item) for zone, word in enumerate(text.split(), 1)]
     words = pd.DataFrame(rows, columns=["word", "zone", "item"])

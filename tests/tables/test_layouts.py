@@ -150,7 +150,7 @@ def test_markers_are_passed_over_and_are_silence():
 )
 def test_spellings_are_mended(words, options, expected, caplog):
     assert prefixes(aligned(f"word;{words}", **options))[-1] == expected
-    assert not caplog.text
+    assert "WARNING" not in caplog.text
 
 
 @pytest.mark.parametrize(

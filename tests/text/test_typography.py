@@ -113,6 +113,6 @@ def test_offsets_allow_for_the_boms_of_joined_files(run, trained, tmp_path, inpu
     )
     rows = [line.split("\t") for line in told.stdout.splitlines()[1:]]
     assert [row[2] for row in rows] == ["a", "cat", ".", "a", "dog", "."]
-    for number, _, token, _, start, end in rows:
+    for number, _, token, _, start, end, _ in rows:
         within = text if input == "prose" else text.split("\n")[int(number) - 1]
         assert within[int(start) : int(end)] == token
