@@ -19,6 +19,7 @@ from workload import HERE, Setup
 PARTS = "rivals", "startup", "search", "training"
 PROGRAMS = [
     "--model english-gpt2 --measures structural,entropy,bottom_up",
+    "--model english",
     "--model english-masc",
     "--model openai-community/gpt2",
 ]

@@ -9,7 +9,7 @@ english, which also reads the files of raw text in TEXT:
 
     rnng train $trees --config recipes/english-teacher.toml --out teacher
     rnng train $trees --config recipes/english.toml --teacher teacher --raw TEXT \\
-        --raw-words 7500000 --out english
+        --raw-words 7000000 --parser-words 3000000 --out english
     python recipes/package_english.py english data/dev.mrg
 
 english-masc:

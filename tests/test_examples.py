@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 from models.test_importing import write_checkpoint
-from tiny_backbone import GPT2, on_backbone, real_gpt2
+from tiny_backbone import GPT2, on_backbone
 from tiny_encoder import save_encoder
-from toy import TREE, toy_trees
+from toy import TREE, toy_text, toy_trees
 
 import rnng
 from rnng.storage import folder
@@ -40,9 +40,9 @@ FILES = {
     **dict.fromkeys(
         ["dev.mrg", "repaired/dev.mrg", "test.mrg", "corpus/a.mrg"], toy_trees(3, seed=1)
     ),
-    "recipes/english-masc.toml": (ROOT / "recipes" / "english-masc.toml").read_text("utf-8"),
     **dict.fromkeys(["gold.mrg", "parsed.mrg"], TREE),
-    **dict.fromkeys([f"{n}.txt" for n in ("sentences", "story", "items", "text", "raw")], TEXT),
+    **dict.fromkeys([f"{n}.txt" for n in ("sentences", "story", "items", "text")], TEXT),
+    "raw.txt": toy_text(30, seed=2),
     **dict.fromkeys(["train.txt", "dev.txt"], TEXT * 4),
     "words.csv": TABLE,
     "all_stories.tok": TABLE.replace(",", "\t"),
@@ -90,8 +90,8 @@ def test_the_examples_run(page, workplace, run, trained, saved_backbone):
         folder.save(
             on_backbone(folder.load(Path("generator")), saved_backbone()), Path("english-gpt2")
         )
-    if "--init english-masc" in "".join(blocks(page, "sh")):  # likewise, before a name
-        shutil.copytree("generator", "english-masc")
+    if "--init english " in "".join(blocks(page, "sh")):  # likewise, before a name
+        shutil.copytree("generator", "english")
     for command in commands(page):
         if command[0] in ("train", "import"):
             shutil.rmtree(command[command.index("--out") + 1], ignore_errors=True)
@@ -100,6 +100,8 @@ def test_the_examples_run(page, workplace, run, trained, saved_backbone):
         if command[0] == "forecast":
             shutil.copytree(trained(softmax="classes"), command[1], dirs_exist_ok=True)
             command += ["--states", 100]
+        if command[0] == "sample" and "--output" in command:
+            command += ["--count", 20, "--max-length", 15]
         brief = ["--epochs", 1] if "--init" in command else ["--size", "tiny", "--epochs", 2]
         result = run(*command, *brief * (command[0] == "train"))
         written = [
@@ -116,8 +118,6 @@ def test_the_examples_run(page, workplace, run, trained, saved_backbone):
 @pytest.mark.parametrize("number", [0, 1])
 def test_the_readme_shows_what_its_first_commands_print(run, number):
     command = commands("README.md")[number]
-    if "english-gpt2" in command:
-        real_gpt2()  # or skip
     shown = re.findall(r"```\n\n```\n(.*?)```", PAGES["README.md"], re.DOTALL)[number].split()
     printed = run(*command).stdout.split()
 

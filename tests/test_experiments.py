@@ -23,7 +23,7 @@ def figures(name):
 @pytest.mark.parametrize("name", NAMED)
 def test_the_card_and_the_list_of_models_repeat_the_committed_figures(name):
     found, card = figures(name), (NAMED[name].folder / "README.md").read_text("utf-8")
-    for part in {"masc", "repaired", "stories"} & set(found):
+    for part in "masc", "stories":
         assert "| {f1:.1f} | {perplexity:,.1f} |".format(**found[part]) in card
     suites = {part: found[part]["score"] for part in ("syntaxgym", "blimp")}
     assert all(f"{score:.1f}% on" in card for score in suites.values())
@@ -32,12 +32,12 @@ def test_the_card_and_the_list_of_models_repeat_the_committed_figures(name):
 
 
 def test_the_readme_repeats_the_committed_figures():
-    readme = (ROOT / "README.md").read_text("utf-8").replace("| |", "|  |")
-    models = list(map(figures, ["english-gpt2", "gpt2", "english-masc"]))
-    lines = ("masc", "f1"), ("stories", "f1"), ("masc", "perplexity")
+    readme = (ROOT / "README.md").read_text("utf-8")
+    models = list(map(figures, ["english", "english-gpt2"]))
+    lines = ("masc", "f1"), ("stories", "f1"), ("stories", "perplexity")
     for part, score in *lines, ("syntaxgym", "score"), ("blimp", "score"):
         values = (model[part][score] for model in models)
-        assert " | ".join(f"{value:,.1f}" if value else "" for value in values) in readme
+        assert " | ".join(f"{value:,.1f}" for value in values) in readme
 
 
 @pytest.mark.parametrize("name", NAMED)

@@ -1,4 +1,4 @@
-"""The English model inside the package."""
+"""The models inside the package."""
 
 import json
 import random
@@ -6,27 +6,53 @@ import random
 import pytest
 
 import rnng
-from rnng.storage.hub import PACKAGED
+from rnng.named import NAMED
 
 
-@pytest.fixture(scope="module")
-def model():
-    return rnng.load()
+@pytest.fixture(scope="module", params=["english", "english-masc"])
+def model(request):
+    return rnng.load(request.param)
 
 
-def test_it_is_small_and_credits_its_corpus():
-    assert sum(path.stat().st_size for path in PACKAGED.iterdir()) < 16_000_000
-    assert "Nancy Ide" in (PACKAGED / "README.md").read_text(encoding="utf-8")
+def test_they_are_small_and_credit_their_corpus():
+    sizes = {n: sum(f.stat().st_size for f in one.folder.iterdir()) for n, one in NAMED.items()}
+    assert sizes["english"] < 18_000_000 and sizes["english-masc"] < 16_000_000
+    assert sum(sizes.values()) < 60_000_000
+    assert all(
+        "Nancy Ide" in (one.folder / "README.md").read_text("utf-8") for one in NAMED.values()
+    )
+
+
+@pytest.mark.parametrize("search", ["beam", "greedy", "importance"])
+def test_the_default_model_parses_by_each_search_with_no_other_model(search):
+    assert str(rnng.load().parse("The cat saw a dog.", search=search)) == (
+        "(S (NP (DT The) (NN cat)) (VP (VBD saw) (NP (DT a) (NN dog))) (. .))"
+    )
+
+
+def test_english_masc_keeps_its_numbers():
+    rows = rnng.load("english-masc").surprisal("The horse raced past the barn fell.")
+    assert rows[-2]["surprisal"] == pytest.approx(12.19, abs=0.01)
+
+
+def test_grammar_surprisal_is_the_sum_of_its_parts(model):
+    for row in model.surprisal(
+        "The cat saw a dog.", measures="grammar_surprisal,structural,lexical"
+    ):
+        assert row["grammar_surprisal"] == row["surprisal"]
+        assert row["grammar_surprisal"] == pytest.approx(
+            row["structural"] + row["lexical"], abs=1e-4
+        )
 
 
 @pytest.mark.parametrize("command", ["parse", "surprisal", "predict"])
 def test_results_give_its_name_and_version(run, command):
     found = json.loads(run(command, "--text", "Hello", "--json").stdout)
-    assert (found["model"], found["model_version"]) == ("english-masc", "3")
+    assert (found["model"], found["model_version"]) == ("english", "1")
 
 
 def test_a_report_gives_its_name_and_version(run):
-    assert '"english-masc 3"' in run("report", "--text", "Hello", "--out", "-").stdout
+    assert '"english 1"' in run("report", "--text", "Hello", "--out", "-").stdout
 
 
 def test_no_word_is_unknown_and_a_rare_one_costs_more(model):

@@ -20,7 +20,7 @@ COVERED = ["full", "stack-only", "no-history", "no-buffer", "no-stack"]
 
 @pytest.fixture(scope="module")
 def english():
-    bundle = folder.load(hub.PACKAGED)
+    bundle = folder.load(hub.find_folder("english-masc"))
     return bundle.network, reference.from_bundle(bundle)
 
 

@@ -14,17 +14,23 @@ class Named(NamedTuple):
     scores: dict[str, float]  # in percent, from `docs/results.md`
 
 
-DEFAULT = "english-masc"
+DEFAULT = "english"
 NAMED = {
+    "english": Named(
+        _PACKAGED / "english",
+        "An RNNG by itself, with its discriminative parser. The default, which works at once.",
+        "none",
+        {"masc_f1": 86.3, "syntaxgym": 81.7, "blimp": 74.7},
+    ),
     "english-masc": Named(
         _PACKAGED / "english-masc",
-        "An RNNG by itself. The default, which works at once.",
+        "A top-down RNNG that has read only gold trees, and few of them.",
         "none",
-        {"masc_f1": 83.1, "syntaxgym": 50.4, "blimp": 64.5},
+        {"masc_f1": 82.8, "syntaxgym": 50.0, "blimp": 64.5},
     ),
     "english-gpt2": Named(
         _PACKAGED / "english-gpt2",
-        "An RNNG on GPT-2: the model to publish with. It needs the `pretrained` extra.",
+        "GPT-2's surprisals, beside an RNNG's measures of syntax. It needs the `pretrained` extra.",
         "openai-community/gpt2, 551 MB",
         {"masc_f1": 87.0, "syntaxgym": 79.0, "blimp": 83.9},
     ),

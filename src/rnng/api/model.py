@@ -44,7 +44,7 @@ def load(
     device: str | torch.device = "auto",
     backbone: PathLike | None = None,
 ) -> "Model":
-    """Open "english-masc" (the default), "english-gpt2", a model folder or a Hugging Face Hub id.
+    """Open a packaged model, such as "english" (the default), a model folder or a Hub id.
 
     The folder or the id may also be that of any causal language model of `transformers`.
 

@@ -33,7 +33,7 @@ class OverCandidates(Grammar):
             raise RnngError(
                 f"No tree changes the surprisal of {model.identity()['model']}. "
                 f"Use {option('candidates')} with a generative RNNG that stands alone, "
-                "such as english-masc."
+                "such as english."
             )
         super().__init__(bundle, bundle.generator)
         self.kind, self.abilities = f"A sum over {option('candidates')}", {"surprisal": ()}

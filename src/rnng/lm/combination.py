@@ -58,7 +58,7 @@ class Combination(Grammar):
         if task not in self.abilities:
             raise RnngError(
                 f"{self.kind} stands on a language model, and cannot {DOING[task]}. "
-                "Use an RNNG that stands alone, such as english-masc."
+                "Use an RNNG that stands alone, such as english."
             )
         return self.abilities[task]
 

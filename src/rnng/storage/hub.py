@@ -8,13 +8,11 @@ from rnng.io.files import PathLike
 from rnng.named import DEFAULT, NAMED
 from rnng.storage import folder
 
-PACKAGED = NAMED[DEFAULT].folder
-
 
 def find_folder(model: PathLike | None) -> Path:
     """That of a model which rnng trained. A folder here comes before a packaged model's name."""
     if model is None:
-        return PACKAGED
+        return NAMED[DEFAULT].folder
     if model in NAMED and not (Path(model) / folder.CONFIG).exists():
         return NAMED[str(model)].folder
     if not (hub_id := as_hub_id(model)):
