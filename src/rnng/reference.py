@@ -9,7 +9,7 @@ A tree has just one such sequence, so p(x, y) = Π_t p(a_t | a_<t). The rest of 
 the same numbers for many sentences at once, and searches over y. The tests hold it to this file.
 
     from rnng import Tree, reference
-    model = reference.load()  # the packaged English model, or name a folder
+    model = reference.load()  # english-masc, or name a folder
     print(model.log_prob(Tree.from_string("(S (NP (PRP It)) (VP (VBZ works)))")), model.sample())
 
 Unlike in the paper, a word's embedding is also its row of the word softmax, and a model may spell a
@@ -215,8 +215,8 @@ def draw(log_probs: Tensor) -> int:
 # That is the whole model. What follows fills it with the weights that `rnng train` has learnt.
 
 
-def load(model: PathLike | None = None) -> RNNG:
-    """Open a model folder or a Hugging Face Hub id, or else the packaged English model."""
+def load(model: PathLike = "english-masc") -> RNNG:
+    """Open a model folder or a Hugging Face Hub id, or else the packaged model that is top-down."""
     return from_bundle(folder.load(hub.find_folder(model)))
 
 
