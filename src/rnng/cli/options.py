@@ -179,7 +179,7 @@ model_folder = path(
     "-m",
     metavar="DIR",
     help="A folder or Hub id: of an RNNG, or of a causal language model such as "
-    "openai-community/gpt2.  [default: the packaged English model]",
+    "openai-community/gpt2.  [default: english]",
 )
 backbone = path(
     "--backbone", metavar="DIR", help="A copy of the language model that the RNNG stands on."
