@@ -50,11 +50,15 @@ def contrast(
         by, results = contrast_table(_table(scored, request, dialect), request)
         if taken := [name for name in by if name in _KEYS]:
             raise RnngError(f"The results have a column {taken[0]!r} of their own. Rename yours.")
+        closed = None
         try:
             yield Contrasts([*by, *_KEYS], _rows(results))
-        finally:  # also if the table went to a pipe that was closed, as by `head`
-            if plot:  # last, so that a plot that is too large costs no result
-                plot_contrasts(results, plot)
+        except BrokenPipeError as error:  # as by `head`, whose user still wants the plot
+            closed = error
+        if plot:  # last, so that a plot that is too large costs no result
+            plot_contrasts(results, plot)
+        if closed:
+            raise closed
 
 
 def _table(scored: Any, request: Request, dialect: Mapping[str, Any]) -> Table:
