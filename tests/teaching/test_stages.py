@@ -137,6 +137,7 @@ def test_generator_and_parser_both_go_on_from_a_taught_model(taught, toy, raw, t
     for old, new in (before, after), (before.own_parser, after.own_parser):
         assert new.lexicon.words == old.lexicon.words and new.config.about.parent
         assert new.settings.learning_rate == 0.002
+    assert "teaching" not in (out / folder.CONFIG).read_text("utf-8")  # a path in the cache
 
 
 def test_the_parser_may_learn_from_less_than_the_generator(teach, trained, tmp_path, monkeypatch):
@@ -219,7 +220,7 @@ def test_batches_grow_with_the_corpus_up_to_a_limit():
 @pytest.mark.parametrize(("labelled", "readings"), [(0, 1), (20, 1), (80, 2), (900, 4)])
 def test_gold_trees_are_read_again_where_labelled_ones_would_drown_them(labelled, readings):
     trees = PackedTrees.pack([TREE] * (2 + labelled))
-    counts = Counter(Corpus(trees, 2, [], (), None).epoch().tolist())
+    counts = Counter(Corpus(trees, 2, [], (), None).epoch.tolist())
     assert [counts[number] for number in range(len(trees))] == [readings] * 2 + [1] * labelled
 
 

@@ -91,11 +91,25 @@ def _smaller_batches(run: Run) -> Values:
     return {"batch_size": min(run.settings.batch_size, most)}
 
 
-def _larger_batches(run: Run) -> Values:
-    """The size that wastes no text grows as the root of the corpus (Zhang et al., 2025)."""
+def _for_large_corpus(run: Run) -> Values:
+    """So much text is seldom seen twice, and regularisers would only slow the learning.
+
+    The batch size that wastes no text grows as the root of the corpus (Zhang et al., 2025).
+    """
     assert run.corpus
     doublings = int(math.log(run.corpus.words / _LARGE_CORPUS, 4))
-    return {"batch_size": min(128 * 2**doublings, 512)}
+    return {
+        "epochs": 2,
+        "batch_size": min(128 * 2**doublings, 512),
+        "patience": None,
+        "optimiser": "muon",
+        "dropout": 0.0,
+        "word_dropout": 0.0,
+        "recurrent_dropout": 0.0,
+        "weight_decay": 0.05,
+        "averaging": 0.0,
+        "min_count": 10,
+    }
 
 
 def _more_epochs(run: Run) -> Values:
@@ -144,22 +158,7 @@ RECIPES = {
     "small treebank with dev": Recipe(
         lambda run: _is_new_lstm(run) and run.corpus and run.corpus.has_dev, _more_epochs
     ),
-    # So much text is seldom seen twice, and regularisers would only slow the learning.
-    "large corpus": Recipe(
-        _is_lstm_on_large_corpus,
-        {
-            "epochs": 2,
-            "patience": None,
-            "optimiser": "muon",
-            "dropout": 0.0,
-            "word_dropout": 0.0,
-            "recurrent_dropout": 0.0,
-            "weight_decay": 0.05,
-            "averaging": 0.0,
-            "min_count": 10,
-        },
-    ),
-    "large batches": Recipe(_is_lstm_on_large_corpus, _larger_batches),
+    "large corpus": Recipe(_is_lstm_on_large_corpus, _for_large_corpus),
     "forecast": Recipe(lambda run: run.settings.design.family == "generative", {"forecast": True}),
     "own clusters": Recipe(lambda run: run.settings.clusters, {"softmax": "classes"}),
     "fine-tuning": Recipe(

@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -45,6 +46,7 @@ class Corpus:
         parts = self.train.digest, *map(str, self.dev)
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
+    @cached_property
     def epoch(self) -> Ints:
         """The numbers of its trees. Gold trees are repeated, or much text would drown them."""
         wanted = _GOLD_SHARE * (len(self.train) - self.gold)

@@ -49,7 +49,7 @@ def fit(checkpoint: Checkpoint, corpus: Corpus, out: Path, team: Team, log: Log)
     loss: Loss = GuideLoss(bundle, corpus, team) if bundle.guide else network_loss
     learner = Learner(bundle, team, loss)
     learner.optimiser.restore(checkpoint.moments)
-    numbers = corpus.epoch()
+    numbers = corpus.epoch
     per_epoch = math.ceil(len(numbers) / settings.batch_size)
     average = Average(bundle, settings.averaging * per_epoch, checkpoint.average)
 
@@ -119,7 +119,7 @@ def finish_epoch(
     epoch = Epoch(
         epoch=len(progress.history) + 1,
         seconds=round(progress.seconds, 2),
-        sentences_per_second=round(len(corpus.epoch()) / progress.seconds, 1),
+        sentences_per_second=round(len(corpus.epoch) / progress.seconds, 1),
         train_loss=progress.nats / progress.words,
         dev_loss=dev_loss,
         dev_tag_accuracy=tag_accuracy,
