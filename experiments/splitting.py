@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import rnng
-from rnng.choices import MAX_TOKENS, Tokeniser
+from rnng.choices import MAX_TOKENS
 from rnng.dependencies.conllu import read_conllu
-from rnng.text.languages import tokenise
+from rnng.text.languages import Tokeniser, tokenise
 from rnng.text.prose import ends_in_stop, from_prose
 
 RESULTS = Path(__file__).parent / "results" / "splitting.json"

@@ -24,7 +24,8 @@ Softmax = Literal["full", "classes"]
 Precision = Literal["float32", "bfloat16"]
 ScoringPrecision = Literal[Precision, "int8"]  # which only a frozen language model can use
 VocabularyKind = Literal["words", "subwords"]
-Tokeniser = Literal[
+Unspaced = Literal["chinese", "japanese"]
+TokeniserName = Literal[
     "english", "english-whole-hyphens", "chinese", "japanese", "punctuation", "spaces"
 ]
 Search = Literal["beam", "particles", "importance", "greedy"]
@@ -74,6 +75,7 @@ FORECAST_STATES = 400_000  # that a forecast is taught from
 MAX_FORECAST_STATES = 4_000_000  # each takes about 2 kB
 FORECAST_MARGIN = -0.6  # its estimate is of all a hypothesis's descendants together
 THRESHOLD, GO_BACK = 7.0, 5  # nats and words, for a model that states none of its own
+RERANK = 10  # trees, for a generator that holds a parser
 PARTICLES = 2000
 SAMPLES = 100
 EXPONENT = 0.8

@@ -18,6 +18,8 @@ def model():
         ("WE LEFT THE OLD HOUSE", {}, "all capitals"),
         ("мы ушли из дома", {}, "Cyrillic script, and the model was trained on Latin.*`model`"),
         ("мы ушли из дома", {"batch_size": 1}, "Cyrillic script"),
+        ("我们 喜欢 猫", {}, 'Han script.*`model="chinese"`'),
+        ("東京 の 大学 へ", {}, 'Han script.*`model="japanese"`'),
         ("a cat " * 30, {"input": "prose"}, "no sentence ends for 60 words"),
     ],
 )

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rnng.choices import Tokeniser
+from rnng.choices import TokeniserName
 from rnng.errors import RnngError
-from rnng.text import segmenters
+from rnng.text.dictionaries import dictionary
 from rnng.text.languages import choose_tokeniser, tokenise
 from rnng.text.tokens import with_plain_spaces
 from rnng.trees.treebank import Treebank
@@ -26,7 +26,7 @@ def require(tokeniser):
         pytest.importorskip(library)
 
 
-@pytest.mark.parametrize("tokeniser", get_args(Tokeniser))
+@pytest.mark.parametrize("tokeniser", get_args(TokeniserName))
 @given(line=LINES)
 def test_tokens_cover_all_but_the_spaces_once_and_in_order(tokeniser, line):
     require(tokeniser)
@@ -67,7 +67,7 @@ def test_a_long_line_with_no_space_is_quick(tokeniser, unit):
 
 @pytest.mark.parametrize("extra", LIBRARIES)
 def test_a_missing_extra_is_named(extra, monkeypatch):
-    getattr(segmenters, f"load_{extra}").cache_clear()
+    dictionary.cache_clear()
     monkeypatch.setitem(sys.modules, LIBRARIES[extra][0], None)
     with pytest.raises(RnngError, match=f"`{extra}` extra"):
         tokenise("猫", extra)

@@ -5,7 +5,7 @@ from typing import get_args
 
 import click
 
-from rnng.choices import Tokeniser
+from rnng.choices import TokeniserName
 from rnng.cli import options
 
 logger = logging.getLogger(__name__)
@@ -16,12 +16,12 @@ logger = logging.getLogger(__name__)
 @options.new_folder
 @click.option(
     "--tokeniser",
-    type=click.Choice(get_args(Tokeniser)),
+    type=click.Choice(get_args(TokeniserName)),
     help="How the model splits raw text.  [default: guessed from its vocabulary]",
 )
 @click.option("--overwrite", is_flag=True, help="Replace the model in DIR.")
 @options.quiet
-def import_(checkpoint: str, out: str, tokeniser: Tokeniser | None, overwrite: bool) -> None:
+def import_(checkpoint: str, out: str, tokeniser: TokeniserName | None, overwrite: bool) -> None:
     """Convert a checkpoint of rnng-pytorch into a model folder.
 
     It may be top-down or in-order, with words or subwords, but must have LSTM composition.

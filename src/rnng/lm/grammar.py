@@ -24,6 +24,7 @@ from rnng.search.best_parse import BestParse
 from rnng.search.hypotheses import Parse, build_tree
 from rnng.search.prefixes import BeamPrefix, Prefix
 from rnng.search.pruning import Pruner
+from rnng.search.reranking import rerank
 from rnng.search.sampling import greedy
 from rnng.search.synchronous import Found, search
 from rnng.search.word_beams import WordBeam, search_and_observe
@@ -72,8 +73,11 @@ class Grammar(Trained):
             searched = search_and_observe(generator, words, pruner, observe)
         else:
             searched = [(found, []) for found in search(network, words, pruner)]
+        ranked = [found for found, _ in searched]
+        if parser := self._reranker_for(request):
+            ranked = rerank(network, parser, words, ranked, request.options.rerank)
         tagged = self.bundle.tag(words) if request.parses else [[] for _ in words]
-        for one, leaves, (found, at_words) in zip(batch, tagged, searched, strict=True):
+        for one, leaves, found, (_, at_words) in zip(batch, tagged, ranked, searched, strict=True):
             parses = [
                 Parse(build_tree(network, last, leaves), log_prob)
                 for last, log_prob in found.derivations[: request.parses]
@@ -89,6 +93,11 @@ class Grammar(Trained):
                 measures = request.measuring.finish(evidence, at_words)
                 scores = evidence.surprisals, self._log_prob(one, found), evidence.unknown
                 yield SentenceResult(one.sentence, parses, *scores, measures)
+
+    def _reranker_for(self, request: Request) -> Incremental | None:
+        own, needs = self.bundle.own_parser, request.measuring.needs
+        wants_trees = request.parses or needs & {"the best parse", "a tree"}
+        return own.parser if own and wants_trees and request.options.search == "beam" else None
 
     def _pruner_for(self, batch: Sequence[Prepared], request: Request) -> Pruner:
         return request.options.pruner

@@ -13,7 +13,7 @@ from rnng.arrays import Floats
 from rnng.backbone.int8 import check_int8
 from rnng.backbone.scores import Reading
 from rnng.backbone.sharing import Sharing
-from rnng.choices import DESIGNS, FORECAST_MARGIN, SPAN_EXPONENT, Search, Task, Tokeniser
+from rnng.choices import DESIGNS, FORECAST_MARGIN, RERANK, SPAN_EXPONENT, Search, Task
 from rnng.errors import RnngError
 from rnng.lm.generation import Drawing, Sample
 from rnng.lm.options import DOING, Options
@@ -26,6 +26,7 @@ from rnng.runtime.parallel import ALONE, Team
 from rnng.search.hypotheses import Parse
 from rnng.search.prefixes import Prefix
 from rnng.settings.search import DEFAULTS
+from rnng.text.languages import Tokeniser
 from rnng.text.scripts import RARE_LETTER
 from rnng.text.sentences import Sentence
 from rnng.text.vocabulary import Vocabulary
@@ -176,6 +177,9 @@ class LanguageModel(ABC):
             own |= {"threshold": settings.threshold, "go_back": settings.go_back}
         if self.bundle and self.bundle.config.forecast:
             own |= {"forecast": True, "margin": FORECAST_MARGIN}
+        # A parser adds nothing to what a guide knows.
+        if self.bundle and self.bundle.own_parser and not self.bundle.guide:
+            own |= {"rerank": RERANK}
         if self.own_proposal:
             own |= {"exponent": SPAN_EXPONENT}
         return own
@@ -193,6 +197,8 @@ class LanguageModel(ABC):
             )
         if self.own_proposal and options.proposal is not None:
             raise RnngError(f"{self.kind} proposes its own trees. Drop {option('proposal')}.")
+        if options.rerank and not (self.bundle and self.bundle.own_parser):
+            raise RnngError(f"This model holds no parser to rerank with. Drop {option('rerank')}.")
         if options.context == "text" and not self.reads_context:
             raise RnngError(
                 f"{self.identity()['model']} reads each sentence alone, "

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from rnng.choices import LINE_INPUTS, Context, TextInput, Tokeniser
+from rnng.choices import LINE_INPUTS, Context, TextInput
 from rnng.errors import RnngError, check_choice
 from rnng.io.files import PathLike, locate
 from rnng.messages import doubt, option
 from rnng.text.doubts import check_endings, check_lines, judged, warn_if_endless
+from rnng.text.languages import Tokeniser
 from rnng.text.prose import from_passage, from_prose
 from rnng.text.sentences import Sentence, from_line, from_words
 from rnng.trees.treebank import Entry

@@ -23,7 +23,7 @@ class Trained(LanguageModel):
         self.abilities, self.own_proposal = model.design.abilities, model.design.latent
         if bundle.own_parser:
             self.abilities = WITH_OWN_PARSER
-        self.tokeniser = model.tokeniser or "spaces"
+        self.tokeniser = bundle.tokeniser
 
     @property
     def device(self) -> torch.device:

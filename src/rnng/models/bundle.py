@@ -20,6 +20,7 @@ from rnng.models.span_parser import SpanParser
 from rnng.models.tagger import Tagger
 from rnng.settings.config import Config
 from rnng.settings.schema import Settings
+from rnng.text.languages import Tokeniser
 from rnng.text.vocabulary import Vocabulary
 from rnng.trees.tree import NO_TAG, Leaf
 
@@ -57,6 +58,11 @@ class Bundle(nn.Module):
     @property
     def settings(self) -> Settings:
         return self.config.settings
+
+    @property
+    def tokeniser(self) -> Tokeniser:
+        name, segmenter = self.settings.tokeniser or "spaces", self.lexicon.segmenter
+        return segmenter if segmenter and segmenter.language == name else name
 
     def annotate(self, **facts: Any) -> None:
         """Set these fields of the configuration's `about`."""

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from rnng.settings.schema import Frozen
 from rnng.text.imported import Conventions, ImportedVocabulary
 from rnng.text.imported_pieces import ImportedPieces
+from rnng.text.segmenter import Segmenter
 from rnng.text.subwords import Subwords
 from rnng.text.unknown import UNKNOWN
 from rnng.text.vocabulary import Vocabulary
@@ -20,6 +21,7 @@ class EncoderParts(Frozen):
     config: dict[str, Any]  # of `transformers`
     tokenizer: str  # as `tokenizers` writes it
     window: PositiveInt  # the most pieces that it reads at once
+    blank: int | None = None  # a piece that is only a space, and is not read
 
 
 class Lexicon(Frozen):
@@ -35,6 +37,8 @@ class Lexicon(Frozen):
     subword_model: str = ""  # with one, the words are pieces of words
     imported_subword_model: str = ""  # the same, for a model that came from rnng-pytorch
     encoder: EncoderParts | None = None
+    segmenter: Segmenter | None = None  # learnt from its treebank
+    simplifies: bool = False  # whether it reads traditional Chinese characters as simplified
     parser: "Lexicon | None" = None  # that of a generator's own parser
 
     @property
@@ -43,11 +47,11 @@ class Lexicon(Frozen):
 
     def vocabulary(self) -> Vocabulary:
         if self.subword_model:
-            return Subwords(self.words, self.subword_model)
+            return Subwords(self.words, self.subword_model, self.simplifies)
         if self.imported_subword_model:
             return ImportedPieces(self.words, self.imported_subword_model)
         if self.imported is None:
-            return Vocabulary(self.words)
+            return Vocabulary(self.words, self.simplifies)
         return ImportedVocabulary(self.words, self.imported)
 
     @model_validator(mode="after")

@@ -68,6 +68,8 @@ def fetch(name: str, layers: int | None = None) -> tuple[EncoderParts, dict[str,
         config=model.config.to_dict() | {"_name_or_path": ""},
         tokenizer=splitter.backend_tokenizer.to_str(),
         window=min(splitter.model_max_length, room),
+        # SentencePiece would put one before nearly every word of Chinese or Japanese.
+        blank=splitter.backend_tokenizer.token_to_id("\N{LOWER ONE EIGHTH BLOCK}"),
     )
     return parts, model.state_dict()
 
@@ -197,7 +199,8 @@ class PretrainedEncoder(nn.Module):
         found = self._splitter.encode(" ".join(spellings), add_special_tokens=False)
         ends = np.cumsum([len(spelling) + 1 for spelling in spellings]) - 1
         owners = ends.searchsorted(ints(start for start, _ in found.offsets), side="right")
-        return found.ids, owners.clip(max=len(words) - 1)
+        read = ints(found.ids) != self._parts.blank
+        return ints(found.ids)[read].tolist(), owners[read].clip(max=len(words) - 1)
 
     def _read(
         self, run: Callable[..., Any], pieces: list[int], spans: list[Window]

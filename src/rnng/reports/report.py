@@ -12,6 +12,7 @@ from rnng.measures.columns import nats_per
 from rnng.measures.definitions import reanalysis, syntactic_surprisal, unlisted
 from rnng.models.bundle import Bundle
 from rnng.reports.page_data import Data, Rivals, describe_attention, describe_parse, render
+from rnng.text.languages import name_of
 from rnng.text.sentences import Sentence
 from rnng.transitions.system import adopted_on_opening
 from rnng.trees.svg import printable
@@ -68,7 +69,7 @@ def _about(reader: Reader, bundle: Bundle, unit: Unit) -> Data:
         "backbone": printable(config.backbone.name) if config.backbone else "",
         "arch": config.settings.arch,
         "transitions": "top-down" if config.settings.design.latent else facts["transitions"],
-        "language": _LANGUAGES.get(reader.model.tokeniser, ""),
+        "language": _LANGUAGES.get(name_of(reader.model.tokeniser), ""),
         "settings": reader.options.settings(),
         "unit": unit,
         "generative": bundle.generator is not None,

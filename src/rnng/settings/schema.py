@@ -92,7 +92,7 @@ class Settings(Frozen, use_attribute_docstrings=True):
     """The longest unary chain. By default, that of the training trees."""
 
     # Words
-    tokeniser: Annotated[choices.Tokeniser | None, ADJUSTABLE] = None
+    tokeniser: Annotated[choices.TokeniserName | None, ADJUSTABLE] = None
     """How raw text is split. By default, in the way that fits the training trees."""
     vocabulary: Annotated[choices.VocabularyKind, SHAPE] = "words"
     """Whole words, or pieces that spell any word."""

@@ -74,6 +74,10 @@ _FORECAST = (
     "A learned forecast of the next word chose which hypotheses to extend. "
     "It enters no probability."
 )
+_RERANKED = (
+    "A sentence's best parse was chosen from the beam's {} most probable, by the generator and a "
+    "discriminative parser together. That changes no surprisal."
+)
 
 
 class SearchOptions(TypedDict, total=False):
@@ -144,6 +148,19 @@ class SearchOptions(TypedDict, total=False):
             of="beam",
             methods=lambda words: _WENT_BACK.format(words) if words else "",
             ge=0,
+        ),
+    ]
+    rerank: Annotated[
+        int | None,
+        Option(
+            "So many of the best trees are reranked with the model's parser.",
+            0,
+            shown=f"{choices.RERANK} if it holds one, and has no guide",
+            of="beam",
+            fragments=False,
+            methods=lambda trees: _RERANKED.format(trees) if trees > 1 else "",
+            ge=0,
+            le=choices.MAX_PARSES,
         ),
     ]
     particles: Annotated[
@@ -218,6 +235,7 @@ def presets(own: Mapping[str, Any]) -> dict[Preset, dict[str, Any]]:
             "threshold": math.inf,
             "forecast": False,
             "go_back": 0,
+            "rerank": 0,
         },
     }
 

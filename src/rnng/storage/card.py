@@ -66,6 +66,7 @@ def describe(bundle: Bundle) -> dict[str, Any]:
         "vocabulary": settings["vocabulary"],
         "vocabulary_size": len(bundle.lexicon.words),
         "tokeniser": settings["tokeniser"],
+        **({"segmenter": "learnt from the treebank"} if bundle.lexicon.segmenter else {}),
         **({"fine_tuned_from": _titled(about.parent)} if about.parent else {}),
         "training_data": list(about.data),
         "training_trees": about.trees,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from rnng.choices import Tokeniser
+from rnng.choices import TokeniserName
 from rnng.errors import RnngError
 from rnng.models.bundle import Bundle
 from rnng.models.lexicon import Lexicon
@@ -45,10 +45,10 @@ class _StandIn:
 class _Words(NamedTuple):
     lexicon: Lexicon
     rows: list[int]  # of its words, in the checkpoint's weights
-    tokeniser: Tokeniser
+    tokeniser: TokeniserName
 
 
-def import_checkpoint(path: Path, name: str, tokeniser: Tokeniser | None = None) -> Bundle:
+def import_checkpoint(path: Path, name: str, tokeniser: TokeniserName | None = None) -> Bundle:
     """The same network as a stack-only generator with a full softmax and no tagger."""
     checkpoint = _read(path)
     try:
@@ -98,7 +98,9 @@ def _unsupported(checkpoint: Mapping[str, Any]) -> str:
     return " and ".join(kind for kind, present in kinds.items() if present)
 
 
-def _convert(checkpoint: Mapping[str, Any], about: About, tokeniser: Tokeniser | None) -> Bundle:
+def _convert(
+    checkpoint: Mapping[str, Any], about: About, tokeniser: TokeniserName | None
+) -> Bundle:
     arguments, vocabulary = checkpoint["args"], checkpoint["vocab"].state
     labels = checkpoint["action_dict"].state["nonterminals"]
     in_pieces = vocabulary["unkmethod"] == "subword"

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from rnng.choices import Context, Tokeniser
+from rnng.choices import Context
 from rnng.suites.formula import Reference
 from rnng.suites.suite import METRICS, Item, Regions, Suite, sentence_text
 from rnng.suites.tokens import Spelling, regions_of, to_text
+from rnng.text.languages import Tokeniser
 from rnng.text.sentences import Sentence
 
 

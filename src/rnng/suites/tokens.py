@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from rnng.choices import Context, Tokeniser
+from rnng.choices import Context
 from rnng.suites.suite import Regions
-from rnng.text.languages import tokenise
+from rnng.text.languages import Tokeniser, tokenise
 from rnng.text.prose import from_passage
 from rnng.text.sentences import Sentence, from_line, from_words, is_overlong
 from rnng.text.spacing import joins

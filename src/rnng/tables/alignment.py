@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import count
 from typing import Any, TypeVar
 
-from rnng.choices import Context, Tokeniser
+from rnng.choices import Context
 from rnng.io.files import PathLike
 from rnng.tables.plan import Plan
 from rnng.tables.steps.cells import Cells, read_cells
@@ -17,11 +17,12 @@ from rnng.tables.steps.occurrences import Occurrence, check_repeats, tokenise_on
 from rnng.tables.steps.order import Order, reading_order
 from rnng.tables.steps.passages import cut_sentences
 from rnng.tables.steps.pauses import cut_at_pauses
-from rnng.tables.steps.slots import UNSPACED, Slot, lay_out
+from rnng.tables.steps.slots import Slot, lay_out
 from rnng.tables.steps.spellings import check_spellings
 from rnng.tables.steps.texts import Text, find_texts
 from rnng.tables.steps.written import ADDED, as_written, match_rows
 from rnng.tables.table import Row, Table, fold
+from rnng.text.languages import Tokeniser, segments
 from rnng.text.sentences import Sentence
 
 logger = logging.getLogger(__name__)
@@ -67,7 +68,7 @@ def _from_cells(
     first = "spaces" if is_split else first
 
     # Which rows are read together, and what are the rows of the output?
-    texts = find_texts(table, cells, order, plan, spaced=first not in UNSPACED)
+    texts = find_texts(table, cells, order, plan, spaced=not segments(first))
     check_texts(table, cells.words, order, texts, plan)
     texts = cut_at_pauses(table, texts, plan.pause)
     output = lay_out(table, cells, order, texts, plan, first, max_tokens)

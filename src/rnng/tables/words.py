@@ -3,9 +3,9 @@
 from bisect import bisect_right
 from itertools import pairwise
 
-from rnng.choices import Tokeniser
 from rnng.tables.steps.occurrences import tokenised
 from rnng.tables.steps.passages import Written
+from rnng.text.languages import Tokeniser
 from rnng.text.prose import Word
 from rnng.text.sentences import Sentence
 from rnng.text.tokens import Token

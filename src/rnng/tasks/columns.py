@@ -11,6 +11,7 @@ from rnng.measures.columns import Columns, nats_per
 from rnng.measures.measuring import choose, names_in
 from rnng.messages import option
 from rnng.text.frequencies import LANGUAGE_OF_TOKENISER, check_language
+from rnng.text.languages import name_of
 
 logger = logging.getLogger(__name__)
 
@@ -65,6 +66,6 @@ def _language(model: LanguageModel, given: str | None) -> str | None:
             f"{model.identity()['model']} does not say what language it knows. "
             f"For `frequency`, name that of the text, as in {option('language', 'en')}."
         )
-    language = given or LANGUAGE_OF_TOKENISER.get(model.tokeniser)
+    language = given or LANGUAGE_OF_TOKENISER.get(name_of(model.tokeniser))
     check_language(language)
     return language

@@ -13,6 +13,7 @@ from rnng.io.progress import Bar
 from rnng.io.saving import write_atomically
 from rnng.lm.reader import Reader
 from rnng.teaching.raw_text import Passage, RawText
+from rnng.text.languages import Tokeniser
 from rnng.text.prose import from_prose
 from rnng.text.vocabulary import comparable
 
@@ -30,6 +31,7 @@ class Labeller:
     """A passage's file holds a tree a line, below a comment that counts what became of it."""
 
     teacher: Reader  # whose `max_tokens` says which sentences are too long
+    tokeniser: Tokeniser
     dev: Collection[tuple[str, ...]]  # its sentences, as `comparable` gives them
     folder: Path
 
@@ -62,7 +64,7 @@ class Labeller:
 
     def _trees(self, passage: Passage) -> str:
         model, limit = self.teacher.model, self.teacher.options.max_tokens
-        sentences = from_prose(passage.lines, passage.path, model.tokeniser, limit)
+        sentences = from_prose(passage.lines, passage.path, self.tokeniser, limit)
         counts: Counter[str] = Counter()
         lines = []
         for result in self.teacher.finish(list(model.prepare([sentences], self.teacher.request))):

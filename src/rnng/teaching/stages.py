@@ -25,16 +25,19 @@ from rnng.runtime.memory import reusing_memory
 from rnng.runtime.parallel import joined, launched
 from rnng.settings.config import Config
 from rnng.settings.recipes import Values
-from rnng.settings.schema import Card
+from rnng.settings.schema import Card, Settings
 from rnng.storage import folder
 from rnng.storage.folder import CHECKPOINT
 from rnng.storage.hub import find_folder
 from rnng.teaching.labelling import Labelled, Labeller
 from rnng.teaching.raw_text import RawText, survey
 from rnng.teaching.roles import OF_THE_RESULT, Roles, share_out
+from rnng.text.dictionaries import is_simplified
+from rnng.text.languages import choose_tokeniser
+from rnng.text.segmenter import Segmenter
 from rnng.text.vocabulary import comparable
 from rnng.training.cache import cache_folder, digest_of, short_digest
-from rnng.training.corpus import read_corpus
+from rnng.training.corpus import Corpus, read_corpus
 from rnng.training.run import Request, check_room, claiming, file_names, outline, run
 from rnng.training.settings import configure, with_initial_model
 from rnng.trees.tree import Tree
@@ -59,6 +62,8 @@ class Teaching:
     roles: Roles
     text: RawText
     dev: list[Tree]
+    segmenter: Segmenter | None  # for the raw text, and then for the model
+    simplifies: bool
     device: torch.device = _CPU
     tensorboard: Path | None = None
 
@@ -85,8 +90,9 @@ class Teaching:
         reader = Reader.of(model, "parse", options | {"as_is": True}).trees_only()
         dev = frozenset(comparable(tree.words()) for tree in self.dev)
         key = [_identity(teacher), *_described(options), *sorted(map(" ".join, dev))]
+        key += [self.segmenter.weights] if self.segmenter else []
         place = cache_folder("teaching") / f"trees-{short_digest(key)}"
-        return Labeller(reader, dev, place).label(self.text)
+        return Labeller(reader, self.segmenter or model.tokeniser, dev, place).label(self.text)
 
     def train_parser(self, labelled: Labelled, most_words: int | None) -> Path | None:
         """With `init`, it goes on from that model's own parser, if it has one."""
@@ -131,7 +137,20 @@ def _plan(request: Request, raw: Raw) -> Teaching:
     words = corpus.train.word_counts()
     text = survey(list_files(raw.sources, logger.warning), request.encoding, words, raw.words)
     logger.info(f"The raw text to learn from has about {sum(text.words.values()):,} words.")
-    return Teaching(request, roles, text, corpus.dev)
+    segmenter = _segmenter(config.settings, corpus)
+    simplifies = bool(segmenter and segmenter.language == "chinese" and is_simplified(words))
+    return Teaching(request, roles, text, corpus.dev, segmenter, simplifies)
+
+
+def _segmenter(settings: Settings, corpus: Corpus) -> Segmenter | None:
+    """With `init`, it is that model's, if it has one."""
+    language = settings.tokeniser or choose_tokeniser(corpus.train.word_counts())
+    if language != "chinese" and language != "japanese":
+        return None
+    if settings.init and (earlier := folder.load(find_folder(settings.init)).lexicon.segmenter):
+        return earlier
+    logger.info("Learning where the treebank's words end.")
+    return Segmenter.learn(corpus.train.sentences(), language)
 
 
 def _was_taught(out: Path) -> bool:
@@ -142,8 +161,13 @@ def _assemble(
     plan: Teaching, pupil: Path, parser: Path | None, teacher: PathLike, labelled: Labelled
 ) -> None:
     bundle, given, out = folder.load(pupil), plan.request.settings, plan.request.out
+    script = {"simplifies": plan.simplifies}
+    bundle.lexicon = bundle.lexicon.model_copy(update={"segmenter": plan.segmenter, **script})
     if parser:
-        bundle.add_parser(folder.load(parser))
+        own = folder.load(parser)
+        own.lexicon = own.lexicon.model_copy(update=script)
+        own.config = own.config.with_settings(init=None)  # which was a folder in the cache
+        bundle.add_parser(own)
     bundle.annotate(
         name=out.resolve().name,
         raw_data=file_names(plan.text.files),

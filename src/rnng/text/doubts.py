@@ -8,11 +8,12 @@ from functools import lru_cache
 from itertools import islice
 from typing import TypeVar
 
+from rnng.choices import Unspaced
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate
 from rnng.messages import doubt, option
 from rnng.text.prose import count_sentences, ends_in_stop
-from rnng.text.scripts import count_scripts, strange_script
+from rnng.text.scripts import count_scripts, strange_script, unspaced_language
 from rnng.text.sentences import Sentence
 from rnng.text.unknown import UNKNOWN
 from rnng.text.vocabulary import Vocabulary
@@ -27,6 +28,7 @@ _JUDGED = 2000  # characters of a line
 _FULL = 0.6  # of the longest line; a shorter one did not end for want of room
 _BROKEN_OFF = re.compile(r"[\w,;]$")
 _FEWEST_CAPITALS = 3  # words; fewer may be initials or a shout
+_FEWEST_LETTERS = 20  # to tell Chinese from Japanese, whose names and headings may have no kana
 _LONG_WITH_NO_STOP, _LONG = 50, 200  # words
 
 
@@ -120,13 +122,20 @@ def check_letters(sentences: Sequence[Sentence], known: Vocabulary | None, as_is
     trained = {} if known is None else _spellings(known)
     familiar = count_scripts(trained)
     nameless = count_scripts(Counter(word for word in words if not word[:1].isupper()))
-    if script := strange_script(nameless or count_scripts(Counter(words)), familiar):
+    scripts = nameless or count_scripts(Counter(words))
+    language, own = unspaced_language(scripts), unspaced_language(familiar)
+    if script := strange_script(scripts, familiar):
         doubt(
             f"{read[0].place}: the text is in {script} script, "
             f"and the model was trained on {familiar.most_common(1)[0][0]}.",
-            f"Choose a model of its language with {option('model')}: for surprisal, a causal "
-            "language model on Hugging Face, or for trees, one that `rnng train` has made from "
-            "a treebank.",
+            _model_for(language),
+            as_is,
+        )
+    elif language and own and language != own and scripts.total() >= _FEWEST_LETTERS:
+        doubt(
+            f"{read[0].place}: the text seems to be {language.title()}, "
+            f"and the model was trained on {own.title()}.",
+            _model_for(language),
             as_is,
         )
     elif _is_capitals(words) and not _is_capitals(list(trained)):
@@ -136,6 +145,15 @@ def check_letters(sentences: Sequence[Sentence], known: Vocabulary | None, as_is
             f"{option('punctuated')}, or else use {option('lowercase', True)}.",
             as_is,
         )
+
+
+def _model_for(language: Unspaced | None) -> str:
+    if language:
+        return f"For {language.title()}, use {option('model', language)}."
+    return (
+        f"Choose a model of its language with {option('model')}: for surprisal, a causal language "
+        "model on Hugging Face, or for trees, one that `rnng train` has made from a treebank."
+    )
 
 
 @lru_cache(maxsize=4)

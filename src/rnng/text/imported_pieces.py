@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from sentencepiece import SentencePieceProcessor
 
-from rnng.choices import Tokeniser
+from rnng.choices import TokeniserName
 from rnng.text.languages import choose_tokeniser
 from rnng.text.subwords import END_MARK
 from rnng.text.vocabulary import Vocabulary, spellings
@@ -37,7 +37,7 @@ def usable_pieces(model: SentencePieceProcessor) -> dict[str, int]:
     return {piece: number for piece, number in pieces.items() if END_MARK not in piece[:-1]}
 
 
-def guess_tokeniser(pieces: Sequence[str]) -> Tokeniser:
+def guess_tokeniser(pieces: Sequence[str]) -> TokeniserName:
     """Pieces have no counts, and never show whether the treebank split words at hyphens."""
     by_script = choose_tokeniser(dict.fromkeys(pieces, 1))
     if by_script in ("chinese", "japanese"):

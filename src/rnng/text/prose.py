@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import regex
 
-from rnng.choices import Tokeniser
 from rnng.io.files import PathLike, locate
 from rnng.text import english
+from rnng.text.languages import Tokeniser
 from rnng.text.scripts import UNSPACED
 from rnng.text.sentences import Sentence, as_gap, from_line, is_overlong, overlong
 from rnng.text.tokens import Token, with_plain_spaces

@@ -4,6 +4,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 
+from rnng.choices import Unspaced
+
 # A character of Chinese or Japanese, which are written with no spaces.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\u3000-\u303f\u3099\u309a\uff00-\uff9f]"
 RARE_LETTER = "\N{GOTHIC LETTER AHSA}"  # a tokeniser that can spell it can spell anything
@@ -20,6 +22,14 @@ def count_scripts(words: Mapping[str, int]) -> Counter[str]:
             name = unicodedata.name(letter, "unnamed").replace("-", " ").split()[0].title()
             scripts[_SCRIPT_NAMES.get(name, name)] += count
     return scripts
+
+
+def unspaced_language(scripts: Counter[str]) -> Unspaced | None:
+    """Japanese or Chinese, if their scripts have most of the letters."""
+    letters = scripts["Han"] + scripts["kana"]
+    if 2 * letters <= scripts.total():
+        return None
+    return "japanese" if scripts["kana"] > _SHARE_OF_SCRIPT * letters else "chinese"
 
 
 def strange_script(scripts: Counter[str], familiar: Counter[str]) -> str | None:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from rnng.choices import MAX_TOKENS, Tokeniser
+from rnng.choices import MAX_TOKENS
 from rnng.errors import RnngError
 from rnng.messages import option
-from rnng.text.languages import tokenise
+from rnng.text.languages import Tokeniser, tokenise
 from rnng.text.tokens import Token, with_plain_spaces
 from rnng.text.typography import visible
 from rnng.text.vocabulary import Vocabulary

@@ -39,8 +39,8 @@ def _to_text(symbols: Iterable[str]) -> str:
 class Subwords(Vocabulary):
     """Byte-pair encoding, learnt and applied by SentencePiece. `model` is its model in base 64."""
 
-    def __init__(self, counts: Mapping[str, int], model: str) -> None:
-        super().__init__(counts)
+    def __init__(self, counts: Mapping[str, int], model: str, simplifies: bool = False) -> None:
+        super().__init__(counts, simplifies)
         self.model = model
         self._spelt: dict[str, list[int]] = {}
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=base64.b64decode(model))
@@ -89,7 +89,8 @@ class Subwords(Vocabulary):
         return np.array(readable) & ~self.continues
 
     def encode(self, words: Iterable[str]) -> list[int]:
-        return [number for forms in with_stand_ins(words) for number in self._spell_usual(forms)]
+        spellings = with_stand_ins(words, self.simplifies)
+        return [number for forms in spellings for number in self._spell_usual(forms)]
 
     def _spell_usual(self, forms: Sequence[str]) -> list[int]:
         """The first spelling that training had as one piece, else the likeliest by its pieces."""

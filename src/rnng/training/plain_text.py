@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.io.files import PathLike, locate, read_lines
 from rnng.messages import option
+from rnng.text.languages import Tokeniser
 from rnng.text.sentences import from_line
 from rnng.transitions.system import ANY_LABEL
 from rnng.trees.tree import NO_TAG, Leaf, Tree

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rnng.api.jobs.opening import ModelSource
 from rnng.api.jobs.outputs import Command, claimed
-from rnng.choices import Tokeniser
+from rnng.choices import TokeniserName
 from rnng.io.claims import claim_folder
 from rnng.io.files import PathLike
 from rnng.named import list_models
@@ -34,7 +34,7 @@ def info(model: ModelSource, command: Command) -> Iterator[Described]:
 
 
 def import_checkpoint(
-    checkpoint: PathLike, out: PathLike, tokeniser: Tokeniser | None, overwrite: bool
+    checkpoint: PathLike, out: PathLike, tokeniser: TokeniserName | None, overwrite: bool
 ) -> None:
     """Convert a checkpoint of rnng-pytorch into a model folder."""
     from rnng.storage import folder, importing

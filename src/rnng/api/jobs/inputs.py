@@ -10,7 +10,7 @@ from itertools import accumulate, chain, groupby
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from rnng.choices import LINE_INPUTS, TableInput, Tokeniser
+from rnng.choices import LINE_INPUTS, TableInput
 from rnng.errors import RnngError
 from rnng.io import progress
 from rnng.io.files import STANDARD_INPUT, read_lines
@@ -23,6 +23,7 @@ from rnng.tables.alignment import Alignment, align
 from rnng.tables.frames import from_frame, is_frame
 from rnng.tables.reading import read_rows
 from rnng.tables.table import UNNAMED, Table, missing_column
+from rnng.text.languages import Tokeniser
 from rnng.trees.saved import SavedTrees, is_saved
 from rnng.trees.treebank import Treebank, Trees, list_sources
 

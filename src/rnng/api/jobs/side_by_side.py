@@ -14,7 +14,7 @@ from rnng.api.jobs.opening import ModelSource
 from rnng.api.jobs.resuming import note_model
 from rnng.api.jobs.runs import Account, Asked, Measured
 from rnng.api.jobs.several import Refusals, Several, check_taken, refusals, tell_of_idle, trying
-from rnng.choices import Context, Tokeniser
+from rnng.choices import Context
 from rnng.io.claims import claim_files
 from rnng.lm.reader import Reader
 from rnng.measures.columns import Cells, Columns
@@ -22,13 +22,13 @@ from rnng.measures.definitions import MEASURES
 from rnng.messages import option
 from rnng.runtime.parallel import Team
 from rnng.tables.alignment import Alignment
-from rnng.tables.steps.slots import UNSPACED
 from rnng.tables.words import as_words, split_words
 from rnng.tasks.columns import choose_columns
 from rnng.tasks.journal import Journal
 from rnng.tasks.side_by_side import Column, is_common, lay_out, word_cells
 from rnng.tasks.surprisal import SurprisalRun
 from rnng.text.doubts import SAMPLE, check_letters
+from rnng.text.languages import Tokeniser, segments
 from rnng.text.sentences import Sentence
 from rnng.text.vocabulary import Vocabulary
 
@@ -52,7 +52,7 @@ class _Trial(NamedTuple):
     @property
     def precedence(self) -> tuple[bool, ...]:
         """The first model finds the sentences and the words, so it should see the most in them."""
-        return self.tokeniser in UNSPACED, self.tokeniser != "spaces", self.known is not None
+        return segments(self.tokeniser), self.tokeniser != "spaces", self.known is not None
 
 
 class _Input(NamedTuple):
@@ -217,7 +217,7 @@ def _of_texts(
     texts: list[list[Sentence]], tokeniser: Tokeniser, run: SurprisalRun
 ) -> Iterator[Cells]:
     """In a script with no spaces, the words are those that the first model's segmenter finds."""
-    words = texts if tokeniser in UNSPACED else [list(map(as_words, text)) for text in texts]
+    words = texts if segments(tokeniser) else [list(map(as_words, text)) for text in texts]
     if (own := run.reader.model.tokeniser) != tokeniser:
         limit = run.reader.options.max_tokens
         texts = [[split_words(sentence, own, limit) for sentence in text] for text in words]

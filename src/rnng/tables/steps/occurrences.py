@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from rnng.choices import Context, Tokeniser
+from rnng.choices import Context
 from rnng.messages import doubt, option
 from rnng.tables.steps.passages import Passages, Written
+from rnng.text.languages import Tokeniser
 from rnng.text.prose import Word, ends_in_stop, to_sentence
 from rnng.text.sentences import Sentence, limited
 from rnng.text.tokens import Token

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from rnng.choices import Tokeniser
 from rnng.messages import option
 from rnng.tables.plan import Plan
 from rnng.tables.steps.cells import Cells
-from rnng.tables.steps.slots import UNSPACED, Output, split_cell
+from rnng.tables.steps.slots import Output, split_cell
 from rnng.tables.steps.texts import Text, Texts
 from rnng.tables.table import Table
 from rnng.text.doubts import check_endings, warn_if_endless
+from rnng.text.languages import Tokeniser, segments
 from rnng.text.prose import Word, split_sentences
 from rnng.text.spacing import is_unspaced, joins
 
@@ -96,7 +96,7 @@ def _spaced(words: list[Word], output: Output, tokeniser: Tokeniser, tokenised: 
     joined = [is_unspaced(texts), *joins(texts, tokenised=tokenised)[1:]]
     spaced = []
     for n, word in enumerate(words):
-        by_rule = joined[n] and (not n or tokeniser in UNSPACED or cell(word) != cell(words[n - 1]))
+        by_rule = joined[n] and (not n or segments(tokeniser) or cell(word) != cell(words[n - 1]))
         spaced.append(word._replace(spaced=False) if by_rule else word)
     return spaced
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rnng.choices import Tokeniser
 from rnng.errors import RnngError
 from rnng.messages import option
 from rnng.tables.plan import Plan
@@ -12,11 +11,10 @@ from rnng.tables.steps.cells import Cells
 from rnng.tables.steps.order import Order
 from rnng.tables.steps.texts import Texts
 from rnng.tables.table import Row, Table, text_of
-from rnng.text.languages import tokenise
+from rnng.text.languages import Tokeniser, segments, tokenise
 from rnng.text.prose import Word, split_sentences
 from rnng.text.sentences import is_overlong
 
-UNSPACED = ("chinese", "japanese")
 _MOST_CHARACTERS = 200_000_000  # that one row may become
 
 
@@ -101,7 +99,7 @@ def split_cell(text: str, tokeniser: Tokeniser, max_tokens: int) -> list[str]:
     if is_overlong(len(text), max_tokens):
         return [text]
     words = text.split()
-    if tokeniser in UNSPACED and len(words) == 1:
+    if segments(tokeniser) and len(words) == 1:
         return [token.text for token in tokenise(text, tokeniser)]
     return words
 

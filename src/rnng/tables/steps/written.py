@@ -10,17 +10,18 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from rnng.choices import Context, Tokeniser
+from rnng.choices import Context
 from rnng.io.files import PathLike
 from rnng.messages import doubt, first_few, option
 from rnng.tables.plan import Plan
 from rnng.tables.steps.occurrences import Occurrence, in_parts
 from rnng.tables.steps.order import Order
-from rnng.tables.steps.slots import UNSPACED, Slot
+from rnng.tables.steps.slots import Slot
 from rnng.tables.steps.texts import Text, find_groups
 from rnng.tables.story import UNSPACED_LETTER, Hearing, Story
 from rnng.tables.table import Table
 from rnng.text.doubts import check_endings, warn_if_endless
+from rnng.text.languages import Tokeniser, segments
 from rnng.text.prose import to_sentence
 from rnng.text.sentences import Sentence
 from rnng.text.tokens import Token
@@ -166,7 +167,7 @@ def _tokenised(
     """
 
     def parts(token: Token) -> list[Token]:
-        if tokeniser in UNSPACED or not UNSPACED_LETTER.search(token.text):
+        if segments(tokeniser) or not UNSPACED_LETTER.search(token.text):
             return [token]
         inner = (offset for offset in range(token.start + 1, token.end) if offset in edges)
         spans = pairwise([token.start, *inner, token.end])

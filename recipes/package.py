@@ -11,17 +11,17 @@ english, which also reads the files of raw text in TEXT, first a fifth of it and
     taught="$trees --config recipes/english.toml --teacher teacher --raw TEXT"
     rnng train $taught --raw-words 7000000 --parser-words 3000000 --out first
     rnng train $taught --init first --parser-words 8000000 --out english
-    python recipes/package_english.py english data/dev.mrg
+    python recipes/package.py english data/dev.mrg
 
 english-masc:
 
     rnng train $trees --config recipes/english-masc.toml --out english-masc
-    python recipes/package_english.py english-masc data/dev.mrg
+    python recipes/package.py english-masc data/dev.mrg
 
 english-gpt2, whose guide is trained beside english-masc, and is then put on english:
 
     rnng train $trees --config recipes/english-gpt2.toml --out guided
-    python recipes/package_english.py guided
+    python recipes/package.py guided
 
 Its folder holds the guide alone, so it follows a new english that has the same labels. To change
 its card or its search and no weight, edit its recipe and give this script its packaged folder.

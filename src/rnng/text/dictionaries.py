@@ -1,0 +1,74 @@
+"""The libraries that know the words of Chinese and Japanese. Each is loaded on first use."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache
+
+from rnng.choices import Unspaced
+from rnng.errors import RnngError, need_extra
+from rnng.messages import option
+
+# Cuts text with no space in it. Only the lengths of the pieces are used.
+Cutter = Callable[[str], Iterable[str]]
+
+_STRAY = 0.05  # of the words. In traditional text, about two in five have a simplified form
+_CORNER_QUOTES = str.maketrans("「」『』", "“”‘’")
+
+
+@cache
+def dictionary(language: Unspaced) -> Cutter:
+    try:
+        return _jieba() if language == "chinese" else _janome()
+    except ImportError:
+        raise RnngError(
+            f"Raw {language.title()} text needs a word segmenter. Install rnng with its "
+            f"`{language}` extra, or put spaces between the words and use "
+            f"{option('input', 'tokens')}."
+        ) from None
+
+
+def _jieba() -> Cutter:
+    """Its dictionary is in simplified characters."""
+    import rjieba
+
+    return lambda text: rjieba.cut(simplified_one_for_one(text))
+
+
+def _janome() -> Cutter:
+    """With the IPA dictionary that it ships."""
+    import janome.tokenizer
+
+    analyser = janome.tokenizer.Tokenizer(wakati=True)
+    return lambda text: map(str, analyser.tokenize(text))
+
+
+@lru_cache(maxsize=1 << 16)
+def simplified(word: str) -> str:
+    """A Chinese word or quotation mark, as the mainland writes it."""
+    if "著" in word:  # which Taiwan also writes for 着, so only the word tells
+        return _converter("tw2s")(_converter("s2t")(word))
+    return _converter("t2s")(word).translate(_CORNER_QUOTES)
+
+
+def is_simplified(words: Mapping[str, int]) -> bool:
+    """Whether Chinese with these counts of words is in simplified characters."""
+    others = sum(count for word, count in words.items() if simplified_one_for_one(word) != word)
+    return others < _STRAY * sum(words.values())
+
+
+def simplified_one_for_one(text: str) -> str:
+    """No character moves."""
+    return "".join(map(_simplified_character, text))
+
+
+@cache
+def _simplified_character(character: str) -> str:
+    return _converter("t2s")(character)
+
+
+@cache
+def _converter(name: str) -> Callable[[str], str]:
+    need_extra("chinese", "Reading Chinese", "opencc")
+    import opencc
+
+    convert: Callable[[str], str] = opencc.OpenCC(name).convert
+    return convert
