@@ -32,7 +32,7 @@ def search(model: Model, sentences: list[list[str]], **options: Any) -> Figures:
     with tempfile.TemporaryDirectory() as scratch:
         saved = Path(scratch, "trees.mrg")
         rows = rnng.load(model).surprisal(
-            sentences, measures=measures, unit="nats", save_trees=saved, **options
+            sentences, measures=measures, unit="nats", save_trees=saved, rerank=0, **options
         )
         trees = list(map(str, rnng.read_trees(saved)))
     return {name: [row[name] for row in rows] for name in measures} | {"trees": trees}

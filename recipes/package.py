@@ -1,6 +1,6 @@
 """Put a trained model inside the package, with its weights rounded and its card from its recipe.
 
-All three models start from MASC, repaired:
+The English models start from MASC, repaired:
 
     python recipes/prepare_masc.py MASC data
     trees="data/train.mrg --dev data/dev.mrg"
@@ -23,8 +23,18 @@ english-gpt2, whose guide is trained beside english-masc, and is then put on eng
     rnng train $trees --config recipes/english-gpt2.toml --out guided
     python recipes/package.py guided
 
-Its folder holds the guide alone, so it follows a new english that has the same labels. To change
-its card or its search and no weight, edit its recipe and give this script its packaged folder.
+Its folder holds the guide alone, so it follows a new english that has the same labels.
+
+chinese, with MCTB's trees in `data`, and japanese, after `recipes/prepare_keyaki.py KEYAKI data`:
+
+    rnng train $trees --config recipes/chinese-teacher.toml --out teacher
+    rnng train $trees --config recipes/chinese.toml --teacher teacher --raw TEXT --out chinese
+    python recipes/package.py chinese data/dev.mrg
+
+Their cards say how much of the text they took, by --raw-words and --parser-words.
+
+To change a model's card or its search and no weight, edit its recipe and give this script its
+packaged folder.
 """
 
 import argparse
@@ -32,6 +42,7 @@ import tomllib
 from pathlib import Path
 
 import rnng
+from rnng.io.saving import write_atomically
 from rnng.models.bundle import Bundle
 from rnng.named import NAMED
 from rnng.settings.schema import Card
@@ -73,11 +84,14 @@ def package(model: Path, dev: Path | None) -> None:
     bundle.annotate(**{name: recipe[name] for name in CARD})
     search = {name: recipe[name] for name in SEARCH if name in recipe}
     bundle.config = bundle.config.with_settings(**search)
+    kept = (target / folder.WEIGHTS).read_bytes() if model.resolve() == target.resolve() else None
     if bundle.guide:
         folder.save_standing(on_english(bundle), bundle.guide, target, history)
-        return
-    as_one_run(bundle)
-    folder.save(bundle, target, history, small=True)
+    else:
+        as_one_run(bundle)
+        folder.save(bundle, target, history, small=True)
+    if kept:  # so that they are not rounded twice
+        write_atomically(target / folder.WEIGHTS, kept)
     if dev is None:
         return
     trees = [tree for tree in rnng.read_trees(dev) if not bundle.generator.space.obstacle(tree)]

@@ -20,7 +20,7 @@ NAMED = {
         _PACKAGED / "english",
         "An RNNG by itself, with its discriminative parser. The default, which works at once.",
         "none",
-        {"masc_f1": 86.5, "syntaxgym": 82.0, "blimp": 79.8},
+        {"masc_f1": 87.6, "syntaxgym": 82.0, "blimp": 79.8},
     ),
     "english-masc": Named(
         _PACKAGED / "english-masc",

@@ -263,6 +263,14 @@ def test_a_backbones_surprisal_is_not_added_to_itself(
     assert list(rows["times-in-context"]["shifted"]) == ["GPT-2", "with syntactic_surprisal"]
 
 
+def test_languages(experiment, inputs, generator):
+    given = inputs / "masc/test.mrg", "--model", generator, "--pairs", inputs / "blimp/pairs.jsonl"
+    rows = experiment("languages", *given, "--only", "gold", "raw", "speed", "pairs")
+    gold, raw, speed, pairs = rows.values()
+    assert gold["sentences"] == 4 and speed["words"] == gold["words"]
+    assert raw["word_f1"] < 50 and pairs["score"] == 100  # English cannot do without its spaces
+
+
 def test_reanalysis(experiment, inputs, generator):
     rows = experiment("reanalysis", inputs / "sap", "--model", generator)
     row = rows["surprisal, NPZ"]

@@ -1,3 +1,5 @@
+from itertools import accumulate, pairwise
+
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -119,10 +121,30 @@ def test_regions_are_told_from_sentences():
 
 def test_rows_of_chinese_are_segmented_unless_they_are_tokens():
     alignment = aligned("我|们|喜欢猫|。|好", tokeniser="chinese")
-    assert sentences(alignment) == ["我 们 喜欢 猫 。", "好"]
-    assert [row[-1] for row in filled(alignment)] == [1, 1, 3, 1, 1]
+    assert sentences(alignment) == ["我们 喜欢 猫 。", "好"]
+    assert [row[-1] for row in filled(alignment)] == [None, 2, 3, 1, 1]
     alignment = aligned("我|们|喜欢猫|。|好", tokeniser="chinese", rows="tokens")
     assert sentences(alignment) == ["我 们 喜欢猫 。", "好"]
+
+
+@given(st.sets(st.integers(1, 12)))
+def test_however_chinese_is_cut_into_rows_a_word_goes_to_the_row_that_ends_it(cuts):
+    text, words = (
+        "我们喜欢北京的春天。他不来",
+        ["我们", "喜欢", "北京", "的", "春天", "。", "他", "不来"],
+    )
+    spans = list(pairwise(sorted({0, *cuts, len(text)})))
+    alignment = aligned("|".join(text[a:b] for a, b in spans), tokeniser="chinese", rows="words")
+    assert [word for one in alignment.sentences for word in one.words] == words
+    ends = list(zip(accumulate(map(len, words)), map(len, words), strict=True))
+    sums = [sum(size for end, size in ends if a < end <= b) or None for a, b in spans]
+    assert [row[-1] for row in filled(alignment)] == sums
+
+
+def test_no_word_of_chinese_runs_over_a_typed_space_or_out_of_a_context():
+    assert sentences(aligned("我 们|来", tokeniser="chinese", rows="words")) == ["我 们 来"]
+    cloze = aligned("们", {"context": "我"}, tokeniser="chinese", context_column="context")
+    assert sentences(cloze) == ["我 们"]
 
 
 def test_japanese_phrases_are_segmented_in_their_sentence():

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 _STEPS = ".steps"  # ends the name of the tensor that has a step for each row of an 8-bit table
-_SMALLEST_TABLE = 1 << 19  # entries; only the tables of words are as large, and they are most
+_SMALLEST_TABLE = 1 << 16  # entries; smaller ones are little of a model
 _LARGEST = 127
 
 

@@ -13,7 +13,12 @@ from rnng.io.files import PathLike
 from rnng.tables.plan import Plan
 from rnng.tables.steps.cells import Cells, read_cells
 from rnng.tables.steps.doubts import check_header, check_texts
-from rnng.tables.steps.occurrences import Occurrence, check_repeats, tokenise_once
+from rnng.tables.steps.occurrences import (
+    Occurrence,
+    check_repeats,
+    tokenise_once,
+    without_unfinished_words,
+)
 from rnng.tables.steps.order import Order, reading_order
 from rnng.tables.steps.passages import cut_sentences
 from rnng.tables.steps.pauses import cut_at_pauses
@@ -87,7 +92,7 @@ def _from_cells(
         return Alignment(
             table,
             distinct,
-            output.slots,
+            without_unfinished_words(table, output, occurrences),
             occurrences,
             passages.readings,
             output.added,

@@ -1,5 +1,6 @@
 """The tokens of each different text, and everywhere in the table that its sentences are read."""
 
+import logging
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
@@ -8,10 +9,14 @@ from typing import NamedTuple
 from rnng.choices import Context
 from rnng.messages import doubt, option
 from rnng.tables.steps.passages import Passages, Written
+from rnng.tables.steps.slots import Output, Slot
+from rnng.tables.table import Table
 from rnng.text.languages import Tokeniser
 from rnng.text.prose import Word, ends_in_stop, to_sentence
 from rnng.text.sentences import Sentence, limited
 from rnng.text.tokens import Token
+
+logger = logging.getLogger(__name__)
 
 _SHORTEST_REPEAT = 3  # words; fewer may be said twice for effect
 _NEAR = 0.75  # of their words, which two sentences share
@@ -36,7 +41,10 @@ class Occurrence(NamedTuple):
 def tokenise_once(
     passages: Passages, context: Context, tokeniser: Tokeniser, max_tokens: int, *, may_go_on: bool
 ) -> tuple[list[list[Sentence]], list[Occurrence]]:
-    """Sentences `may_go_on` if, as in a cloze table, one that has no stop is unfinished."""
+    """Sentences `may_go_on` if, as in a cloze table, one that has no stop is unfinished.
+
+    A token belongs to the row that completes it.
+    """
     alone = ([one] for one in passages.sentences if one.rows)
     texts: list[list[Sentence]] = []
     occurrences: list[Occurrence] = []
@@ -46,7 +54,7 @@ def tokenise_once(
         spelling = tuple(map(_spelling, passage))
         if spelling not in seen:
             text = [tokenised(one, tokeniser, max_tokens) for one in passage]
-            owned = map(_word_of_each_token, text, (one.words for one in passage))
+            owned = map(_last_word_of_each_token, text, (one.words for one in passage))
             seen[spelling] = [(next(numbers), owners) for owners in owned]
             texts.append(text)
         for one, (number, owners) in zip(passage, seen[spelling], strict=True):
@@ -60,16 +68,19 @@ def tokenise_once(
 
 
 def _spelling(written: Written) -> str:
-    return "".join((" " if word.spaced else "\n") + word.text for word in written.words)
+    return "".join(
+        ("\t" if word.start in written.seams else " " if word.spaced else "\n") + word.text
+        for word in written.words
+    )
 
 
 def tokenised(written: Written, tokeniser: Tokeniser, max_tokens: int) -> Sentence:
-    """The sentence is split as it would be on a line, and also wherever two rows meet."""
+    """The sentence is split as it would be on a line, and also between words that share no seam."""
     whole = to_sentence(written.words, written.place, tokeniser, max_tokens)
     if whole.refusal and not whole.tokens:
         return whole
-    firsts = _word_of_each_token(whole, written.words)
-    parts = [list(_cut(*pair, written.words)) for pair in zip(whole.tokens, firsts, strict=True)]
+    starts = [word.start for word in written.words]
+    parts = [_cut(token, bisect_right(starts, token.start) - 1, written) for token in whole.tokens]
     return in_parts(whole, parts, max_tokens)
 
 
@@ -82,19 +93,43 @@ def in_parts(whole: Sentence, parts: Sequence[Sequence[Token]], max_tokens: int)
     return sentence._replace(gaps=[g for gap, some in pairs for g in [gap] + [""] * len(some[1:])])
 
 
-def _cut(token: Token, first: int, words: Sequence[Word]) -> Iterator[Token]:
-    """The token's part in each word, from the `first` that it touches."""
-    for number in range(first, len(words)):
-        text, offset = words[number].text, words[number].start
+def _cut(token: Token, first: int, written: Written) -> list[Token]:
+    """The token's part in each word, from the `first` that it touches. A seam does not cut it."""
+    parts: list[Token] = []
+    for number in range(first, len(written.words)):
+        text, offset, _, _ = written.words[number]
         start, end = max(token.start, offset), min(token.end, offset + len(text))
         if start >= end:
-            return
-        yield Token(text[start - offset : end - offset], start, end)
+            break
+        part = Token(text[start - offset : end - offset], start, end)
+        if parts and offset in written.seams:
+            parts[-1] = Token(parts[-1].text + part.text, parts[-1].start, end)
+        else:
+            parts.append(part)
+    return parts
 
 
-def _word_of_each_token(sentence: Sentence, words: Sequence[Word]) -> list[int]:
+def _last_word_of_each_token(sentence: Sentence, words: Sequence[Word]) -> list[int]:
     starts = [word.start for word in words]
-    return [bisect_right(starts, token.start) - 1 for token in sentence.tokens]
+    return [bisect_right(starts, token.end - 1) - 1 for token in sentence.tokens]
+
+
+def without_unfinished_words(
+    table: Table, output: Output, occurrences: Iterable[Occurrence]
+) -> list[Slot]:
+    """The slots, with nothing to score in those that hold only the start of a token."""
+    scored = [one for one in occurrences if one.token_rows]
+    empty = {row for one in scored for row in set(one.rows).difference(one.token_rows)}
+    if empty:
+        logger.info(
+            f"{table.place(output.slots[min(empty)].source)}: a word that is spread over several "
+            f"rows, as here, gives its measures to the last. That leaves {len(empty):,} of the "
+            f"rows empty. If each row is to be one word, use {option('rows', 'tokens')}."
+        )
+    return [
+        slot._replace(word="") if output.copies.get(row, row) in empty else slot
+        for row, slot in enumerate(output.slots)
+    ]
 
 
 def check_repeats(texts: Iterable[list[Sentence]], as_is: bool) -> None:

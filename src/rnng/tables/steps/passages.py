@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from rnng.messages import option
@@ -22,6 +22,7 @@ class Written(NamedTuple):
 
     words: list[Word]
     place: str
+    seams: frozenset[int] = frozenset()  # the starts of words into which a token may run on
 
     @property
     def rows(self) -> list[int]:
@@ -57,7 +58,8 @@ def cut_sentences(
         for one in [words] if texts.whole else split_sentences(words):
             place = table.place(output.slots[_first_row(one)].source)
             spaced = _spaced(one, output, tokeniser, tokenised)
-            by_text[texts.text_of_row[stretch[0]]].append(Written(spaced, place))
+            seams = _seams(one) if segments(tokeniser) and not texts.of_sentences else frozenset()
+            by_text[texts.text_of_row[stretch[0]]].append(Written(spaced, place, seams))
 
     passages = list(by_text.values())
     sentences = sorted(chain.from_iterable(passages), key=lambda one: _first_row(one.words))
@@ -99,6 +101,11 @@ def _spaced(words: list[Word], output: Output, tokeniser: Tokeniser, tokenised: 
         by_rule = joined[n] and (not n or segments(tokeniser) or cell(word) != cell(words[n - 1]))
         spaced.append(word._replace(spaced=False) if by_rule else word)
     return spaced
+
+
+def _seams(words: Sequence[Word]) -> frozenset[int]:
+    """Rows of a script with no spaces may be characters, so no word need end where they meet."""
+    return frozenset(b.start for a, b in pairwise(words) if a.line != b.line and a.line >= 0)
 
 
 def _rows(words: Iterable[Word]) -> list[int]:
