@@ -68,3 +68,18 @@ def test_another_tokeniser_takes_the_segmenters_place(taught, tmp_path):
 def test_japanese_text_is_refused_with_its_model_named(taught):
     with pytest.raises(rnng.RnngError, match=r'seems to be Japanese.*`model="japanese"`'):
         rnng.load(taught).parse("東京大学の学生は北京大学の学生と国際会議で再会した。")
+
+
+def test_a_blank_spacy_pipeline_gets_its_segmenter_and_a_trained_one_does_not(taught, tmp_path):
+    spacy, text = pytest.importorskip("spacy"), "这个学生喜欢北京大学。\n我们看见 这个学生。"
+    blank, trained = spacy.blank("zh"), spacy.blank("zh")
+    trained.add_pipe("tagger")
+    for nlp in blank, trained:
+        nlp.add_pipe("rnng", config={"model": str(taught)})
+    assert len(trained.make_doc("北京大学")) == 4
+    blank.to_disk(tmp_path)
+    rows = rnng.load(taught).surprisal(text, input="prose")
+    for doc in blank(text), spacy.load(tmp_path)(text):
+        scored = [token._.surprisal for token in doc if not token.is_space]
+        assert doc.text == text
+        assert scored == pytest.approx([row["surprisal"] for row in rows], abs=0.001)

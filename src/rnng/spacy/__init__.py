@@ -18,4 +18,6 @@ def make_component(
 ) -> Any:
     from rnng.spacy.component import Component
 
-    return Component(model, device, backbone, options)
+    component = Component(model, device, backbone, options)
+    component.lend_segmenter(nlp)
+    return component

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from spacy.pipeline import Sentencizer
+from spacy.language import Language
+from spacy.pipeline import Sentencizer, TrainablePipe
 from spacy.tokens import Doc, Span, Token
 
 from rnng.api.jobs.opening import ModelSource
 from rnng.api.jobs.parsing import Annotator, Tokenised
 from rnng.io.files import PathLike
 from rnng.spacy.attributes import register, words_of
+from rnng.spacy.tokenizer import Segmenting
 from rnng.trees.tree import Tree
 
 
@@ -24,6 +26,12 @@ class Component:
     ) -> None:
         self._annotator = Annotator(ModelSource(model, device, backbone), options)
         register()
+
+    def lend_segmenter(self, nlp: Language) -> None:
+        """A blank pipeline takes each Chinese character for a word. A trained one needs its own."""
+        is_trained = any(isinstance(pipe, TrainablePipe) for _, pipe in nlp.components)
+        if self._annotator.has_segmenter and not is_trained:
+            nlp.tokenizer = Segmenting(nlp.vocab, self._annotator.segment)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))

@@ -1,5 +1,6 @@
 """How common a word is in its language, by the `wordfreq` library."""
 
+import logging
 import math
 
 from rnng.errors import RnngError, need_extra
@@ -24,6 +25,7 @@ def check_language(language: str | None) -> None:
         raise RnngError(
             f"`frequency` {fault}. Give {option('language')} as one of {', '.join(known)}."
         )
+    logging.getLogger("jieba").disabled = True  # which tells of each dictionary that it loads
     try:
         wordfreq.zipf_frequency("a", language)  # which loads any segmenter
     except ImportError:

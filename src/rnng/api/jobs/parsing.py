@@ -25,6 +25,8 @@ from rnng.reports.report import Report, make_report
 from rnng.search.hypotheses import Parse
 from rnng.tasks.dependencies import Converter, converter
 from rnng.tasks.journal import Journal
+from rnng.text.languages import tokenise
+from rnng.text.segmenter import Segmenter
 from rnng.text.sentences import Sentence, from_words
 from rnng.trees.tree import Tree
 
@@ -129,6 +131,10 @@ class Annotator:
     def __init__(self, model: ModelSource, options: Mapping[str, Any]) -> None:
         task: Task = "parse" if "parse" in model.open().abilities else "surprisal"
         self._reader = Reader.of(model.open(), task, options)
+        self.has_segmenter = isinstance(self._reader.model.tokeniser, Segmenter)
+
+    def segment(self, text: str) -> list[str]:
+        return [token.text for token in tokenise(text, self._reader.model.tokeniser)]
 
     def read(
         self, texts: Iterable[Iterable[Tokenised]]
