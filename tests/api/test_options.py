@@ -138,7 +138,8 @@ def test_so_do_the_commands_that_run_no_model(run, line):
 @pytest.mark.parametrize("preset", ["quick", "default", "careful"])
 @pytest.mark.parametrize("name", fields_of("beam"))
 def test_an_option_changes_only_itself(preset, name):
-    model = model_of(tiny_bundle(forecast=True))._model
+    (bundle := tiny_bundle(forecast=True)).add_parser(tiny_bundle("discriminative"))
+    model = model_of(bundle)._model
     usual = model.options("surprisal", {"preset": preset})
     value = False if name == "forecast" else 3
     assert model.options("surprisal", {"preset": preset, name: value}) == usual.but(**{name: value})
@@ -151,7 +152,7 @@ def test_the_presets_follow_the_models_own_search(saved):
     assert found["quick"]["threshold"] < found["default"]["threshold"] == 4
     assert found["careful"]["threshold"] > 4 and found["default"]["go_back"] == 2
     plain = [found["plain"][name] for name in fields_of("beam")]
-    assert plain == [120, 80, 80, 1, None, False, 0]
+    assert plain == [120, 80, 80, 1, None, False, 0, 0]
 
 
 @pytest.mark.parametrize(
