@@ -47,6 +47,7 @@ def test_tokens_cover_all_but_the_spaces_once_and_in_order(tokeniser, line):
         ("punctuation", "यह किताब है।", "यह किताब है ।"),
         ("chinese", "我们喜欢学习。", "我们 喜欢 学习 。"),
         ("chinese", "我們喜歡學習。", "我們 喜歡 學習 。"),
+        ("chinese", "１９５６年的ＧＤＰ", "１９５６ 年 的 ＧＤＰ"),
         ("chinese", "学 习👍🏽", "学 习 👍🏽"),
         ("japanese", "猫が魚を食べた。", "猫 が 魚 を 食べ た 。"),
         ("japanese", "学\u3000校", "学 校"),

@@ -1,5 +1,6 @@
 """The libraries that know the words of Chinese and Japanese. Each is loaded on first use."""
 
+import string
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 
@@ -11,6 +12,7 @@ from rnng.messages import option
 Cutter = Callable[[str], Iterable[str]]
 
 _STRAY = 0.05  # of the words. In traditional text, about two in five have a simplified form
+_HALF_WIDTH = {ord(narrow) + 0xFEE0: narrow for narrow in string.digits + string.ascii_letters}
 _CORNER_QUOTES = str.maketrans("「」『』", "“”‘’")
 
 
@@ -27,10 +29,10 @@ def dictionary(language: Unspaced) -> Cutter:
 
 
 def _jieba() -> Cutter:
-    """Its dictionary is in simplified characters."""
+    """It knows simplified characters, and digits and letters of half width."""
     import rjieba
 
-    return lambda text: rjieba.cut(simplified_one_for_one(text))
+    return lambda text: rjieba.cut(simplified_one_for_one(text).translate(_HALF_WIDTH))
 
 
 def _janome() -> Cutter:
