@@ -127,6 +127,13 @@ def test_the_readme_shows_what_its_first_commands_print(run, number):
     assert read(printed) == pytest.approx(read(shown), abs=0.02)
 
 
+def test_the_readme_shows_the_trees_of_its_chinese_and_japanese(run):
+    for library in "rjieba", "opencc", "janome":
+        pytest.importorskip(library)
+    for command in commands("README.md")[2:4]:
+        assert f"\n{run(*command).stdout}" in PAGES["README.md"]
+
+
 def test_tgrep_counts_each_construction(tmp_path, monkeypatch, capsys):
     pytest.importorskip("nltk")
     monkeypatch.chdir(tmp_path)

@@ -12,6 +12,7 @@ from rnng.named import NAMED
 
 ROOT = Path(__file__).parents[1]
 EXPERIMENTS = ROOT / "experiments"
+ENGLISH = [name for name in NAMED if name.startswith("english")]
 
 
 def figures(name):
@@ -20,7 +21,7 @@ def figures(name):
     return {row.partition(", ")[0]: rows[row] for row in sorted(rows, reverse=True)}
 
 
-@pytest.mark.parametrize("name", NAMED)
+@pytest.mark.parametrize("name", ENGLISH)
 def test_the_card_and_the_list_of_models_repeat_the_committed_figures(name):
     found, card = figures(name), (NAMED[name].folder / "README.md").read_text("utf-8")
     for part in "masc", "stories":
@@ -40,13 +41,23 @@ def test_the_readme_repeats_the_committed_figures():
         assert " | ".join(f"{value:,.1f}" for value in values) in readme
 
 
-@pytest.mark.parametrize("name", NAMED)
+@pytest.mark.parametrize("name", ENGLISH)
 def test_the_page_of_results_repeats_the_committed_figures(name):
     found, page = figures(name), (ROOT / "docs" / "results.md").read_text("utf-8")
     cells = [f"{found[part][s]:,.1f}" for part in ("masc", "stories") for s in ("f1", "perplexity")]
     for part in "syntaxgym", "blimp":
         cells.append("{score:.1f} ({low:.1f}–{high:.1f})".format(**found[part]))
     assert [cell for cell in cells if f"| {cell} " not in page] == []
+
+
+@pytest.mark.parametrize("name", sorted(NAMED.keys() - ENGLISH))
+def test_the_other_languages_repeat_the_committed_figures(name):
+    rows = json.loads((EXPERIMENTS / "results" / "languages.json").read_bytes())["rows"]
+    gold, raw = rows[f"{name}, gold"], rows[f"{name}, raw"]
+    for page in NAMED[name].folder / "README.md", ROOT / "docs" / "results.md":
+        for score in gold["f1"], raw["f1"], raw["word_f1"], gold["perplexity"]:
+            assert f"| {score:,.1f} |" in page.read_text("utf-8")
+    assert round(gold["f1"], 1) in NAMED[name].scores.values()
 
 
 @pytest.mark.parametrize("page", sorted(EXPERIMENTS.glob("*.md")), ids=lambda page: page.name)

@@ -21,9 +21,9 @@ def test_they_are_small_and_credit_their_corpus():
     sizes = {n: sum(f.stat().st_size for f in one.folder.iterdir()) for n, one in NAMED.items()}
     assert sizes["english"] < 18_000_000 and sizes["english-masc"] < 16_000_000
     assert sum(sizes.values()) < 60_000_000
-    assert all(
-        "Nancy Ide" in (one.folder / "README.md").read_text("utf-8") for one in NAMED.values()
-    )
+    authors = {"chinese": "Sen Yang", "japanese": "Alastair Butler"}
+    for name, one in NAMED.items():
+        assert authors.get(name, "Nancy Ide") in (one.folder / "README.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("search", ["beam", "greedy", "importance"])

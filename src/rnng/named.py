@@ -34,6 +34,18 @@ NAMED = {
         "openai-community/gpt2, 551 MB",
         {"masc_f1": 87.9, "syntaxgym": 79.0, "blimp": 83.9},
     ),
+    "chinese": Named(
+        _PACKAGED / "chinese",
+        "An RNNG of Chinese, with its parser and segmenter. It needs the `chinese` extra.",
+        "none",
+        {"mctb_f1": 77.2, "sling": 71.4},
+    ),
+    "japanese": Named(
+        _PACKAGED / "japanese",
+        "An RNNG of Japanese, with its parser and segmenter. It needs the `japanese` extra.",
+        "none",
+        {"keyaki_f1": 85.4},
+    ),
 }
 
 

@@ -4,6 +4,7 @@ import io
 import logging
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -35,7 +36,10 @@ def save_figure(draw: Callable[[], "Figure"], texts: Iterable[str], path: PathLi
     """`texts` are the user's own, which stay text, in fonts that have their characters."""
     import matplotlib
 
-    fonts, missing = _fonts(set("".join(texts)))
+    characters = set("".join(texts))
+    if _fonts(characters)[1]:
+        _add_new_fonts()
+    fonts, missing = _fonts(characters)
     if missing and _format(path) != "svg":
         logger.warning(
             f"{path}: no installed font has {''.join(sorted(missing)[:10])}. "
@@ -63,6 +67,16 @@ def _format(path: PathLike) -> str:
 
 def label(word: str) -> str:
     return printable(word if len(word) <= _LONGEST_WORD else word[: _LONGEST_WORD - 1] + "…")
+
+
+def _add_new_fonts() -> None:
+    """Matplotlib knows only those that were installed when it was first used."""
+    from matplotlib import font_manager
+
+    known = {font.fname for font in font_manager.fontManager.ttflist}
+    for path in set(font_manager.findSystemFonts()) - known:
+        with suppress(OSError, RuntimeError):  # it cannot read every kind
+            font_manager.fontManager.addfont(path)
 
 
 def _fonts(characters: set[str]) -> tuple[list[str], set[str]]:
