@@ -9,6 +9,7 @@ from scipy import stats
 
 import rnng
 from rnng.errors import RnngError
+from rnng.reports import pictures
 from rnng.reports.conditions import recorded_sentences
 from rnng.reports.means import means
 from rnng.reports.pictures import check_plot
@@ -160,3 +161,15 @@ def test_punctuated_rows_are_drawn_in_the_sentences_of_the_written_text():
     rows = [{"w": word, "written": text, "surprisal": text and 1.0} for word, text in pairs]
     found = recorded_sentences(rows, "w", [], [], None)
     assert [[point.word for point in one] for one in found] == [["Cats", "purr."], ["Dogs", "do!"]]
+
+
+def test_a_font_that_was_installed_after_matplotlibs_first_use_is_found(monkeypatch):
+    fonts = pytest.importorskip("matplotlib.font_manager")
+    late = [font.fname for font in fonts.fontManager.ttflist if font.name == "STIXGeneral"]
+    early = [font for font in fonts.fontManager.ttflist if font.name == "DejaVu Sans"]
+    monkeypatch.setattr(fonts.fontManager, "ttflist", early)
+    monkeypatch.setattr(fonts, "findSystemFonts", lambda: late)
+    sign = {"\N{MATHEMATICAL SCRIPT CAPITAL A}"}
+    assert pictures._fonts(sign)[1] == sign
+    pictures._add_new_fonts()
+    assert pictures._fonts(sign) == (["DejaVu Sans", "STIXGeneral"], set())

@@ -33,7 +33,7 @@ def file(tmp_path):
 @pytest.fixture
 def labeller(trained, tmp_path):
     teacher = Reader.of(open_model(trained("discriminative")), "parse", {"max_tokens": 20})
-    return Labeller(teacher, {("a", "cat", "sleeps", ".")}, tmp_path / "trees")
+    return Labeller(teacher, "english", {("a", "cat", "sleeps", ".")}, tmp_path / "trees")
 
 
 def test_passages_lose_no_line_and_split_no_wrapped_sentence(tmp_path):
