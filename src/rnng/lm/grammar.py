@@ -97,7 +97,8 @@ class Grammar(Trained):
     def _reranker_for(self, request: Request) -> Incremental | None:
         own, needs = self.bundle.own_parser, request.measuring.needs
         wants_trees = request.parses or needs & {"the best parse", "a tree"}
-        return own.parser if own and wants_trees and request.options.search == "beam" else None
+        reranks = request.options.rerank and request.options.search == "beam"
+        return own.parser if own and wants_trees and reranks else None
 
     def _pruner_for(self, batch: Sequence[Prepared], request: Request) -> Pruner:
         return request.options.pruner
