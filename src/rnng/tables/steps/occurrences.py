@@ -121,15 +121,19 @@ def without_unfinished_words(
     scored = [one for one in occurrences if one.token_rows]
     empty = {row for one in scored for row in set(one.rows).difference(one.token_rows)}
     if empty:
-        logger.info(
-            f"{table.place(output.slots[min(empty)].source)}: a word that is spread over several "
-            f"rows, as here, gives its measures to the last. That leaves {len(empty):,} of the "
-            f"rows empty. If each row is to be one word, use {option('rows', 'tokens')}."
-        )
+        note = spread_note(table, [output.slots[row].source for row in sorted(empty)])
+        logger.info(f"{note} If each row is to be one word, use {option('rows', 'tokens')}.")
     return [
         slot._replace(word="") if output.copies.get(row, row) in empty else slot
         for row, slot in enumerate(output.slots)
     ]
+
+
+def spread_note(table: Table, empty: Sequence[int]) -> str:
+    return (
+        f"{table.place(empty[0])}: a token that is spread over several rows, as here, gives "
+        f"its measures to the last. That leaves {len(empty):,} of the rows empty."
+    )
 
 
 def check_repeats(texts: Iterable[list[Sentence]], as_is: bool) -> None:

@@ -14,7 +14,7 @@ from rnng.choices import Context
 from rnng.io.files import PathLike
 from rnng.messages import doubt, first_few, option
 from rnng.tables.plan import Plan
-from rnng.tables.steps.occurrences import Occurrence, in_parts
+from rnng.tables.steps.occurrences import Occurrence, in_parts, spread_note
 from rnng.tables.steps.order import Order
 from rnng.tables.steps.slots import Slot
 from rnng.tables.steps.texts import Text, find_groups
@@ -130,10 +130,7 @@ def as_written(
         for row, text in zip(rows, hearing.written, strict=True):
             slots[row] = Slot(row, text if row in paying else "", [text or None])
     if parts := [slot.source for slot in slots if slot.added[0] and not slot.word]:
-        logger.info(
-            f"{table.place(parts[0])}: a token that is spread over several rows, as here, gives "
-            f"its measures to the last. That leaves {len(parts):,} of the rows empty."
-        )
+        logger.info(spread_note(table, parts))
     for row, first in order.copies.items():
         slots[row] = slots[first]._replace(source=row)
 
