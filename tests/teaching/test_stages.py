@@ -217,7 +217,7 @@ def test_batches_grow_with_the_corpus_up_to_a_limit():
     assert sizes == [128, 128, 256, 512, 512]
 
 
-@pytest.mark.parametrize(("labelled", "readings"), [(0, 1), (20, 1), (80, 2), (900, 4)])
+@pytest.mark.parametrize(("labelled", "readings"), [(0, 1), (20, 1), (40, 2), (900, 4)])
 def test_gold_trees_are_read_again_where_labelled_ones_would_drown_them(labelled, readings):
     trees = PackedTrees.pack([TREE] * (2 + labelled))
     counts = Counter(Corpus(trees, 2, [], (), None).epoch.tolist())

@@ -29,7 +29,7 @@ from rnng.trees.treebank import Entry, Trees
 logger = logging.getLogger(__name__)
 
 _SEEN_BY_CHANCE = 0.2  # of the dev words; any two parts of a corpus share some short sentences
-_GOLD_SHARE = 0.05  # as many gold trees are read as this share of the labelled ones, if they can be
+_GOLD_SHARE = 0.1  # as many gold trees are read as this share of the labelled ones, if they can be
 _MOST_READINGS = 4  # of a gold tree in one epoch
 
 
