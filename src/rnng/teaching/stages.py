@@ -9,6 +9,7 @@ a run goes on from wherever an earlier one stopped, and repeats nothing.
 
 import logging
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, compress
@@ -137,14 +138,14 @@ def _plan(request: Request, raw: Raw) -> Teaching:
     words = corpus.train.word_counts()
     text = survey(list_files(raw.sources, logger.warning), request.encoding, words, raw.words)
     logger.info(f"The raw text to learn from has about {sum(text.words.values()):,} words.")
-    segmenter = _segmenter(config.settings, corpus)
+    segmenter = _segmenter(config.settings, corpus, words)
     simplifies = bool(segmenter and segmenter.language == "chinese" and is_simplified(words))
     return Teaching(request, roles, text, corpus.dev, segmenter, simplifies)
 
 
-def _segmenter(settings: Settings, corpus: Corpus) -> Segmenter | None:
+def _segmenter(settings: Settings, corpus: Corpus, words: Counter[str]) -> Segmenter | None:
     """With `init`, it is that model's, if it has one."""
-    language = settings.tokeniser or choose_tokeniser(corpus.train.word_counts())
+    language = settings.tokeniser or choose_tokeniser(words)
     if language != "chinese" and language != "japanese":
         return None
     if settings.init and (earlier := folder.load(find_folder(settings.init)).lexicon.segmenter):
