@@ -12,6 +12,8 @@ from splitting import score, spans
 
 import rnng
 from rnng import Leaf, Tree
+from rnng.metrics.brackets import score_parses
+from rnng.metrics.punctuation import parameters_for
 
 
 def over_characters(tree: Tree) -> Tree:
@@ -34,7 +36,7 @@ def score_by_characters(gold: list[Tree], found: list[Tree | None]) -> Figures:
         tree and over_characters(tree).with_leaves(reference.leaves())
         for reference, tree in zip(references, found, strict=True)
     ]
-    f1 = rnng.compare(references, parses, references, resamples=100)["f1_a"]  # as `evaluate` scores
+    f1 = score_parses(references, parses, parameters_for(references)).f1
     return {"failed": found.count(None), "word_f1": words["f1"], "f1": f1}
 
 
