@@ -37,9 +37,10 @@ def save_figure(draw: Callable[[], "Figure"], texts: Iterable[str], path: PathLi
     import matplotlib
 
     characters = set("".join(texts))
-    if _fonts(characters)[1]:
-        _add_new_fonts()
     fonts, missing = _fonts(characters)
+    if missing:
+        _add_new_fonts()
+        fonts, missing = _fonts(characters)
     if missing and _format(path) != "svg":
         logger.warning(
             f"{path}: no installed font has {''.join(sorted(missing)[:10])}. "
