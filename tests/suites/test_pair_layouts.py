@@ -28,7 +28,7 @@ def each(form):
     ],
 )
 def test_every_layout_gives_the_same_pairs(tmp_path, name, text, options):
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(text, "utf-8")
     (suite,) = read_suites(tmp_path, pairs=Pairs(**options))
     assert [(i.conditions["good"][1], i.conditions["bad"][1]) for i in suite.items] == PAIRS
     assert (suite.name, suite.with_end) == ("a", True)
@@ -47,6 +47,7 @@ def test_every_layout_gives_the_same_pairs(tmp_path, name, text, options):
         ("a.txt", "True a b\nFalse b a\n", {"layout": "good-first"}, 'layout="labelled"'),
         ("a.txt", "0,a b\n1,b a\n", {"layout": "bad-first"}, 'layout="labelled"'),
         ("a.txt", "a b\n*b a\n", {"layout": "bad-first"}, "line 1: the star is on the good"),
+        ("a.txt", "a b\n＊b a\n", {"layout": "bad-first"}, "line 1: the star is on the good"),
         ("a.csv", "text,good,bad\na b,1,0\nb a,0,1\n", {}, 'labels, not .*layout="labelled"'),
         ("a.csv", "text,good,bad\na b,TRUE,\nb a,,TRUE\n", {}, "labels, not sentences"),
         ("a.csv", "start,good,bad\nThe bees,hum,hums\n", {}, "'start' holds text. .* `prefix`"),
@@ -55,7 +56,7 @@ def test_every_layout_gives_the_same_pairs(tmp_path, name, text, options):
     ],
 )
 def test_refusals(tmp_path, name, text, options, message):
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(text, "utf-8")
     with pytest.raises(RnngError, match=message):
         read_suites(tmp_path / name, pairs=Pairs(**options))
 
@@ -69,7 +70,7 @@ def test_refusals(tmp_path, name, text, options, message):
     ],
 )
 def test_both_sides_are_read_after_their_prefix(tmp_path, name, text, last):
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(text, "utf-8")
     model = model_of(tiny_bundle("ngram"))
     report = model.suite(tmp_path / name, items=True)
     good, bad = (

@@ -12,6 +12,8 @@ from rnng.suites.suite import Item, Suite, whole_sentence_item
 
 logger = logging.getLogger(__name__)
 
+_STARS = "*＊"
+
 SHARED_PARTS = "prefix", "suffix"
 
 _FLAGS = frozenset({"", "0", "1", "0.0", "1.0", "true", "false", "yes", "no", "y", "n", "x"})
@@ -75,14 +77,15 @@ def _without_stars(source: str, pairs: Sequence[Pair]) -> list[Pair]:
     """A linguist's star would be scored as a word, and so would decide the pair."""
     kept, count = [], 0
     for pair in pairs:
-        good, bad = (side.lstrip().startswith("*") for side in (pair.good, pair.bad))
+        good, bad = (side.lstrip().startswith(tuple(_STARS)) for side in (pair.good, pair.bad))
         if good and not bad:
             raise RnngError(
                 f"{pair.place}: the star is on the good sentence. Swap the two, or give the right "
                 f"{option('layout')} or {option('good')} and {option('bad')}."
             )
         count += bad and not good
-        kept.append(pair._replace(bad=pair.bad.lstrip().lstrip("*")) if bad and not good else pair)
+        bare = pair.bad.lstrip().lstrip(_STARS)
+        kept.append(pair._replace(bad=bare) if bad and not good else pair)
     if count:
         logger.info(f"{source}: took the star off {count:,} of the bad sentences.")
     return kept
