@@ -17,6 +17,7 @@ import rnng
 from rnng.errors import RnngError
 from rnng.tables.alignment import align
 from rnng.tables.matching import Matcher
+from rnng.tables.story import Story
 from rnng.tables.table import Table
 
 STORY = """\
@@ -305,3 +306,26 @@ def test_a_second_model_gives_what_it_does_alone(trained, saved_backbone, tokeni
     both = rnng.load([trained(tokeniser=tokeniser), saved_backbone()]).surprisal(frame, **options)
     assert both.written.equals(alone.written)
     assert both.iloc[:, 3].sum() == pytest.approx(alone.surprisal.sum(), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "written"),
+    [
+        (
+            "私は子供とパンを食べた。",
+            "私 は 子供 と えーと パン を 食べた",
+            "私 は 子供 と  パン を 食べた。",
+        ),
+        (
+            "他在2020年买了三本书。",
+            "他 在 二零二零 年 买 了 三 本 书",
+            "他 在 2020 年 买 了 三 本 书。",
+        ),
+        ("他看著這個學生。", "他 看 着 这个 学生", "他 看 著 這個 學生。"),
+    ],
+    ids=["filler", "number", "script"],
+)
+def test_rows_with_no_spaces_find_their_text(text, said, written):
+    pytest.importorskip("opencc")
+    Path("story.txt").write_text(text, encoding="utf-8")
+    assert Story("story.txt").hear(said.split()).written == written.split(" ")

@@ -73,7 +73,7 @@ class Matcher:
         passages = _passages(_filled(whole, links, _same_at_edge, _same_nearby), _are_near)
         fewest = min(_CHANCE + 1, max(map(len, passages), default=0))
         links = [link for passage in passages if len(passage) >= fewest for link in passage]
-        return _filled(whole, links, _same_at_edge, _alike_at_edge, _spelt_out)
+        return _filled(whole, links, _same_at_edge, _alike_at_edge, _spelt_out, _past_number)
 
     def _by_phrases(self, heard: Sequence[str]) -> list[Link]:
         """The first words of the phrases that each side has once, as far as their orders agree."""
@@ -197,3 +197,14 @@ def _spelt_out(gap: _Gap) -> list[Link]:
     if len(gap.heard) == len(gap.written):
         return list(map(_link, gap.heard, gap.written))
     return [Link(gap.heard, gap.written)]
+
+
+def _past_number(gap: _Gap) -> list[Link]:
+    """The word beyond a written number, however many words the number took to say."""
+    for step in gap.edges:
+        number, *beyond = gap.written[::step][:2]
+        if beyond and _NUMBER.fullmatch(gap.written_words[number]):
+            for place in gap.heard[::step][1 : 1 + _SPELT_OUT]:
+                if gap.heard_words[place] == gap.written_words[beyond[0]]:
+                    return [_link(place, beyond[0])]
+    return []

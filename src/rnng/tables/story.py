@@ -1,16 +1,18 @@
 """A text as it was written, and which of its characters each row of a table stands for."""
 
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from importlib.util import find_spec
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 import regex
 
 from rnng.io.files import PathLike, display_name, locate, read_lines
-from rnng.tables.matching import Matcher
+from rnng.tables.matching import Link, Matcher
+from rnng.text.dictionaries import simplified_one_for_one
 from rnng.text.prose import prose_sentences
 from rnng.text.tokens import with_plain_spaces
 
@@ -58,7 +60,7 @@ class Story:
         self.text = "\n".join(line for _, line in lines)
         self.sentences = list(prose_sentences(lines))
         self.places = [locate(path, words[0].line) for words in self.sentences]
-        plain = with_plain_spaces(self.text)
+        plain = _in_one_script(with_plain_spaces(self.text))
         self._units = [
             unit
             for n, words in enumerate(self.sentences)
@@ -68,9 +70,9 @@ class Story:
 
     def hear(self, cells: Sequence[str], after: int = 0) -> Hearing:
         """Match rows that were heard in this order. `after` is the `end` of those before them."""
-        found = ((n, _letters(one)) for n, cell in enumerate(cells) for one in _UNIT.findall(cell))
-        heard = [(row, letters) for row, letters in found if letters]
-        links = self._matcher.match([letters for _, letters in heard], after)
+        found = (map(_letters, _UNIT.findall(_in_one_script(cell))) for cell in cells)
+        heard = [(row, letters) for row, some in enumerate(found) for letters in some if letters]
+        links = _to_whole_rows(self._matcher.match([letters for _, letters in heard], after), heard)
 
         owners: dict[int, int] = {}
         respelt: dict[int, str] = {}
@@ -116,6 +118,31 @@ class Story:
         for offset, row in owners.items():
             texts[row] += " " * (offset - 1 not in owners) + self.text[offset]
         return {row: " ".join(text.split()) for row, text in texts.items()}
+
+
+def _to_whole_rows(links: list[Link], heard: Sequence[tuple[int, str]]) -> list[Link]:
+    """A part of a filler gives its link to the same word beside it, as えーと does to と."""
+    unmatched = Counter(row for row, _ in heard)
+    unmatched.subtract(heard[n][0] for link in links for n in link.heard)
+    kept: list[Link] = []
+    for link, following in zip_longest(links, links[1:]):
+        row, letters = heard[link.heard.start]
+        if len(link.heard) == 1 and unmatched[row]:
+            start = kept[-1].heard.stop if kept else 0
+            for n in range(start, following.heard.start if following else len(heard)):
+                other, same = heard[n]
+                if same == letters and other != row and unmatched[other] == 1:
+                    link = link._replace(heard=range(n, n + 1))
+                    break
+        kept.append(link)
+    return kept
+
+
+def _in_one_script(text: str) -> str:
+    """With the `chinese` extra, a traditional character matches its simplified form."""
+    if not (UNSPACED_LETTER.search(text) and find_spec("opencc")):
+        return text
+    return simplified_one_for_one(text).replace("著", "着")
 
 
 def _units(text: str, start: int, stop: int, sentence: int) -> Iterator[Unit]:
