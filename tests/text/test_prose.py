@@ -43,6 +43,8 @@ def test_sentences(marked):
     [
         "他来了。|你呢？|他说：“好！”|“走吧。”|我们走了?|对。",
         "「行こう。」と彼は言った。|「はい。」|「いいえ。」|iPhoneだ！？|そう。",
+        "雨が降った．|iPhoneは３．５円だ．|「行こう。」|とても寒い。",
+        "他走了.|她读了《你好吗？》这本书和 例.txt。|好...走吧。",
     ],
 )
 def test_stops_with_no_space_after_them(marked):

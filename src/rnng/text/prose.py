@@ -22,7 +22,8 @@ from rnng.text.typography import as_meant, visible
 
 _STRAIGHT = str.maketrans("‘’“”„", '\'\'"""')
 
-_WIDE_STOP = rf"(?:[。！？｡]|(?<={UNSPACED}[?!]{{0,3}})[?!])"
+_POINT = rf"(?<={UNSPACED})(?<![\d\p{{Latin}}])(?:．|\.(?![.a-zA-Z0-9]))"  # but not that of ３．５
+_WIDE_STOP = rf"(?:[。！？｡]|{_POINT}|(?<={UNSPACED}[?!]{{0,3}})[?!])"
 _MARK = r"[\p{Pe}\p{Pi}\p{Pf}\"']"
 _NOTE = r"\[\d{1,3}\]"
 # No space follows a Chinese or Japanese stop, so it ends a word, as does each mark after it.
@@ -34,8 +35,8 @@ _HAS_UNSPACED = regex.compile(UNSPACED)
 _CLUSTER = regex.compile(r"\X")
 _WRAPPED_WORD = regex.compile(UNSPACED * 2)
 # Matched from right to left.
-_ENDING = regex.compile(rf"(?r)(?P<stop>[.?!…。！？｡؟।]+)(?P<marks>(?:{_MARK}|{_NOTE}|[*_])*)$")
-_TRAILER = regex.compile(rf"(?:[\p{{Pe}}»›.?!…。！？｡]|''|{_NOTE})++")
+_ENDING = regex.compile(rf"(?r)(?P<stop>[.?!…。．！？｡؟।]+)(?P<marks>(?:{_MARK}|{_NOTE}|[*_])*)$")
+_TRAILER = regex.compile(rf"(?:[\p{{Pe}}»›.?!…。．！？｡]|''|{_NOTE})++")
 _CONTINUATION = regex.compile(r"[,;:，、；：]")
 _OPENING_MARKS = regex.compile(r"^[\p{Ps}\p{Pi}\p{Pf}\"'`¿¡*_]+")
 _LIST_NUMBER = regex.compile(r"(?:\d{1,2}\.)+|[IVX]{1,4}\.|\p{Ll}\.")
@@ -49,7 +50,7 @@ _LEADS_ON = regex.compile(r"(?i)(?:mrs?|ms|dr|prof|vs?|cf|viz|e\.g|i\.e)\.")
 _SPEECH_VERB = regex.compile(
     r"(?:said|says|asks|(?:ask|answer|call|cri|demand|exclaim|repli|shout|whisper|yell)ed)\b"
 )
-_JAPANESE_QUOTATIVE = ("と", "って")
+_JAPANESE_QUOTATIVE = regex.compile("と(?!ても|ころ|にかく|もかく|うとう|りあえず)|って")
 _REACH = 100  # words or letters looked back at, so that time is linear even in an endless sentence
 
 
@@ -78,6 +79,12 @@ def prose_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[list[Word]]:
     for is_blank, paragraph in groupby(_words(lines), key=lambda word: not word.text):
         if not is_blank:
             yield from split_sentences(paragraph)
+
+
+def sentence_starts(text: str) -> list[int]:
+    """The offsets at which a whole text is cut into sentences. The first is 0."""
+    starts = [words[0].start for words in prose_sentences(enumerate(text.split("\n")))]
+    return [0, *starts[1:]]
 
 
 def from_passage(line: str, place: str, tokeniser: Tokeniser, max_tokens: int) -> list[Sentence]:
@@ -199,9 +206,11 @@ def _ends_before(sentence: list[str], word: str, following: str) -> bool:
         return False
     stop, marks = ending["stop"], ending["marks"]
     bare = _OPENING_MARKS.sub("", word) or following
-    if marks and word.startswith(_JAPANESE_QUOTATIVE):
+    if marks and _JAPANESE_QUOTATIVE.match(word):
         return False
-    if bare[:1].islower() and stop[-1] not in "。！？｡":
+    if marks.endswith("》") or (stop == "．" and word[:1].isdigit()):  # a title, or a number
+        return False
+    if bare[:1].islower() and stop[-1] not in "。．！？｡":
         uncased = " ".join(sentence[:_REACH]).islower()  # where a small letter says nothing
         full_stop = stop == "." and not _abbreviation(sentence, word)
         return uncased and not marks and (full_stop or stop[-1] in "?!")
