@@ -74,7 +74,8 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> str:
 
 
 def _not_text(place: str, encoding: str, remedy: str = "") -> RnngError:
-    remedy = remedy or f"Name its encoding with {option('encoding')}, such as cp1252 or utf-16."
+    usual = "cp1252 or utf-16 (cp932 for Japanese, gbk for Chinese)"
+    remedy = remedy or f"Name its encoding with {option('encoding')}, such as {usual}."
     return RnngError(f"{place}: this is not {encoding} text. {remedy}")
 
 

@@ -121,9 +121,12 @@ def check_letters(sentences: Sequence[Sentence], known: Vocabulary | None, as_is
     words = [word for one in read for word in one.words]
     trained = {} if known is None else _spellings(known)
     familiar = count_scripts(trained)
-    nameless = count_scripts(Counter(word for word in words if not word[:1].isupper()))
-    scripts = nameless or count_scripts(Counter(words))
-    language, own = unspaced_language(scripts), unspaced_language(familiar)
+    own = unspaced_language(familiar)
+    # Beside Chinese or Japanese, a Latin word counts for no more letters than one of theirs has.
+    judged = [word[:2] if own and word.isascii() else word for word in words]
+    nameless = count_scripts(Counter(word for word in judged if not word[:1].isupper()))
+    scripts = nameless or count_scripts(Counter(judged))
+    language = unspaced_language(scripts)
     if script := strange_script(scripts, familiar):
         doubt(
             f"{read[0].place}: the text is in {script} script, "
