@@ -25,13 +25,17 @@ english-gpt2, whose guide is trained beside english-masc, and is then put on eng
 
 Its folder holds the guide alone, so it follows a new english that has the same labels.
 
-chinese, with MCTB's trees in `data`, and japanese, after `recipes/prepare_keyaki.py KEYAKI data`:
+chinese, with MCTB's trees in `data`, and japanese, after `recipes/prepare_keyaki.py KEYAKI data`.
+A quick teacher labels most of the text, and then a better one labels part of it:
 
+    rnng train $trees --config recipes/chinese-small-teacher.toml --out small
+    rnng train $trees --config recipes/first-step.toml --teacher small --raw TEXT --out first
     rnng train $trees --config recipes/chinese-teacher.toml --out teacher
-    rnng train $trees --config recipes/chinese.toml --teacher teacher --raw TEXT --out chinese
+    rnng train $trees --config recipes/chinese.toml --init first --teacher teacher --raw TEXT \\
+        --out chinese
     python recipes/package.py chinese data/dev.mrg
 
-Their cards say how much of the text they took, by --raw-words and --parser-words.
+Their cards say how much of the text each step took.
 
 To change a model's card or its search and no weight, edit its recipe and give this script its
 packaged folder.

@@ -71,3 +71,33 @@ def test_traditional_characters_have_the_surprisals_of_simplified_ones():
     simple, traditional = (rnng.load("chinese").surprisal(text) for text in texts)
     assert "".join(row["token"] for row in traditional) == texts[1]
     assert [row["surprisal"] for row in traditional] == [row["surprisal"] for row in simple]
+
+
+@pytest.mark.parametrize(
+    ("language", "usual", "typed"),
+    [
+        ("chinese", "你好，他买了3本书（A）？", "你好,他买了３本书(Ａ)?"),
+        ("japanese", "iPhoneとパンを3つ買った。", "ｉＰｈｏｎｅとﾊﾟﾝを３つ買った｡"),
+    ],
+)
+def test_the_width_of_a_character_changes_no_surprisal(language, usual, typed):
+    expected, found = (rnng.load(language).surprisal(text) for text in (usual, typed))
+    assert "".join(row["token"] for row in found) == typed
+    assert [row["surprisal"] for row in found] == [row["surprisal"] for row in expected]
+
+
+def test_a_latin_word_is_no_other_script():
+    assert rnng.load("japanese").parse("iPhoneを買った。").words()[0] == "iPhone"
+    with pytest.raises(RnngError, match="in Latin script"):
+        rnng.load("japanese").parse("The cat bought a phone.")
+
+
+def test_spacy_has_the_commands_sentences_and_surprisals(name, model, words):
+    nlp = pytest.importorskip("spacy").blank("xx")
+    nlp.add_pipe("rnng", config={"model": name})
+    text = "“{0}”“{0}”\n\n{0}".format("".join(words))
+    doc = nlp(text)
+    assert [one.text.strip()[0] for one in doc.sents] == ["“", "“", words[0][0]]
+    expected = [row["surprisal"] for row in model.surprisal(text, input="prose")]
+    found = [token._.surprisal for token in doc if not token.is_space]
+    assert found == pytest.approx(expected, abs=0.001)

@@ -38,13 +38,13 @@ NAMED = {
         _PACKAGED / "chinese",
         "An RNNG of Chinese, with its parser and segmenter. It needs the `chinese` extra.",
         "none",
-        {"mctb_f1": 77.2, "sling": 71.4},
+        {"mctb_f1": 78.3, "sling": 73.2},
     ),
     "japanese": Named(
         _PACKAGED / "japanese",
         "An RNNG of Japanese, with its parser and segmenter. It needs the `japanese` extra.",
         "none",
-        {"keyaki_f1": 85.4},
+        {"keyaki_f1": 86.7},
     ),
 }
 

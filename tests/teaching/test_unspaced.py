@@ -57,7 +57,7 @@ def test_a_model_that_goes_on_from_it_keeps_its_segmenter(taught, tmp_path):
     for raw in {}, {"raw": taught.parent / "raw.txt", "teacher": taught}:
         rnng.train(trees(20, 2), **given, **raw)
         before, after = (folder.load(one).lexicon for one in (taught, tmp_path / "next"))
-        assert after.segmenter == before.segmenter and after.simplifies
+        assert after.segmenter == before.segmenter and "traditional" in after.folds
 
 
 def test_another_tokeniser_takes_the_segmenters_place(taught, tmp_path):
@@ -83,3 +83,10 @@ def test_a_blank_spacy_pipeline_gets_its_segmenter_and_a_trained_one_does_not(ta
         scored = [token._.surprisal for token in doc if not token.is_space]
         assert doc.text == text
         assert scored == pytest.approx([row["surprisal"] for row in rows], abs=0.001)
+
+
+def test_a_treebanks_wide_characters_teach_the_narrow_ones(tmp_path):
+    wide = [rnng.Tree.from_string("(IP (NR 北京) (CD ３) (NN 学生) (PU ，))")] * 8
+    model = rnng.train(wide, size="tiny", epochs=1, out=tmp_path / "m")
+    rows = model.surprisal([["北京", "3", "学生", ","]], measures="unknown")
+    assert not any(row["unknown"] for row in rows)

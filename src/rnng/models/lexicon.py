@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from rnng.settings.schema import Frozen
+from rnng.text.folding import Folds
 from rnng.text.imported import Conventions, ImportedVocabulary
 from rnng.text.imported_pieces import ImportedPieces
 from rnng.text.segmenter import Segmenter
@@ -38,7 +39,7 @@ class Lexicon(Frozen):
     imported_subword_model: str = ""  # the same, for a model that came from rnng-pytorch
     encoder: EncoderParts | None = None
     segmenter: Segmenter | None = None  # learnt from its treebank
-    simplifies: bool = False  # whether it reads traditional Chinese characters as simplified
+    folds: Folds = ()
     parser: "Lexicon | None" = None  # that of a generator's own parser
 
     @property
@@ -47,11 +48,11 @@ class Lexicon(Frozen):
 
     def vocabulary(self) -> Vocabulary:
         if self.subword_model:
-            return Subwords(self.words, self.subword_model, self.simplifies)
+            return Subwords(self.words, self.subword_model, self.folds)
         if self.imported_subword_model:
             return ImportedPieces(self.words, self.imported_subword_model)
         if self.imported is None:
-            return Vocabulary(self.words, self.simplifies)
+            return Vocabulary(self.words, self.folds)
         return ImportedVocabulary(self.words, self.imported)
 
     @model_validator(mode="after")

@@ -45,7 +45,7 @@ class Tagger(nn.Module):
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__()
-        self.tags, self._simplifies = lexicon.tags, lexicon.simplifies
+        self.tags, self._folds = lexicon.tags, lexicon.folds
         self._tag_numbers = {tag: number for number, tag in enumerate(self.tags)}
         self._rows = {feature: row for row, feature in enumerate(lexicon.tag_features, 1)}
         self.vectors = nn.Parameter(torch.randn(1 + len(self._rows), _WIDTH) * 0.1)
@@ -80,7 +80,7 @@ class Tagger(nn.Module):
 
     def _spellings(self, words: Words) -> Iterator[str]:
         """The words, with a known stand-in for each unknown sign that has one."""
-        for forms in with_stand_ins(words, self._simplifies):
+        for forms in with_stand_ins(words, self._folds):
             yield next(filter(self._knows, forms), as_meant(forms[0]))
 
     def _knows(self, word: str) -> bool:

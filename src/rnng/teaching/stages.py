@@ -162,11 +162,11 @@ def _assemble(
     plan: Teaching, pupil: Path, parser: Path | None, teacher: PathLike, labelled: Labelled
 ) -> None:
     bundle, given, out = folder.load(pupil), plan.request.settings, plan.request.out
-    script = {"simplifies": plan.simplifies}
-    bundle.lexicon = bundle.lexicon.model_copy(update={"segmenter": plan.segmenter, **script})
+    folds = {"folds": ("widths", "traditional")} if plan.simplifies else {}
+    bundle.lexicon = bundle.lexicon.model_copy(update={"segmenter": plan.segmenter, **folds})
     if parser:
         own = folder.load(parser)
-        own.lexicon = own.lexicon.model_copy(update=script)
+        own.lexicon = own.lexicon.model_copy(update=folds)
         own.config = own.config.with_settings(init=None)  # which was a folder in the cache
         bundle.add_parser(own)
     bundle.annotate(

@@ -29,10 +29,28 @@ def dictionary(language: Unspaced) -> Cutter:
 
 
 def _jieba() -> Cutter:
-    """It knows simplified characters, and digits and letters of half width."""
     import rjieba
 
-    return lambda text: rjieba.cut(simplified_one_for_one(text).translate(_HALF_WIDTH))
+    return lambda text: rjieba.cut(_for_jieba(text))
+
+
+def chinese_tags(text: str) -> list[str]:
+    """For each character, the part of speech of the word that the dictionary puts it in."""
+    import rjieba
+
+    return [tag for word, tag in rjieba.tag(_for_jieba(text)) for _ in word]
+
+
+def chinese_entries(text: str) -> list[tuple[int, int]]:
+    """Where its known words start and end, with the shorter ones that lie inside them."""
+    import rjieba
+
+    return [(start, end) for _, start, end in rjieba.tokenize(_for_jieba(text), "search", False)]
+
+
+def _for_jieba(text: str) -> str:
+    """It knows simplified characters, and digits and letters of half width."""
+    return simplified_one_for_one(text).translate(_HALF_WIDTH)
 
 
 def _janome() -> Cutter:

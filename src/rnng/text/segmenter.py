@@ -11,13 +11,19 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
 from rnng.arrays import Bools, Floats, Ints, ints
 from rnng.choices import Unspaced
-from rnng.text.dictionaries import dictionary, simplified_one_for_one
+from rnng.text.dictionaries import (
+    chinese_entries,
+    chinese_tags,
+    dictionary,
+    simplified_one_for_one,
+)
+from rnng.text.folding import in_one_width
 from rnng.text.spacing import join_tokens
 from rnng.text.tokens import split_at_spaces
 
@@ -44,8 +50,9 @@ class Segmenter:
 
     def __call__(self, text: str) -> list[str]:
         """The words of a text that has no spaces."""
-        scores = ints(self._weights[gap].sum() for gap in _gaps(text, self.language))
-        cuts = [0, *(np.flatnonzero(scores > 0) + 1), len(text)]
+        usual, ends = in_one_width(text)
+        is_cut = (self._weights[gap].sum() > 0 for gap in _gaps(usual, self.language))
+        cuts = [0, *compress(ends, is_cut), len(text)]
         return [text[start:end] for start, end in pairwise(cuts)]
 
     @staticmethod
@@ -55,9 +62,10 @@ class Segmenter:
         for words in sentences:
             text, tokens = join_tokens(words)
             ends = {token.end for token in tokens}
-            for run, start, end in split_at_spaces(text):
-                features += _gaps(run, language)
-                is_cut += [place in ends for place in range(start + 1, end)]
+            for run, start, _ in split_at_spaces(text):
+                usual, places = in_one_width(run)
+                features += _gaps(usual, language)
+                is_cut += [start + place in ends for place in places[:-1]]
             if len(is_cut) > _MOST_GAPS:
                 break
         weights = _regress(np.array(features), np.array(is_cut))
@@ -84,7 +92,8 @@ def _regress(features: Ints, is_cut: Bools) -> Floats:
 def _gaps(text: str, language: Unspaced) -> Iterator[Ints]:
     """The numbers of each gap's features. A saved segmenter depends on every detail of them."""
     lengths = list(map(len, dictionary(language)(text)))
-    text = "".join(map(_narrow, simplified_one_for_one(text) if language == "chinese" else text))
+    clues = _chinese_clues(text) if language == "chinese" else None
+    text = simplified_one_for_one(text) if clues else text
     edge = " " * _REACH
     letters, kinds = edge + text + edge, edge + "".join(map(_kind, text)) + edge
     roles = edge + "".join("S" if n == 1 else f"B{'M' * (n - 2)}E" for n in lengths) + edge
@@ -105,13 +114,25 @@ def _gaps(text: str, language: Unspaced) -> Iterator[Ints]:
             f"{is_inside}{left} {kind[1]}{sizes[1]}",
             f"{is_inside}{right} {kind[0]}{sizes[0]}",
         ]
+        if clues:
+            first, second, known = next(clues)
+            more = f"{first} {second}{sizes}", f"{first} {right}", f"{left} {second}"
+            features += (f"{is_inside}{one}" for one in (*more, known, sizes + known))
         yield ints([zlib.crc32(one.encode(), n) % _WEIGHTS for n, one in enumerate(features)])
 
 
-@cache
-def _narrow(character: str) -> str:
-    """Digits, letters and signs are the same in full and in half width."""
-    return unicodedata.normalize("NFKC", character)[0]
+def _chinese_clues(text: str) -> Iterator[tuple[str, str, str]]:
+    """For each gap: the tags beside it, and the sizes of the words that end, start or go on there.
+
+    Chinese needs these, as it has no changes of script to mark its words.
+    """
+    known: list[set[str]] = [set() for _ in range(len(text) + 1)]
+    for start, end in chinese_entries(text):
+        for place in range(start, end + 1):
+            role = "B" if place == start else "E" if place == end else "M"
+            known[place].add(f"{role}{min(end - start, 4)}")
+    for gap, (first, second) in enumerate(pairwise(chinese_tags(text)), 1):
+        yield first, second, "".join(sorted(known[gap]))
 
 
 @cache

@@ -10,6 +10,7 @@ import numpy as np
 import sentencepiece
 
 from rnng.arrays import Bools
+from rnng.text.folding import Folds
 from rnng.text.vocabulary import Vocabulary, plain, with_stand_ins
 
 END_MARK = "▁"
@@ -39,8 +40,8 @@ def _to_text(symbols: Iterable[str]) -> str:
 class Subwords(Vocabulary):
     """Byte-pair encoding, learnt and applied by SentencePiece. `model` is its model in base 64."""
 
-    def __init__(self, counts: Mapping[str, int], model: str, simplifies: bool = False) -> None:
-        super().__init__(counts, simplifies)
+    def __init__(self, counts: Mapping[str, int], model: str, folds: Folds = ()) -> None:
+        super().__init__(counts, folds)
         self.model = model
         self._spelt: dict[str, list[int]] = {}
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=base64.b64decode(model))
@@ -89,7 +90,7 @@ class Subwords(Vocabulary):
         return np.array(readable) & ~self.continues
 
     def encode(self, words: Iterable[str]) -> list[int]:
-        spellings = with_stand_ins(words, self.simplifies)
+        spellings = with_stand_ins(words, self.folds)
         return [number for forms in spellings for number in self._spell_usual(forms)]
 
     def _spell_usual(self, forms: Sequence[str]) -> list[int]:

@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from rnng.arrays import Bools, Floats, Ints, log_normalise
-from rnng.text.dictionaries import simplified
+from rnng.text.folding import Folds, folded
 from rnng.text.typography import BRACKETS, CURLY_QUOTES, FOREIGN_QUOTES, as_meant, escaped
 from rnng.text.unknown import UNKNOWN, unknown_class
 from rnng.trees.tree import without_spaces
@@ -41,9 +41,9 @@ def shape(word: str) -> str:
     return "".join(kind for kind, _ in groupby(kinds))[:5]
 
 
-def with_stand_ins(words: Iterable[str], simplify: bool) -> Iterator[tuple[str, ...]]:
+def with_stand_ins(words: Iterable[str], folds: Folds) -> Iterator[tuple[str, ...]]:
     """Each word's `spellings`, and last any other sign that may take its place."""
-    for forms in spellings(map(simplified, words) if simplify else words):
+    for forms in spellings((folded(word, folds) for word in words) if folds else words):
         yield (*forms, _STAND_INS[forms[0]]) if forms[0] in _STAND_INS else forms
 
 
@@ -71,8 +71,8 @@ def spellings(words: Iterable[str]) -> Iterator[tuple[str, ...]]:
 class Vocabulary:
     """Numbered symbols: words, and classes of unknown words. `UNK` is always one of them."""
 
-    def __init__(self, counts: Mapping[str, int], simplifies: bool = False) -> None:
-        self.counts, self.simplifies = dict(counts), simplifies
+    def __init__(self, counts: Mapping[str, int], folds: Folds = ()) -> None:
+        self.counts, self.folds = dict(counts), folds
         self.symbols = list(counts)
         self._numbers = {symbol: number for number, symbol in enumerate(counts)}
         self.continues: Bools = np.zeros(len(counts), dtype=bool)  # pieces that do not end a word
@@ -107,7 +107,7 @@ class Vocabulary:
     def encode(self, words: Iterable[str]) -> list[int]:
         """Each word's number, which depends on no later word."""
         numbers = []
-        for forms in with_stand_ins(words, self.simplifies):
+        for forms in with_stand_ins(words, self.folds):
             known = [self._numbers[form] for form in forms if form in self._numbers]
             numbers.append(known[0] if known else self.encode_unknown(forms[0]))
         return numbers

@@ -16,7 +16,8 @@ from rnng.models.tagger import choose_features
 from rnng.settings.config import Config
 from rnng.settings.schema import Settings
 from rnng.text.brown import brown_clusters
-from rnng.text.languages import choose_tokeniser
+from rnng.text.folding import Folds, folded_counts
+from rnng.text.languages import choose_tokeniser, segments
 from rnng.text.subwords import Subwords
 from rnng.text.vocabulary import Vocabulary, plain
 from rnng.text.word_files import read_clusters, read_vectors
@@ -35,12 +36,16 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
     leaves, words = corpus.train.leaf_counts(), corpus.train.word_counts()
     about = config.about.model_copy(update={"trees": len(corpus.train), "words": words.total()})
     config = config.model_copy(update={"about": about})
+    fitting = choose_tokeniser(words)
+    folds: Folds = ("widths",) if segments(fitting) else ()
+    words = folded_counts(words, folds)
 
     vocabulary = (
         Subwords.learn(words, settings.pieces)
         if settings.vocabulary == "subwords"
         else Vocabulary.build(words, settings.min_count, settings.arch == "discriminative")
     )
+    vocabulary.folds = folds
     counts, class_sizes = vocabulary.grouped(_classes(vocabulary, corpus, settings, encoding))
     vector_words, vectors = (
         read_vectors(settings.vectors, encoding) if settings.vectors else ([], np.zeros((0, 0)))
@@ -63,12 +68,12 @@ def new_bundle(corpus: Corpus, config: Config, encoding: str = "utf-8") -> Bundl
         vector_words=tuple(vector_words),
         vector_width=vectors.shape[1],
         encoder=encoder,
+        folds=folds,
     )
-    fitting = choose_tokeniser(words)
     tokeniser = settings.tokeniser or fitting
     if settings.input == "lines" and tokeniser == "english" and not fitting.startswith(tokeniser):
         remedy = f'set tokeniser = "{fitting}"'
-        if fitting in ("chinese", "japanese"):
+        if segments(fitting):
             raise RnngError(f"The text is not English, so {remedy} with {option('config')}.")
         logger.warning(f"The text is split as English. If it is not, {remedy}.")
     config = config.with_settings(tokeniser=tokeniser, max_unary=corpus.max_unary)
