@@ -95,9 +95,10 @@ def test_a_latin_word_is_no_other_script():
 def test_spacy_has_the_commands_sentences_and_surprisals(name, model, words):
     nlp = pytest.importorskip("spacy").blank("xx")
     nlp.add_pipe("rnng", config={"model": name})
-    text = "“{0}”“{0}”\n\n{0}".format("".join(words))
+    text = " \n“{0}”“{0}”\n\n{0} \u200b".format("".join(words))
     doc = nlp(text)
     assert [one.text.strip()[0] for one in doc.sents] == ["“", "“", words[0][0]]
     expected = [row["surprisal"] for row in model.surprisal(text, input="prose")]
-    found = [token._.surprisal for token in doc if not token.is_space]
+    found = [token._.surprisal for token in doc if token.text.strip(" \n\u200b")]
     assert found == pytest.approx(expected, abs=0.001)
+    assert [len(nlp(blank)) for blank in ("", "\n")] == [0, 1]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
+from unicodedata import category
 
 from spacy.tokens import Span, Token
 
@@ -42,7 +43,8 @@ def _constituents(tree: str) -> dict[Extent, Constituent]:
 
 
 def words_of(span: Span) -> list[Token]:
-    return [token for token in span if not token.is_space]
+    """Its tokens but for white space and invisible characters, such as a zero-width space."""
+    return [token for token in span if set(map(category, token.text.strip())) - {"Cf"}]
 
 
 def _find(span: Span) -> tuple[Constituent | None, Callable[[Extent], Span]]:

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Any
 
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
+from spacy.pipeline import Sentencizer, TrainablePipe
 from spacy.tokens import Doc, Span, Token
 
 from rnng.api.jobs.opening import ModelSource
@@ -13,7 +13,6 @@ from rnng.api.jobs.parsing import Annotator, Tokenised
 from rnng.io.files import PathLike
 from rnng.spacy.attributes import register, words_of
 from rnng.spacy.tokenizer import Segmenting
-from rnng.text.prose import sentence_starts
 from rnng.trees.tree import Tree
 
 
@@ -60,12 +59,7 @@ def _gap_before(token: Token) -> str:
 
 
 def _sentences(doc: Doc) -> Iterable[Span]:
-    """If nothing has set them, they are those of running text."""
-    if not doc.has_annotation("SENT_START"):
-        starts = set(sentence_starts(doc.text))
-        for token in doc:
-            token.is_sent_start = token.idx in starts
-    return doc.sents
+    return (doc if doc.has_annotation("SENT_START") else Sentencizer()(doc)).sents
 
 
 def _annotate(sentence: Span, tree: Tree | None, surprisals: Sequence[float]) -> None:

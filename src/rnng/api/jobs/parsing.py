@@ -26,6 +26,7 @@ from rnng.search.hypotheses import Parse
 from rnng.tasks.dependencies import Converter, converter
 from rnng.tasks.journal import Journal
 from rnng.text.languages import tokenise
+from rnng.text.prose import sentence_starts
 from rnng.text.segmenter import Segmenter
 from rnng.text.sentences import Sentence, from_words
 from rnng.trees.tree import Tree
@@ -133,8 +134,15 @@ class Annotator:
         self._reader = Reader.of(model.open(), task, options)
         self.has_segmenter = isinstance(self._reader.model.tokeniser, Segmenter)
 
-    def segment(self, text: str) -> list[str]:
-        return [token.text for token in tokenise(text, self._reader.model.tokeniser)]
+    def segment(self, text: str) -> list[list[str]]:
+        """The words of each sentence of a running text."""
+        return [self._cut(text[a:b]) for a, b in pairwise([*sentence_starts(text), len(text)])]
+
+    def _cut(self, sentence: str) -> list[str]:
+        """Its tokens, and any invisible characters between them, as spaCy keeps all of a text."""
+        tokens = tokenise(sentence, self._reader.model.tokeniser)
+        cuts = [0, *(place for token in tokens for place in (token.start, token.end)), None]
+        return [part for a, b in pairwise(cuts) for part in sentence[a:b].split()]
 
     def read(
         self, texts: Iterable[Iterable[Tokenised]]
