@@ -14,6 +14,7 @@ from toy import toy_trees
 
 import rnng
 from rnng.storage import folder
+from rnng.training.settings import configure, read_settings
 
 RECIPE = """
 size = "tiny"
@@ -308,3 +309,23 @@ def test_splitting(module, tmp_path):
     figures = json.loads((tmp_path / "figures.json").read_bytes())
     assert figures["sentences"]["rnng"]["documents"] == {"gold": 1, "f1": 100}
     assert [row["f1"] for row in figures["tokens"].values()] == [100] * 4
+
+
+def test_claims(study, inputs):
+    rows = study("claims", inputs, "--models", "lstm", "full", "--seed", 2)
+    assert [name.partition(", ")[2] for name in rows if name.startswith("lstm-seed-2")] == [
+        "beam",
+        "syntaxgym",
+        "agreement",
+    ]
+    beam, sampling = (rows[f"full-seed-2, {part}"] for part in ("beam", "sampling"))
+    assert sampling["settings"]["search"] == "importance" != beam["settings"]["search"]
+    assert [suite["items"] for suite in rows["full-seed-2, agreement"]["suites"]] == [2, 1]
+
+
+def test_the_recipe_of_the_claims_suits_every_design(module):
+    recipe = read_settings(module("report").RECIPES / "claims.toml")
+    del recipe["recurrent_dropout"]  # which the study keeps from a Transformer
+    for design in module("claims").DESIGNS.values():
+        settings = configure(recipe | design).settings
+        assert (settings.epochs, settings.pieces) == (2, 16_000)
