@@ -9,11 +9,9 @@ from pathlib import Path
 import pandas as pd
 from searches import suite
 from study import TRANSITIONS, Study, treebank_arguments
+from suites import GULORDAVA, LINZEN, read_linzen, sample_linzen
 
 import rnng
-
-LINZEN, GULORDAVA = "subj_agr_filtered", "generated.tab"
-ITEMS = 200  # of Linzen's, for each number of attractors
 
 
 def known(model: rnng.Model, forms: pd.Series) -> pd.Series:
@@ -21,20 +19,12 @@ def known(model: rnng.Model, forms: pd.Series) -> pd.Series:
     return forms.map({row["token"]: not row["unknown"] for row in rows})
 
 
-def sample_linzen(model: rnng.Model, source: Path, out: Path) -> pd.Series:
+def filter_linzen(model: rnng.Model, source: Path, out: Path) -> pd.Series:
     """Write a fixed sample of the usable items. Returns whether each of all the items is usable."""
-    lines = {
-        suffix: pd.Series((source / f"{LINZEN}.{suffix}").read_text("utf-8").splitlines(True))
-        for suffix in ("gold", "text")
-    }
-    _, right, wrong, attractors = (
-        column for _, column in lines["gold"].str.split(expand=True).items()
-    )
-    usable = known(model, right) & known(model, wrong)
-    shuffled = attractors[usable].sample(frac=1, random_state=0)
-    chosen = shuffled.groupby(shuffled).head(ITEMS).index.sort_values()
-    for suffix, some in lines.items():
-        (out / f"{LINZEN}.{suffix}").write_text("".join(some[chosen]), "utf-8")
+    lines = read_linzen(source)
+    fields = lines["gold"].str.split(expand=True)
+    usable = known(model, fields[1]) & known(model, fields[2])
+    sample_linzen(lines[usable], out)
     return usable
 
 
@@ -59,7 +49,7 @@ def main() -> None:
         return
 
     lstm = rnng.load(models["LSTM"])
-    for name, choose in ("Linzen", sample_linzen), ("Gulordava", filter_gulordava):
+    for name, choose in ("Linzen", filter_linzen), ("Gulordava", filter_gulordava):
         usable = choose(lstm, arguments.agreement, study.cache)
         study.record(name, {"items": len(usable), "unknown_verb": 100 * float(1 - usable.mean())})
     for row, model in models.items():

@@ -3,14 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from report import RECIPES
 from searches import Figures, evaluate, is_parser, suite
 from study import Study, treebank_arguments
-from suites import syntaxgym
+from suites import GULORDAVA, read_linzen, sample_linzen, syntaxgym
 
-LINZEN, GULORDAVA = "subj_agr_filtered", "generated.tab"
-ITEMS = 200  # of Linzen's, for each number of attractors
 PARTS = "beam", "sampling", "syntaxgym", "agreement"
 
 TRANSFORMER = {"layers": 3, "width": 192}
@@ -28,25 +25,12 @@ DESIGNS: dict[str, dict[str, Any]] = {
 PROPOSAL = {"arch": "discriminative", "transitions": "in-order", "tags": True, "width": 128}
 
 
-def sample_linzen(source: Path, out: Path) -> Path:
-    """Write a fixed sample of the items."""
-    lines = {
-        suffix: pd.Series((source / f"{LINZEN}.{suffix}").read_text("utf-8").splitlines(True))
-        for suffix in ("gold", "text")
-    }
-    attractors = lines["gold"].str.split().str[-1].sample(frac=1, random_state=0)
-    chosen = attractors.groupby(attractors).head(ITEMS).index.sort_values()
-    for suffix, some in lines.items():
-        (out / f"{LINZEN}.{suffix}").write_text("".join(some[chosen]), "utf-8")
-    return out / f"{LINZEN}.gold"
-
-
 def measure(study: Study, model: Path, part: str) -> Figures:
     data, search = study.arguments.data, {"precision": study.arguments.precision}
     if part == "syntaxgym":
         return syntaxgym(model, data / "syntaxgym", **search)
     if part == "agreement":
-        linzen = sample_linzen(data / "agreement", study.cache)
+        linzen = sample_linzen(read_linzen(data / "agreement"), study.cache)
         return suite(model, [linzen, data / "agreement" / GULORDAVA], **search)
     if part == "sampling":
         words = {"vocabulary": None, "pieces": None}

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from searches import Figures, Model, suite
 from study import Study, treebank_arguments
 
@@ -14,6 +15,8 @@ STANDARD = """
     subordination subordination_orc-orc subordination_pp-pp subordination_src-src
 """
 BLIMP_PAIRS = 100
+LINZEN, GULORDAVA = "subj_agr_filtered", "generated.tab"
+ITEMS = 200  # of Linzen's, for each number of attractors
 
 
 def syntaxgym(model: Model, folder: Path, **search: Any) -> Figures:
@@ -22,6 +25,21 @@ def syntaxgym(model: Model, folder: Path, **search: Any) -> Figures:
 
 def blimp(model: Model, folder: Path, **search: Any) -> Figures:
     return suite(model, [folder], limit=BLIMP_PAIRS, **search)
+
+
+def read_linzen(folder: Path) -> pd.DataFrame:
+    """Each item's line in the file of each suffix."""
+    files = {suffix: folder / f"{LINZEN}.{suffix}" for suffix in ("gold", "text")}
+    return pd.DataFrame({s: file.read_text("utf-8").splitlines(True) for s, file in files.items()})
+
+
+def sample_linzen(lines: pd.DataFrame, out: Path) -> Path:
+    """Write a fixed sample of these items to a folder."""
+    attractors = lines["gold"].str.split().str[-1].sample(frac=1, random_state=0)
+    chosen = attractors.groupby(attractors).head(ITEMS).index.sort_values()
+    for suffix, some in lines.loc[chosen].items():
+        (out / f"{LINZEN}.{suffix}").write_text("".join(some), "utf-8")
+    return out / f"{LINZEN}.gold"
 
 
 def main() -> None:
