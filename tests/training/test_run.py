@@ -189,6 +189,19 @@ def test_a_run_that_has_learnt_its_cap_finds_its_cached_corpus(train, toy, tmp_p
     assert len(list((tmp_path / "cache").rglob("codes.npy"))) == 1
 
 
+def test_a_run_keeps_the_corpus_that_another_cached_meanwhile(toy, tmp_path, monkeypatch):
+    monkeypatch.setenv("RNNG_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(cache, "_SMALLEST", 0)
+    files = [toy / "dev.mrg"]
+    ours = cache.Prepared(PackedTrees.pack(rnng.read_trees(files[0])), [], 1, gold=1)
+
+    def overtaken():
+        cache.cached(files, "settings", lambda: ours._replace(gold=2))
+        return ours
+
+    assert cache.cached(files, "settings", overtaken).gold == 2
+
+
 def test_word_classes_are_cached_with_the_corpus(train, toy, tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("RNNG_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(cache, "_SMALLEST", 0)

@@ -33,6 +33,7 @@ class Prepared(NamedTuple):
 
 _VERSION = 5  # raise it when reading or packing gives something else
 _SMALLEST = 1 << 20  # bytes; less is read again at once
+_UNREADABLE = OSError, ValueError, EOFError  # never made, or damaged
 
 
 def cached(files: Sequence[PathLike], settings: str, prepare: Callable[[], Prepared]) -> Prepared:
@@ -43,20 +44,18 @@ def cached(files: Sequence[PathLike], settings: str, prepare: Callable[[], Prepa
     source = short_digest([settings, *(str(path.resolve()) for path in paths)])
     spelling = "flags" if in_command() else "arguments"  # of the options that the notes name
     folder = root / f"{source}-{short_digest([str(_VERSION), spelling, *map(digest_of, paths)])}"
-    try:
+    with suppress(*_UNREADABLE):
         return _open(folder)
-    except (OSError, ValueError, EOFError):  # never made, or damaged
-        prepared = prepare()
+    prepared = prepare()
     try:
         root.mkdir(parents=True, exist_ok=True)
-        for stale in root.glob(f"{source}-*"):
-            shutil.rmtree(stale)
-        with tempfile.TemporaryDirectory(dir=root) as scratch:
-            (draft := Path(scratch, "draft")).mkdir()
-            prepared.trees.save(draft)
-            (draft / "notes.json").write_text(json.dumps(prepared[1:]))
-            draft.rename(folder)
-        return _open(folder)
+        with trying_turn(root / source, wait=True):
+            with suppress(*_UNREADABLE):
+                return _open(folder)  # which another run made meanwhile, and is reading
+            for stale in root.glob(f"{source}-*"):
+                shutil.rmtree(stale)
+            _save(prepared, folder)
+            return _open(folder)
     except OSError as error:
         logger.warning(
             f"{folder} cannot be written ({error.strerror or error}), so the corpus stays in "
@@ -71,7 +70,7 @@ def cached_classes(trees: PackedTrees, symbols: list[str], cluster: Callable[[],
         return cluster()
     key = short_digest([str(_VERSION), trees.digest, *symbols])
     path = cache_folder("corpora") / f"classes-{key}.json"
-    with suppress(OSError, ValueError):  # never made, or damaged
+    with suppress(*_UNREADABLE):
         return ints(json.loads(path.read_bytes()))
     classes = cluster()
     with suppress(OSError, RnngError), trying_turn(path, wait=True):
@@ -81,6 +80,14 @@ def cached_classes(trees: PackedTrees, symbols: list[str], cluster: Callable[[],
 
 def cache_folder(name: str) -> Path:
     return Path(os.environ.get("RNNG_CACHE") or "~/.cache/rnng").expanduser() / name
+
+
+def _save(prepared: Prepared, folder: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        (draft := Path(scratch, "draft")).mkdir()
+        prepared.trees.save(draft)
+        (draft / "notes.json").write_text(json.dumps(prepared[1:]))
+        draft.rename(folder)
 
 
 def _open(folder: Path) -> Prepared:
