@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from kuncoro2017 import MODELS
+from searches import difference
 from study import CONVERGED, Study, treebank_arguments
 
 import rnng
@@ -19,6 +19,11 @@ from rnng.choices import RESAMPLES
 from rnng.dependencies.heads import load_rules
 from rnng.metrics.bootstrap import paired
 
+ATTENTIVE = {"arch": "gated-attention", "attention_bilstm": True, "seed": 2}
+MODELS = {
+    "gated-attention": ATTENTIVE,
+    "unlabelled-gated-attention": ATTENTIVE | {"unlabelled": True},
+}
 FIGURES = {
     "gated-attention": ("attention.png", "heads.png"),
     "unlabelled-gated-attention": ("phrase_map.png",),
@@ -112,17 +117,19 @@ def example(phrase: Phrase) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = treebank_arguments(__doc__, CONVERGED)
-    parser.add_argument("--models", nargs="+", choices=FIGURES, default=FIGURES)
-    arguments = parser.parse_args()
+    arguments = treebank_arguments(__doc__, CONVERGED).parse_args()
     study = Study("attention", arguments)
-    for name in arguments.models:
-        model = rnng.load(study.train(name, **MODELS[name]))
-        if arguments.train_only:
-            continue
-        out = study.cache / f"{name}-analysis"
+    models = {name: study.train(name, **settings) for name, settings in MODELS.items()}
+    if arguments.train_only:
+        return
+
+    labelled, unlabelled = models.values()
+    compared = difference(study.test_trees(), unlabelled, labelled)
+    study.record(f"{unlabelled.name} - {labelled.name}", compared)
+    for name, folder in models.items():
+        model, out = rnng.load(folder), study.cache / f"{name}-analysis"
         summary = model.analyze(arguments.test, out=out)
-        sentences = with_a_choice(model, study.test_trees())
+        sentences = with_a_choice(model, rnng.read_trees(arguments.test, **study.reading))
         phrases = list(chain(*sentences))
         examples = chain(*with_a_choice(model, list(map(rnng.Tree.from_string, EXAMPLES))))
         study.record(

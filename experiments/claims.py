@@ -3,16 +3,18 @@
 from pathlib import Path
 from typing import Any
 
-from report import RECIPES
-from searches import Figures, evaluate, is_parser, suite
-from study import Study, treebank_arguments
-from suites import GULORDAVA, read_linzen, sample_linzen, syntaxgym
+from report import RECIPES, folder_or_name, name_of, option_value
+from searches import Model, evaluate, is_parser
+from study import Study, size_of, treebank_arguments
+from suites import agreement, outline, syntaxgym
+
+import rnng
 
 PARTS = "beam", "sampling", "syntaxgym", "agreement"
 
 TRANSFORMER = {"layers": 3, "width": 192}
 DESIGNS: dict[str, dict[str, Any]] = {
-    "lstm": {"arch": "lstm"},
+    "lstm": {"arch": "lstm", "width": 384},  # which gives it as many parameters as an RNNG
     "full": {"arch": "full"},
     "no-stack": {"arch": "no-stack"},
     "stack-only": {},
@@ -22,36 +24,45 @@ DESIGNS: dict[str, dict[str, Any]] = {
     "transformer-trees": {"arch": "transformer-trees", **TRANSFORMER},
     "transformer-grammar": {"arch": "transformer-grammar", **TRANSFORMER},
 }
-PROPOSAL = {"arch": "discriminative", "transitions": "in-order", "tags": True, "width": 128}
 
 
-def measure(study: Study, model: Path, part: str) -> Figures:
-    data, search = study.arguments.data, {"precision": study.arguments.precision}
-    if part == "syntaxgym":
-        return syntaxgym(model, data / "syntaxgym", **search)
-    if part == "agreement":
-        linzen = sample_linzen(read_linzen(data / "agreement"), study.cache)
-        return suite(model, [linzen, data / "agreement" / GULORDAVA], **search)
-    if part == "sampling":
-        words = {"vocabulary": None, "pieces": None}
-        search["proposal"] = study.train("proposal", **PROPOSAL, **words)
-    return evaluate(model, study.test_trees(), **search)
+def measure(study: Study, model: Model) -> None:
+    data, proposal = study.arguments.data, study.arguments.proposal
+    parts = {
+        "beam": lambda: evaluate(model, study.test_trees()),
+        "sampling": lambda: evaluate(model, study.test_trees(), proposal=proposal),
+        "syntaxgym": lambda: outline(syntaxgym(model, data / "syntaxgym")),
+        "agreement": lambda: agreement(model, data / "agreement"),
+    }
+    for part in study.arguments.only:
+        if part != "sampling" or is_parser(model):
+            study.record(f"{name_of(model)}, {part}", parts[part]())
 
 
 def main() -> None:
     parser = treebank_arguments(__doc__, RECIPES / "claims.toml")
-    parser.add_argument("data", type=Path, help="holds syntaxgym and agreement")
-    parser.add_argument("--models", nargs="+", choices=DESIGNS, default=DESIGNS)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="some parts")
+    add = parser.add_argument
+    add("data", type=Path, help="holds syntaxgym and agreement")
+    add("--models", nargs="+", choices=DESIGNS, default=DESIGNS)
+    add("--seed", type=int, default=1)
+    add("--only", nargs="+", choices=PARTS, default=PARTS, help="some parts")
+    add("--proposal", type=folder_or_name, default="english", help="its parser gives the samples")
+    add("--trial", nargs="+", default=[], metavar="SETTING=VALUE", help="record only its dev loss")
+    add("--model", type=folder_or_name, help="measure this model, and train none")
     arguments = parser.parse_args()
-    study = Study("claims", arguments)
+    study, changes = Study("claims", arguments), dict(map(option_value, arguments.trial))
+    if arguments.model:
+        study.models[name_of(arguments.model)] = size_of(rnng.load(arguments.model).info())
+        measure(study, arguments.model)
+        return
 
     for design in arguments.models:
-        model = study.train(f"{design}-seed-{arguments.seed}", **DESIGNS[design])
-        for part in () if arguments.train_only else arguments.only:
-            if part != "sampling" or is_parser(model):
-                study.record(f"{model.name}, {part}", measure(study, model, part))
+        name = "-".join([design, *arguments.trial, f"seed-{arguments.seed}"])
+        model = study.train(name, **DESIGNS[design] | changes)
+        if changes:
+            study.record(f"{name}, dev", {"dev_loss": study.models[name]["dev_loss"]})
+        elif not arguments.train_only:
+            measure(study, model)
 
 
 if __name__ == "__main__":

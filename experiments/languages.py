@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cache import cached
-from packaged import search_option
-from report import Report, model_arguments, name_of
+from report import Report, model_arguments, name_of, option_value
 from searches import Figures, Model, evaluate, suite
 from splitting import score, spans
 
@@ -70,7 +69,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if "pairs" in arguments.only and not arguments.pairs:
         parser.error("the part `pairs` needs --pairs")
-    model, search = arguments.model, dict(map(search_option, arguments.set))
+    model, search = arguments.model, dict(map(option_value, arguments.set))
     report, about = Report("languages", arguments), rnng.load(model).info()
     report.models[name_of(model)] = {key: about.get(key) for key in ("version", "parameters")}
     gold = rnng.read_trees(arguments.test)

@@ -1,4 +1,4 @@
-"""How well each model's surprisal predicts self-paced reading times in Natural Stories."""
+"""How well a measure predicts self-paced reading times in Natural Stories."""
 
 import csv
 import math
@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 from regression import CONTROLS, gains
-from searches import score_stories
-from study import Study, treebank_arguments
 
 import rnng
 from rnng.text.languages import tokenise
@@ -74,28 +72,3 @@ class Stories:
             "standard_error": 1000 * float(by_story.sem()),
             "stories_improved": int((by_story > 0).sum()),
         }
-
-
-def record_gains(study: Study, row: str, model: Path, folder: Path) -> None:
-    stories = Stories(folder, study.training_trees())
-    surprisals = score_stories(model, stories.words, ["surprisal"], **study.search(model))
-    for setting, gain in stories.gains(surprisals).items():
-        study.record(f"{row}, {setting}", stories.summarise(gain))
-
-
-def main() -> None:
-    parser = treebank_arguments(__doc__)
-    parser.add_argument("stories", type=Path, help="the folder of the Natural Stories corpus")
-    arguments = parser.parse_args()
-    study = Study("natural_stories", arguments)
-
-    models = study.language_models()
-    if arguments.train_only:
-        return
-
-    for row, model in models.items():
-        record_gains(study, row, model, arguments.stories)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,14 +1,19 @@
 """Measure a packaged model, or any other, part by part. packaged.md describes the parts."""
 
-import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import garden_paths
 import numpy as np
 from natural_stories import Stories
-from report import QUOTES_AS_PUNCTUATION, Report, folder_or_name, model_arguments, name_of
+from report import (
+    QUOTES_AS_PUNCTUATION,
+    Report,
+    folder_or_name,
+    model_arguments,
+    name_of,
+    option_value,
+)
 from searches import Figures, Model, evaluate, is_parser, score_stories
 from suites import blimp, syntaxgym
 
@@ -51,14 +56,6 @@ def added_to_gpt2(
     return figures
 
 
-def search_option(given: str) -> tuple[str, Any]:
-    """From `threshold=7`, `forecast=false` or `search=greedy`."""
-    name, _, value = given.partition("=")
-    with suppress(json.JSONDecodeError):
-        return name, json.loads(value)
-    return name, value
-
-
 def main() -> None:
     parser = model_arguments(__doc__)
     add = parser.add_argument
@@ -71,7 +68,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if "repaired" in arguments.only and not arguments.repaired:
         parser.error("the part `repaired` needs --repaired")
-    model, data, search = arguments.model, arguments.data, dict(map(search_option, arguments.set))
+    model, data, search = arguments.model, arguments.data, dict(map(option_value, arguments.set))
     measures = arguments.measures or ["surprisal", *["syntactic_surprisal"] * is_parser(model)]
 
     report, about = Report(f"packaged-{name_of(model)}", arguments), rnng.load(model).info()

@@ -4,12 +4,16 @@ import argparse
 import json
 import logging
 import platform
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import torch
 from searches import Figures, Model
 
+from rnng.io.claims import trying_turn
 from rnng.io.saving import write_atomically
+from rnng.runtime.collector import spare_modules
 
 RESULTS = Path(__file__).parent / "results"
 RECIPES = Path(__file__).parents[1] / "recipes"
@@ -34,15 +38,24 @@ def folder_or_name(given: str) -> Model:
     return Path(given).resolve() if Path(given).is_dir() else given
 
 
+def option_value(given: str) -> tuple[str, Any]:
+    """From `threshold=7`, `forecast=false` or `search=greedy`."""
+    name, _, value = given.partition("=")
+    with suppress(json.JSONDecodeError):
+        return name, json.loads(value)
+    return name, value
+
+
 def name_of(model: Model) -> str:
     return Path(model).name
 
 
 class Report:
-    """Each row is merged into the file at once, so an experiment can be run a part at a time."""
+    """Each row is merged into the file at once, so parts can be run apart or side by side."""
 
     def __init__(self, name: str, arguments: argparse.Namespace) -> None:
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+        spare_modules()
         torch.set_num_threads(arguments.threads)
         arguments.results.mkdir(parents=True, exist_ok=True)
         self.arguments, self.path = arguments, arguments.results / f"{name}.json"
@@ -51,6 +64,10 @@ class Report:
     def record(self, row: str, figures: Figures) -> None:
         figures = {k: round(v, 3) if isinstance(v, float) else v for k, v in figures.items()}
         logging.info("%s: %s", row, {k: v for k, v in figures.items() if not isinstance(v, list)})
+        with trying_turn(self.path, wait=True):
+            self._merge(row, figures)
+
+    def _merge(self, row: str, figures: Figures) -> None:
         earlier = json.loads(self.path.read_bytes()) if self.path.exists() else {}
         content = {
             "machine": {

@@ -47,13 +47,3 @@ def score_stories(
     layout = {"column": "word", "group": "item"}
     scored = rnng.load(model).surprisal(words, measures=measures, **layout, **options)
     return scored[measures].to_dict("list")
-
-
-def parses(model: Model, gold: list[rnng.Tree], **options: Any) -> list[rnng.Tree | None]:
-    found = _parses(model, [tree.words() for tree in gold], **options)
-    return [tree and rnng.Tree.from_string(tree) for tree in found]
-
-
-@cached
-def _parses(model: Model, sentences: list[list[str]], **options: Any) -> list[str | None]:
-    return [tree and str(tree) for tree in rnng.load(model).parse(sentences, **options)]

@@ -10,23 +10,14 @@ from typing import Any
 
 from cache import CACHE
 from report import RECIPES, Report, common_arguments
-from searches import is_parser
 
 import rnng
 
-CONVERGED, BUDGET = RECIPES / "converged.toml", RECIPES / "budget.toml"
-TRANSITIONS = "top-down", "in-order", "bottom-up"
-BEAM = 60  # within the budget, and for the Transformers
+CONVERGED = RECIPES / "converged.toml"
 SMALL = {"size": "small", "layers": None, "width": None}  # in place of the converged recipe's
 
-# Within the budget the RNNGs are not tuned. The LSTM is cheap, and gets the best of these on dev.
-LSTMS = {
-    "lstm": {},
-    "lstm-rate-0.006": {"learning_rate": 0.006},
-}
 
-
-def treebank_arguments(description: str | None, recipe: Path = BUDGET) -> argparse.ArgumentParser:
+def treebank_arguments(description: str | None, recipe: Path) -> argparse.ArgumentParser:
     parser = common_arguments(description)
     parser.add_argument("name", help="of the treebank, for the cache and the results file")
     for split in "train", "dev", "test":
@@ -35,10 +26,6 @@ def treebank_arguments(description: str | None, recipe: Path = BUDGET) -> argpar
     for setting in "epochs", "patience":
         parser.add_argument(f"--{setting}", type=int, help="in place of the recipe's")
     parser.add_argument("--precision", help="likewise")
-    if recipe == BUDGET:
-        parser.add_argument("--seed", type=int, help="likewise")
-        parser.add_argument("--lstms", nargs="+", choices=LSTMS, default=LSTMS, help="to try")
-        parser.set_defaults(precision="float32")  # of searches too
     parser.add_argument("--divisor", type=int, default=1, help="train on one tree in so many")
     parser.add_argument("--sample", type=int, help="evaluate on so many test trees, not on all")
     parser.add_argument("--drop-traces", action="store_true")
@@ -57,17 +44,16 @@ class Study(Report):
         notations = "drop_traces", "strip_lemmas"
         self.reading = {name: True for name in notations if getattr(arguments, name)}
 
-    def train(self, name: str, trees: list[rnng.Tree] | None = None, **settings: Any) -> Path:
+    def train(self, name: str, **settings: Any) -> Path:
         """Train the model, or as much of it as the cache lacks. None takes a setting away."""
         settings = self._common_settings(settings.get("arch", "stack-only")) | settings
         settings = {name: value for name, value in settings.items() if value is not None}
-        if not trees and self.arguments.divisor > 1:
-            trees = self.training_trees()
         folder, clock = self.cache / name, self.cache / f"{name}.seconds"
         # Resuming a finished run trains nothing, but checks its settings and its trees.
         done = (folder / "config.json").exists() and not any(folder.glob("checkpoint.*"))
         started = time.process_time() - (float(clock.read_text()) if clock.exists() else 0)
-        treebank, dev = trees or self.arguments.train, self.arguments.dev
+        treebank = self._training_share() if self.arguments.divisor > 1 else self.arguments.train
+        dev = self.arguments.dev
         try:
             about = rnng.train(treebank, dev=dev, out=folder, resume=True, **settings).info()
         finally:
@@ -80,7 +66,7 @@ class Study(Report):
             "settings": settings,
             **history[-1].get("variational", {}),
             "dev_losses": [round(epoch["dev_loss"], 3) for epoch in history],
-            "parameters": about.get("parameters"),
+            **size_of(about),
             "core_minutes": round(float(clock.read_text()) / 60, 1) if clock.exists() else None,
             **about["scores"],
         }
@@ -89,41 +75,10 @@ class Study(Report):
     def _common_settings(self, arch: str) -> dict[str, Any]:
         """Those of the recipe and the command line that mean something to this architecture."""
         recipe = tomllib.loads(self.arguments.recipe.read_text("utf-8"))
-        if arch == "ngram":
-            return {"vocabulary": recipe.get("vocabulary", "words")} | self.reading
-        if arch == "discriminative":
-            recipe.pop("spelling_rate", None)
         if arch.startswith("transformer"):
             recipe.pop("recurrent_dropout", None)
         given, names = vars(self.arguments), ("epochs", "patience", "precision", "seed")
         return recipe | {name: given[name] for name in names if given.get(name)} | self.reading
-
-    def seeded(self, name: str) -> str:
-        seed = self.arguments.seed
-        return name if seed in (None, 1) else f"{name}-seed-{seed}"
-
-    def lstm(self) -> Path:
-        tried = [
-            self.train(self.seeded(name), arch="lstm", **LSTMS[name])
-            for name in self.arguments.lstms
-        ]
-        return min(tried, key=lambda model: self.models[model.name]["dev_loss"])
-
-    def generator(self, transitions: str = "top-down") -> Path:
-        name = self.seeded("stack-only" if transitions == "top-down" else transitions)
-        return self.train(name, transitions=transitions)
-
-    def language_models(self) -> dict[str, Path]:
-        ngram = self.train("ngram", arch="ngram")
-        return {"5-gram": ngram, "LSTM": self.lstm(), "RNNG": self.generator()}
-
-    def search(self, model: Path) -> dict[str, Any]:
-        """The options under which generators are compared. A model of words alone needs none."""
-        return (
-            {"preset": "plain", "beam": BEAM, "precision": self.arguments.precision}
-            if is_parser(model)
-            else {}
-        )
 
     def test_trees(self) -> list[rnng.Tree]:
         """All of them, or a sample that depends only on its size."""
@@ -131,11 +86,16 @@ class Study(Report):
         size = min(self.arguments.sample or len(trees), len(trees))
         return [trees[n] for n in sorted(random.Random(0).sample(range(len(trees)), size))]
 
-    def training_trees(self, divisor: int = 1) -> list[rnng.Tree]:
+    def _training_share(self) -> list[rnng.Tree]:
         """A random share of them, of which a smaller share is a part."""
         trees = rnng.read_trees(self.arguments.train, **self.reading)
         random.Random(0).shuffle(trees)
-        return trees[: len(trees) // (divisor * self.arguments.divisor)]
+        return trees[: len(trees) // self.arguments.divisor]
+
+
+def size_of(about: dict[str, Any]) -> dict[str, Any]:
+    """From a model's `info`."""
+    return {name: about.get(name) for name in ("parameters", "training_words")}
 
 
 def read_history(model: Path) -> list[dict[str, Any]]:

@@ -1,11 +1,11 @@
-"""SyntaxGym and BLiMP for the stack-only RNNG and the two baselines."""
+"""The test suites that the experiments score, and which of their items."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 from searches import Figures, Model, suite
-from study import Study, treebank_arguments
 
 # 25 of the 31 suites in the score of Hu et al. (2020).
 STANDARD = """
@@ -27,37 +27,35 @@ def blimp(model: Model, folder: Path, **search: Any) -> Figures:
     return suite(model, [folder], limit=BLIMP_PAIRS, **search)
 
 
-def read_linzen(folder: Path) -> pd.DataFrame:
-    """Each item's line in the file of each suffix."""
-    files = {suffix: folder / f"{LINZEN}.{suffix}" for suffix in ("gold", "text")}
-    return pd.DataFrame({s: file.read_text("utf-8").splitlines(True) for s, file in files.items()})
+def agreement(model: Model, folder: Path, **search: Any) -> Figures:
+    """The percentage of errors on each set, by the number of attractors."""
+    with TemporaryDirectory() as scratch:
+        sample_linzen(folder, Path(scratch))
+        report = suite(model, [Path(scratch, f"{LINZEN}.gold"), folder / GULORDAVA], **search)
+    errors = {
+        one["kind"]: {
+            str(group["value"]): round(100 - group["accuracy"], 3)
+            for group in one["groups"]
+            if group["by"] == "attractors"
+        }
+        for one in report["suites"]
+    }
+    return errors | {name: report[name] for name in ("failed", "settings")}
 
 
-def sample_linzen(lines: pd.DataFrame, out: Path) -> Path:
-    """Write a fixed sample of these items to a folder."""
-    attractors = lines["gold"].str.split().str[-1].sample(frac=1, random_state=0)
+def sample_linzen(folder: Path, out: Path) -> None:
+    """Write a fixed sample of the items, each of which has a line in both files."""
+    names = f"{LINZEN}.gold", f"{LINZEN}.text"
+    lines = pd.DataFrame({n: (folder / n).read_text("utf-8").splitlines(True) for n in names})
+    attractors = lines[names[0]].str.split().str[-1].sample(frac=1, random_state=0)
     chosen = attractors.groupby(attractors).head(ITEMS).index.sort_values()
-    for suffix, some in lines.loc[chosen].items():
-        (out / f"{LINZEN}.{suffix}").write_text("".join(some), "utf-8")
-    return out / f"{LINZEN}.gold"
+    for name, some in lines.loc[chosen].items():
+        (out / name).write_text("".join(some), "utf-8")
 
 
-def main() -> None:
-    parser = treebank_arguments(__doc__)
-    parser.add_argument("syntaxgym", type=Path, help="the folder of SyntaxGym suites")
-    parser.add_argument("blimp", type=Path, help="the folder of BLiMP paradigms")
-    arguments = parser.parse_args()
-    study = Study("suites", arguments)
-
-    models = study.language_models()
-    if arguments.train_only:
-        return
-
-    for name, model in models.items():
-        search = study.search(model)
-        study.record(f"SyntaxGym, {name}", syntaxgym(model, arguments.syntaxgym, **search))
-        study.record(f"BLiMP, {name}", blimp(model, arguments.blimp, **search))
-
-
-if __name__ == "__main__":
-    main()
+def outline(report: Figures) -> Figures:
+    """A report with no more than the accuracy of each suite and circuit."""
+    return report | {
+        part: {one["name"]: round(one["accuracy"], 3) for one in report[part]}
+        for part in ("suites", "circuits")
+    }

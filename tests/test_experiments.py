@@ -60,6 +60,15 @@ def test_the_other_languages_repeat_the_committed_figures(name):
     assert round(gold["f1"], 1) in NAMED[name].scores.values()
 
 
+def test_the_pages_hold_the_tables_of_the_claims():
+    with script_folder(EXPERIMENTS) as module:
+        results = module("seeds").Results(EXPERIMENTS / "results" / "claims-english.json")
+        tables = module("claims_tables").tables(results)
+    pages = ROOT / "docs" / "results.md", EXPERIMENTS / "claims.md"
+    text = "".join(page.read_text("utf-8") for page in pages)
+    assert [table for table in tables if table not in text] == []
+
+
 @pytest.mark.parametrize("page", sorted(EXPERIMENTS.glob("*.md")), ids=lambda page: page.name)
 def test_the_links_of_the_studies_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):

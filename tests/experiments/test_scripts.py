@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import random
 
 import pandas as pd
@@ -133,45 +132,14 @@ def generator(trained):
     return trained(softmax="classes")
 
 
-def test_dyer2016(study):
-    rows = study("dyer2016")
-    systems = [row for name, row in rows.items() if " - " not in name]
-    assert [row["sentences"] for row in systems] == [2] * 5
-    assert [row["f1"] is None for row in systems] == [True, True, False, False, False]
-    sampled, beam = "Generative, importance sampling", "Generative, beam"
-    for first, second in ("LSTM", "5-gram"), (sampled, "LSTM"), (beam, "LSTM"):
-        expected = pytest.approx(rows[first]["perplexity"] - rows[second]["perplexity"], abs=0.02)
-        assert rows[f"{first} - {second}"]["perplexity_difference"] == expected
-    expected = pytest.approx(rows[sampled]["f1"] - rows[beam]["f1"], abs=0.02)
-    assert rows[f"{sampled} - {beam}"]["difference"] == expected
-
-
-def test_amount_of_data(study, tmp_path):
-    words = [row["training_words"] for row in study("amount_of_data").values()]
-    assert words[0] < words[1] < words[2]
-    assert len(list(tmp_path.glob("results/*.png"))) == 1
-
-
-@pytest.mark.skipif("RNNG_PEER" not in os.environ, reason="set RNNG_PEER to rnng-pytorch")
-def test_second_opinion(study):
-    rows = study("second_opinion", "--peer", os.environ["RNNG_PEER"])
-    assert rows["rnng"]["words"] == rows["rnng-pytorch"]["words"]
-
-
-def test_kuncoro2017(study):
-    labelled, unlabelled = "gated-attention", "unlabelled-gated-attention"
-    rows = study("kuncoro2017", "--models", labelled, unlabelled)
-    assert rows[labelled]["las"] <= rows[labelled]["uas"]
-    difference = rows[unlabelled]["unlabelled_f1"] - rows[labelled]["unlabelled_f1"]
-    assert rows[f"{unlabelled} - {labelled}"]["difference"] == pytest.approx(difference, abs=0.02)
-
-
 def test_attention(study, tmp_path):
-    row = study("attention", "--models", "gated-attention")["gated-attention"]
+    rows = study("attention")
+    assert rows["unlabelled-gated-attention - gated-attention"]["sentences"] == 2
+    row = rows["gated-attention"]
     assert row["trees"] == 4
     assert 0 < row["children"]["The last noun of a simple NP"]["weight"] < 1
     assert row["children"]["The conjunction of an NP"] == {"phrases": 0}
-    assert len(list(tmp_path.glob("results/*.png"))) == 2
+    assert len(list(tmp_path.glob("results/*.png"))) == 3
 
 
 def test_kim2019(study):
@@ -189,40 +157,13 @@ def test_sartran2022(study, inputs):
     assert len(rows[f"SyntaxGym, {grammar}"]["suites"]) == 25
 
 
-def test_kuncoro2018(study, inputs):
-    sets = "--syntaxgym", inputs / "syntaxgym", "--stories", inputs / "naturalstories"
-    rows = study("kuncoro2018", "--systems", "in-order", *sets)
-    assert rows["in-order"]["settings"]["beam"] == 60
-    assert {"SyntaxGym, in-order", "in-order, shifted, punctuation controlled"} < rows.keys()
-
-
-def test_agreement_leaves_out_unknown_verbs(study, inputs):
-    rows = study("agreement", inputs / "agreement", "--systems", "bottom-up", "--lstms", "lstm")
-    assert rows["Linzen"] == {"items": 2, "unknown_verb": 50}
-    assert [suite["items"] for suite in rows["bottom-up"]["suites"]] == [1, 1]
-
-
-def test_suites(study, inputs):
-    rows = study("suites", inputs / "syntaxgym", inputs / "blimp")
-    assert [len(row["suites"]) for row in rows.values()] == [25, 1] * 3
-
-
-def test_natural_stories(study, inputs):
-    rows = study("natural_stories", inputs / "naturalstories", "--lstms", "lstm")
-    words = len((inputs / "naturalstories" / "all_stories.tok").read_text().splitlines()) - 1
-    assert [row["words"] for row in rows.values()] == [words - 3 * 2] * 12
-
-
-def test_softmax(study):
-    assert list(study("softmax")) == ["Full, epoch 1 of 1", "Classes, epoch 1 of 1"]
-
-
-@pytest.mark.parametrize(("arch", "first"), [("discriminative", "greedy"), ("span", "span")])
-def test_encoder(study, tmp_path, arch, first):
-    encoder = save_encoder("bert", tmp_path / "encoder")
-    rows = study("encoder", "--arch", arch, "--encoder", encoder, "--epochs", 1)
-    assert [rows[name]["sentences"] for name in (first, f"{first}, all test trees")] == [2, 4]
-    assert ("generator, importance sampling" in rows) == (arch == "discriminative")
+def test_encoder(experiment, inputs, tmp_path):
+    settings = {"arch": "discriminative", "encoder": save_encoder("bert", tmp_path / "encoder")}
+    recipe = tmp_path / "encoder.toml"
+    recipe.write_text("".join(f"{name} = '{value}'\n" for name, value in settings.items()))
+    splits = (inputs / "masc" / f"{split}.mrg" for split in ("train", "dev", "test"))
+    rows = experiment("encoder", "encoder", *splits, "--recipe", recipe, "--epochs", 1)
+    assert [row["settings"]["search"] for row in rows.values()] == ["greedy", "beam"]
 
 
 def test_fine_tuning(experiment, module, inputs, toy, generator, monkeypatch):
@@ -311,16 +252,29 @@ def test_splitting(module, tmp_path):
     assert [row["f1"] for row in figures["tokens"].values()] == [100] * 4
 
 
-def test_claims(study, inputs):
-    rows = study("claims", inputs, "--models", "lstm", "full", "--seed", 2)
-    assert [name.partition(", ")[2] for name in rows if name.startswith("lstm-seed-2")] == [
-        "beam",
-        "syntaxgym",
-        "agreement",
-    ]
+def test_claims(study, inputs, trained):
+    proposal = "--proposal", trained(arch="discriminative")
+    rows = study("claims", inputs, "--models", "lstm", "full", "--seed", 2, *proposal)
+    parts = [name.partition(", ")[2] for name in rows if name.startswith("lstm-seed-2")]
+    assert parts == ["beam", "syntaxgym", "agreement"]
     beam, sampling = (rows[f"full-seed-2, {part}"] for part in ("beam", "sampling"))
     assert sampling["settings"]["search"] == "importance" != beam["settings"]["search"]
-    assert [suite["items"] for suite in rows["full-seed-2, agreement"]["suites"]] == [2, 1]
+    assert len(rows["full-seed-2, syntaxgym"]["suites"]) == 25
+    errors = rows["full-seed-2, agreement"]
+    assert (list(errors["linzen"]), list(errors["gulordava"])) == (["0", "1"], ["0"])
+
+
+def test_a_trial_of_a_setting_sees_no_test_set(study, inputs):
+    rows = study("claims", inputs, "--models", "lstm", "--trial", "width=8")
+    assert {name: list(row) for name, row in rows.items()} == {
+        "lstm-width=8-seed-1, dev": ["dev_loss"]
+    }
+
+
+def test_agreement_counts_errors(module, inputs, generator):
+    """The toy grammar has `the cat sleeps`, and never `the cat cat`."""
+    errors = module("suites").agreement(generator, inputs / "agreement")
+    assert errors["linzen"]["0"] == errors["gulordava"]["0"] == 0
 
 
 def test_the_recipe_of_the_claims_suits_every_design(module):

@@ -75,9 +75,8 @@ def test_a_language_model_spells_every_word_unless_whole_words_are_meant(
     assert configure(settings).settings.vocabulary == vocabulary and not caplog.text
 
 
-@pytest.mark.parametrize("name", ["budget", "converged"])
-def test_the_recipes_of_the_papers_keep_whole_words(name):
-    recipe = read_settings(Path(__file__).parents[2] / "recipes" / f"{name}.toml")
+def test_the_recipe_for_a_small_treebank_keeps_whole_words():
+    recipe = read_settings(Path(__file__).parents[2] / "recipes" / "converged.toml")
     assert configure(recipe).settings.vocabulary == "words"
 
 
