@@ -28,7 +28,6 @@ def circuit(name: str) -> Measure:
 
 F1 = Measure("beam", lambda row: row["f1"])
 PERPLEXITY = Measure("beam", lambda row: row["perplexity"])
-SAMPLED_PERPLEXITY = Measure("sampling", lambda row: row["perplexity"])
 SYNTAXGYM = Measure("syntaxgym", lambda row: row["score"])
 WITH_ATTRACTORS = linzen(1, 2, 3, 4)
 
