@@ -149,6 +149,11 @@ def test_the_parser_may_learn_from_less_than_the_generator(teach, trained, tmp_p
     assert 300 <= config.parser.about.words - gold < 600 < config.about.labelled_words
 
 
+def test_with_no_words_for_a_parser_the_model_has_none(teach, trained, tmp_path):
+    model = teach(tmp_path / "out", teacher=trained("discriminative"), epochs=1, parser_words=0)
+    assert "parser_parameters" not in model.info() and model.parse(SENTENCE)
+
+
 def test_fine_tuning_on_trees_alone_leaves_the_parser_behind(taught, toy, tmp_path):
     tuned = rnng.train(toy / "dev.mrg", init=taught, epochs=1, out=tmp_path / "tuned")
     assert "parser_parameters" not in tuned.info() and tuned.parse(SENTENCE)

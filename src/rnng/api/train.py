@@ -41,6 +41,7 @@ def train(
     raw_words: take only about so many words of it, in passages from all over it.
     teacher: that parser. Without it one is trained first, on `encoder` if that is given.
     parser_words: the model's own parser learns from only about so many of the labelled words.
+        With 0 the model has no parser.
     config: a TOML file of settings, over which those given here take precedence.
     resume: go on from the last checkpoint in `out`.
     overwrite: replace the model in `out`.

@@ -21,9 +21,9 @@ from rnng.cli import options
 @options.path("--teacher", metavar="DIR", help="That parser.  [default: one is trained first]")
 @click.option(
     "--parser-words",
-    type=click.IntRange(1),
+    type=click.IntRange(0),
     metavar="N",
-    help="The model's own parser learns from only about N of the labelled words.",
+    help="The model's own parser learns from only about N of the labelled words; 0 for no parser.",
 )
 @click.option("--size", type=options.one_of(choices.Size), help="[default: base]")
 @click.option("--arch", type=options.one_of(choices.Architecture), help="[default: stack-only]")

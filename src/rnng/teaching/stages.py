@@ -98,7 +98,7 @@ class Teaching:
     def train_parser(self, labelled: Labelled, most_words: int | None) -> Path | None:
         """With `init`, it goes on from that model's own parser, if it has one."""
         settings, init = self.roles.parser, self.roles.pupil.get("init")
-        if settings is None:
+        if settings is None or most_words == 0:
             return None
         if init and (earlier := folder.load(find_folder(init)).own_parser):
             start = cache_folder("teaching") / f"parser-of-{short_digest([_identity(init)])}"

@@ -108,7 +108,8 @@ def orthogonalised(matrix: Tensor) -> Tensor:
 
 def _hidden_matrices(bundle: Bundle) -> set[Tensor]:
     """Those between layers of the full width. Tables of words and output layers are not."""
-    layers = (one for one in bundle.network.modules() if isinstance(one, LSTMLayer | nn.Linear))
+    kinds = LSTMLayer, nn.LSTM, nn.Linear
+    layers = (one for one in bundle.network.modules() if isinstance(one, kinds))
     matrices = (p for layer in layers for p in layer.parameters() if p.ndim == 2)
     return {matrix for matrix in matrices if min(matrix.shape) >= bundle.settings.width}
 
