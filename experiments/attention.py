@@ -1,15 +1,16 @@
-"""Where gated attention goes, with labels and without: on the test trees, and on some examples."""
+"""Where gated attention goes in a model that has it: on gold trees, and on some examples."""
 
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain
+from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from searches import difference
-from study import CONVERGED, Study, treebank_arguments
+from report import Report, model_arguments, name_of, size_of
 
 import rnng
 from rnng.analysis.attention import ALL, by_label, head_agreement, most_attended
@@ -19,15 +20,8 @@ from rnng.choices import RESAMPLES
 from rnng.dependencies.heads import load_rules
 from rnng.metrics.bootstrap import paired
 
-ATTENTIVE = {"arch": "gated-attention", "attention_bilstm": True, "seed": 2}
-MODELS = {
-    "gated-attention": ATTENTIVE,
-    "unlabelled-gated-attention": ATTENTIVE | {"unlabelled": True},
-}
-FIGURES = {
-    "gated-attention": ("attention.png", "heads.png"),
-    "unlabelled-gated-attention": ("phrase_map.png",),
-}
+RULES = "collins", "content"
+FIGURES = "attention.png", "heads.png"
 # Attention depends on what came before, so the example phrases stand in whole sentences.
 EXAMPLES = (
     "(S (NP (DT The) (JJ final) (NN hour)) (VP (VBD passed) (ADVP (RB quickly))) (. .))",
@@ -91,10 +85,10 @@ def with_a_choice(model: rnng.Model, trees: list[rnng.Tree]) -> list[Sequence[Ph
     return sentences
 
 
-def leads(sentences: Sequence[Sequence[Phrase]]) -> dict[str, dict[str, float]]:
-    """How much more often attention finds Collins's head than other guesses do, in points."""
-    rules = {"collins": load_rules("collins")}
-    rows = [head_agreement({ALL: phrases}, rules)[0] for phrases in sentences if phrases]
+def leads(sentences: Sequence[Sequence[Phrase]], rules: str) -> dict[str, dict[str, float]]:
+    """How much more often attention finds the rules' head than other guesses do, in points."""
+    table = {rules: load_rules(rules)}
+    rows = [head_agreement({ALL: phrases}, table)[0] for phrases in sentences if phrases]
 
     def counts(guess: str) -> Floats:
         return np.array([[(row[guess] * row["phrases"], row["phrases"])] for row in rows])
@@ -104,7 +98,7 @@ def leads(sentences: Sequence[Sequence[Phrase]]) -> dict[str, dict[str, float]]:
 
     return {
         guess: paired(counts("attention"), counts(guess), percent, RESAMPLES, seed=1)[0]._asdict()
-        for guess in ("leftmost", "random")
+        for guess in ("leftmost", "rightmost", "random")
     }
 
 
@@ -117,29 +111,27 @@ def example(phrase: Phrase) -> dict[str, Any]:
 
 
 def main() -> None:
-    arguments = treebank_arguments(__doc__, CONVERGED).parse_args()
-    study = Study("attention", arguments)
-    models = {name: study.train(name, **settings) for name, settings in MODELS.items()}
-    if arguments.train_only:
-        return
+    parser = model_arguments(__doc__)
+    parser.add_argument("gold", type=Path, help="a treebank file, whose name is the row's")
+    parser.add_argument("--figures", action="store_true", help="keep them beside the results")
+    arguments = parser.parse_args()
+    report, model = Report("attention", arguments), rnng.load(arguments.model)
+    name = name_of(arguments.model)
+    report.models[name] = size_of(model.info())
 
-    labelled, unlabelled = models.values()
-    compared = difference(study.test_trees(), unlabelled, labelled)
-    study.record(f"{unlabelled.name} - {labelled.name}", compared)
-    for name, folder in models.items():
-        model, out = rnng.load(folder), study.cache / f"{name}-analysis"
-        summary = model.analyze(arguments.test, out=out)
-        sentences = with_a_choice(model, rnng.read_trees(arguments.test, **study.reading))
-        phrases = list(chain(*sentences))
-        examples = chain(*with_a_choice(model, list(map(rnng.Tree.from_string, EXAMPLES))))
-        study.record(
-            name,
-            summary
-            | {"children": {kind: attention_to(find, phrases) for kind, find in CHILDREN.items()}}
-            | {"leads": leads(sentences), "examples": list(map(example, examples))},
-        )
-        for figure in FIGURES[name]:
-            shutil.copy(out / figure, arguments.results / f"{study.path.stem}-{figure}")
+    with TemporaryDirectory() as out:
+        summary = model.analyze(arguments.gold, out=out, heads=RULES)
+        for figure in FIGURES if arguments.figures else ():
+            shutil.copy(Path(out, figure), arguments.results / f"{name}-{figure}")
+    sentences = with_a_choice(model, rnng.read_trees(arguments.gold))
+    phrases = list(chain(*sentences))
+    examples = chain(*with_a_choice(model, list(map(rnng.Tree.from_string, EXAMPLES))))
+    figures = {
+        "children": {kind: attention_to(find, phrases) for kind, find in CHILDREN.items()},
+        "leads": {rules: leads(sentences, rules) for rules in RULES},
+        "examples": list(map(example, examples)),
+    }
+    report.record(f"{name}, {arguments.gold.stem}", summary | figures)
 
 
 if __name__ == "__main__":

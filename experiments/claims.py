@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from report import RECIPES, folder_or_name, name_of, option_value
+from report import RECIPES, folder_or_name, name_of, option_value, size_of
 from searches import Model, evaluate, is_parser
-from study import Study, size_of, treebank_arguments
+from study import Study, treebank_arguments
 from suites import agreement, outline, syntaxgym
 
 import rnng

@@ -13,6 +13,7 @@ from report import (
     model_arguments,
     name_of,
     option_value,
+    size_of,
 )
 from searches import Figures, Model, evaluate, is_parser, score_stories
 from suites import blimp, syntaxgym
@@ -72,7 +73,7 @@ def main() -> None:
     measures = arguments.measures or ["surprisal", *["syntactic_surprisal"] * is_parser(model)]
 
     report, about = Report(f"packaged-{name_of(model)}", arguments), rnng.load(model).info()
-    report.models[name_of(model)] = {key: about.get(key) for key in ("version", "parameters")}
+    report.models[name_of(model)] = size_of(about)
 
     def times(context: str) -> Figures:
         return added_to_gpt2(model, arguments.gpt2, data, measures, context, **search)

@@ -50,6 +50,11 @@ def name_of(model: Model) -> str:
     return Path(model).name
 
 
+def size_of(about: dict[str, Any]) -> Figures:
+    """What tells a model from others of its name, out of its `info`."""
+    return {name: about.get(name) for name in ("version", "parameters", "training_words")}
+
+
 class Report:
     """Each row is merged into the file at once, so parts can be run apart or side by side."""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cache import CACHE
-from report import RECIPES, Report, common_arguments
+from report import RECIPES, Report, common_arguments, size_of
 
 import rnng
 
@@ -91,11 +91,6 @@ class Study(Report):
         trees = rnng.read_trees(self.arguments.train, **self.reading)
         random.Random(0).shuffle(trees)
         return trees[: len(trees) // self.arguments.divisor]
-
-
-def size_of(about: dict[str, Any]) -> dict[str, Any]:
-    """From a model's `info`."""
-    return {name: about.get(name) for name in ("parameters", "training_words")}
 
 
 def read_history(model: Path) -> list[dict[str, Any]]:

@@ -18,6 +18,7 @@ PANELS = {
 LINES = {
     "RNNG, stack only, in-order": (["in-order", "english"], "o-", "#0072b2"),
     "RNNG, stack only, top-down": (["stack-only"], "^-", "#009e73"),
+    "english-attention": (["english-attention"], "v", "#cc79a7"),
     "RNNG with a buffer": (["english-masc", "full"], "s-", "#d55e00"),
     "LSTM": (["lstm"], "D-", "#555555"),
 }

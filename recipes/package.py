@@ -18,6 +18,13 @@ english-masc:
     rnng train $trees --config recipes/english-masc.toml --out english-masc
     python recipes/package.py english-masc data/dev.mrg
 
+english-attention, from the teacher of english. It reads its text twice, and has no parser:
+
+    taught="$trees --teacher teacher --raw TEXT --raw-words 8000000 --parser-words 0"
+    rnng train $taught --config recipes/english-attention-first-step.toml --out once
+    rnng train $taught --config recipes/english-attention.toml --init once --out twice
+    python recipes/package.py twice data/dev.mrg
+
 english-gpt2, whose guide is trained beside english-masc, and is then put on english:
 
     rnng train $trees --config recipes/english-gpt2.toml --out guided

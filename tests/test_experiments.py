@@ -60,6 +60,16 @@ def test_the_other_languages_repeat_the_committed_figures(name):
     assert round(gold["f1"], 1) in NAMED[name].scores.values()
 
 
+def test_the_page_of_results_repeats_the_weights_of_attention():
+    rows = json.loads((EXPERIMENTS / "results" / "attention.json").read_bytes())["rows"]
+    page = (ROOT / "docs" / "results.md").read_text("utf-8")
+    for child, found in rows["english-attention, test"]["children"].items():
+        assert (
+            "| {} | {weight:.2f} | {equal:.2f} | {most_attended:.1f} |".format(child, **found)
+            in page
+        )
+
+
 def test_the_pages_hold_the_tables_of_the_claims():
     with script_folder(EXPERIMENTS) as module:
         results = module("seeds").Results(EXPERIMENTS / "results" / "claims-english.json")

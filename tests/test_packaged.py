@@ -12,7 +12,7 @@ from rnng.named import NAMED
 from rnng.storage.folder import load_config
 
 
-@pytest.fixture(scope="module", params=["english", "english-masc"])
+@pytest.fixture(scope="module", params=["english", "english-masc", "english-attention"])
 def model(request):
     return rnng.load(request.param)
 
@@ -36,6 +36,13 @@ def test_the_default_model_parses_by_each_search_with_no_other_model(search):
 def test_english_masc_keeps_its_numbers():
     rows = rnng.load("english-masc").surprisal("The horse raced past the barn fell.")
     assert rows[-2]["surprisal"] == pytest.approx(12.19, abs=0.01)
+
+
+def test_english_attention_keeps_the_head_noun_of_a_subject():
+    phrases = rnng.load("english-attention").phrases("The keys to the cabinet are here.")
+    weights = {" ".join(phrase.tree.words()): phrase.attention for phrase in phrases}
+    assert weights["The keys"] == pytest.approx([0.24, 0.76], abs=0.01)
+    assert weights["The keys to the cabinet"] == pytest.approx([0.88, 0.12], abs=0.01)
 
 
 def test_a_class_is_not_sought_by_the_beam_of_one_of_its_words(model):

@@ -28,6 +28,12 @@ NAMED = {
         "none",
         {"masc_f1": 82.8, "syntaxgym": 50.0, "blimp": 64.5},
     ),
+    "english-attention": Named(
+        _PACKAGED / "english-attention",
+        "A top-down RNNG with gated attention, whose weights show what it keeps of each phrase.",
+        "none",
+        {"masc_f1": 85.7, "syntaxgym": 79.0, "blimp": 78.0},
+    ),
     "english-gpt2": Named(
         _PACKAGED / "english-gpt2",
         "GPT-2's surprisals, beside an RNNG's measures of syntax. It needs the `pretrained` extra.",

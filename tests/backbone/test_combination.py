@@ -121,7 +121,8 @@ def test_a_folder_of_the_owners_name_does_not_hide_a_pinned_backbone(tmp_path, m
 def test_the_named_models_are_listed_and_described_with_no_backbone(run, monkeypatch):
     monkeypatch.setattr("rnng.lm.loading.open_backbone", None)
     names = [one["name"] for one in json.loads(run("models", "--json").stdout)["models"]]
-    assert names == ["english", "english-masc", "english-gpt2", "chinese", "japanese"]
+    english = ["english", "english-masc", "english-attention", "english-gpt2"]
+    assert names == [*english, "chinese", "japanese"]
     for name in names:
         assert name in run("models").stdout
         assert json.loads(run("info", "-m", name, "--json").stdout)["name"] == name

@@ -132,14 +132,24 @@ def generator(trained):
     return trained(softmax="classes")
 
 
-def test_attention(study, tmp_path):
-    rows = study("attention")
+def test_labels(study, tmp_path):
+    rows = study("labels")
     assert rows["unlabelled-gated-attention - gated-attention"]["sentences"] == 2
-    row = rows["gated-attention"]
-    assert row["trees"] == 4
+    assert rows["unlabelled-gated-attention"]["trees"] == 4
+    assert len(list(tmp_path.glob("results/*.png"))) == 1
+
+
+def test_attention(experiment, inputs, trained, tmp_path):
+    model = trained(arch="gated-attention")
+    (row,) = experiment(
+        "attention", inputs / "masc/test.mrg", "--model", model, "--figures"
+    ).values()
     assert 0 < row["children"]["The last noun of a simple NP"]["weight"] < 1
     assert row["children"]["The conjunction of an NP"] == {"phrases": 0}
-    assert len(list(tmp_path.glob("results/*.png"))) == 3
+    for heads in row["heads"]:
+        lead = row["leads"][heads["rules"]]["rightmost"]["difference"]
+        assert lead == pytest.approx(heads["attention"] - heads["rightmost"])
+    assert len(list(tmp_path.glob("results/*.png"))) == 2
 
 
 def test_kim2019(study):

@@ -92,4 +92,7 @@ def _items(phrase: Tree, pieces: Ints) -> Ints:
 
 
 def no_attention() -> str:
-    return f"This model has no attention. Train one with {option('arch', 'gated-attention')}."
+    return (
+        "This model has no attention. Use the model english-attention, "
+        f"or train one with {option('arch', 'gated-attention')}."
+    )

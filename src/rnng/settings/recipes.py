@@ -121,7 +121,7 @@ def _more_epochs(run: Run) -> Values:
 RECIPES = {
     "size": Recipe(lambda run: run.settings.arch != "span", _of_its_size),
     "open vocabulary": Recipe(_spells_words, {"vocabulary": "subwords"}),
-    # As in the released code of Kuncoro et al. (2017). Their published formula finds few heads.
+    # As in the released code of Kuncoro et al. (2017).
     "gated attention": Recipe(
         lambda run: run.settings.design.attention, {"attention_bilstm": True}
     ),
