@@ -24,9 +24,9 @@ def free_port():
         return str(probe.getsockname()[1])
 
 
-def torchrun(*arguments):
+def torchrun(*arguments, program=("-m", "rnng")):
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
-    launcher += ["--master-addr", HOST, "--master-port", free_port(), "-m", "rnng"]
+    launcher += ["--master-addr", HOST, "--master-port", free_port(), *map(str, program)]
     subprocess.check_call(
         [*launcher, *map(str, arguments)], env=os.environ | LOCAL, timeout=SECONDS
     )

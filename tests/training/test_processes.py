@@ -22,6 +22,25 @@ def test_gradients_equal_those_of_one_process_on_the_joint_batch(trained, toy, t
         torch.testing.assert_close(torch.load(tmp_path / f"{rank}.pt"), expected)
 
 
+LETS_GO = """
+import sys, weakref
+import rnng
+from rnng.runtime.parallel import joined
+from torch import distributed
+
+with joined():
+    group = weakref.ref(distributed.group.WORLD)
+    rnng.train(sys.argv[1], out=sys.argv[2], size="tiny", epochs=1)
+assert group() is None
+"""
+
+
+def test_no_process_group_is_left_whose_threads_could_abort_the_exit(toy, tmp_path):
+    (script := tmp_path / "train.py").write_text(LETS_GO)
+    torchrun(toy / "dev.mrg", tmp_path / "out", program=[script])
+    assert (tmp_path / "out" / "config.json").exists()
+
+
 def test_a_killed_run_resumes_to_the_same_model(toy, tmp_path):
     (tmp_path / "often.toml").write_text("checkpoint_seconds = 0")
     arguments = ["train", toy / "train.mrg", "--size", "tiny", "--epochs", 6]

@@ -55,7 +55,9 @@ def joined() -> Iterator[Team]:
     if team.size == 1:
         yield team
         return
-    import torch
+    # If this module is first imported later, its default arguments keep the group alive. The
+    # group's threads then outlast the interpreter, and can abort a run that has ended well.
+    import torch.distributed.nn
     from torch import distributed
 
     if distributed.is_initialized():
