@@ -42,7 +42,7 @@ class Transformer(nn.Module):
         rows = [np.where(view.allowed, view.offsets - LOWEST_OFFSET, 0) for view in views]
         waves = _sinusoids(1 + max(int(some.max()) for some in rows), inputs)
         masks = [
-            (torch.as_tensor(~view.allowed, device=inputs.device), as_index(some, inputs))
+            (torch.as_tensor(np.where(view.allowed, 0, -np.inf)).to(inputs), as_index(some, inputs))
             for view, some in zip(views, rows, strict=True)
         ]
         memories = []
@@ -81,25 +81,26 @@ class _Block(nn.Module):
         self,
         inputs: Tensor,
         waves: Tensor,
-        masks: list[tuple[Tensor, Tensor]],  # for each view: what is hidden, and rows of `waves`
+        masks: list[tuple[Tensor, Tensor]],  # for each view: 0 or -inf, and rows of `waves`
         pasts: list[Tensor | None],
     ) -> tuple[Tensor, Tensor]:
         normalised = self.attention_norm(inputs)
         queries, memory = self.query(normalised), self.memory(normalised)
-        offsets = self._by_head(self.offset(waves)) * (inputs.shape[1] // self.heads) ** -0.5
+        scale = (inputs.shape[1] // self.heads) ** -0.5
+        offsets = self._by_head(self.offset(waves)) * scale
         of_offsets = self._by_head(queries + self.offset_bias) @ offsets.mT
 
-        sizes, attended = [len(hidden) for hidden, _ in masks], []
-        parts = (
-            self._by_head(queries).split(sizes, 1),
-            memory.split(sizes),
-            of_offsets.split(sizes, 1),
-        )
-        for query, own, scores, (hidden, rows), past in zip(*parts, masks, pasts, strict=True):
-            keys, values = (own if past is None else torch.cat([past, own])).chunk(2, dim=1)
-            bias = scores.gather(2, rows.expand(self.heads, -1, -1)).masked_fill(hidden, -torch.inf)
-            operands = query, self._by_head(keys), self._by_head(values), bias
-            attended.append(nn.functional.scaled_dot_product_attention(*operands))
+        sizes, attended = [len(mask) for mask, _ in masks], []
+        wholes = self._by_head(queries), *map(self._by_head, memory.chunk(2, dim=1)), of_offsets
+        parts = (whole.split(sizes, 1) for whole in wholes)
+        for query, keys, values, scores, (mask, rows), past in zip(
+            *parts, masks, pasts, strict=True
+        ):
+            if past is not None:
+                past_keys, past_values = map(self._by_head, past.chunk(2, dim=1))
+                keys, values = torch.cat([past_keys, keys], 1), torch.cat([past_values, values], 1)
+            bias = scores.gather(2, rows.expand(self.heads, -1, -1)) + mask
+            attended.append(bias.baddbmm(query, keys.mT, alpha=scale).softmax(2).bmm(values))
         inputs = inputs + self.dropout(self.output(torch.cat(attended, 1).movedim(0, 1).flatten(1)))
         inner = self.expand(self.inner_norm(inputs)).relu()
         return inputs + self.dropout(self.contract(inner)), memory
