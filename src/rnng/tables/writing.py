@@ -73,7 +73,8 @@ def _warning_of_formulas(path: Path, rows: Iterator[Row]) -> Iterator[Row]:
         if formula := next(filter(_is_formula, row), None):
             logger.warning(
                 f"{path}, row {number}: a spreadsheet would run {str(formula)[:40]!r}, and any "
-                "cell like it, as a formula. Write .xlsx, where text stays text, or import as text."
+                "cell like it, as a formula. Import the file as text or, if you chose its name, "
+                "write .xlsx, where text stays text."
             )
             yield from chain([row], rows)
         else:
