@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from report import Report, model_arguments, name_of, size_of
+from report import Report, model_arguments, name_of
 
 import rnng
 from rnng.analysis.attention import ALL, by_label, head_agreement, most_attended
@@ -117,7 +117,7 @@ def main() -> None:
     arguments = parser.parse_args()
     report, model = Report("attention", arguments), rnng.load(arguments.model)
     name = name_of(arguments.model)
-    report.models[name] = size_of(model.info())
+    report.introduce(arguments.model)
 
     with TemporaryDirectory() as out:
         summary = model.analyze(arguments.gold, out=out, heads=RULES)

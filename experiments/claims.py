@@ -3,16 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from report import RECIPES, folder_or_name, name_of, option_value, size_of
+from report import RECIPES, folder_or_name, name_of, option_value
 from searches import Model, evaluate, is_parser
 from study import Study, treebank_arguments
 from suites import agreement, outline, syntaxgym
 
-import rnng
-
 PARTS = "beam", "sampling", "syntaxgym", "agreement"
 
-TRANSFORMER = {"layers": 3, "width": 192}
+TRANSFORMER = {"layers": 3, "feed_forward": 512}  # as large as half an hour allows
 DESIGNS: dict[str, dict[str, Any]] = {
     "lstm": {"arch": "lstm", "width": 384},  # which gives it as many parameters as an RNNG
     "full": {"arch": "full"},
@@ -52,7 +50,7 @@ def main() -> None:
     arguments = parser.parse_args()
     study, changes = Study("claims", arguments), dict(map(option_value, arguments.trial))
     if arguments.model:
-        study.models[name_of(arguments.model)] = size_of(rnng.load(arguments.model).info())
+        study.introduce(arguments.model)
         measure(study, arguments.model)
         return
 

@@ -1,10 +1,11 @@
 """The unsupervised RNNG (Kim et al., 2019), beside an LSTM and the supervised binary model."""
 
 from searches import difference, evaluate
-from study import CONVERGED, SMALL, Study, treebank_arguments
+from study import CONVERGED, Study, treebank_arguments
 
 MAX_WORDS = 60  # for the LSTM too, so that all the models have one vocabulary
 SAMPLES = 200
+SMALL = {"size": "small", "layers": None, "width": None}  # in place of the recipe's
 MODELS = "lstm", "unsupervised", "supervised", "fine-tuned"
 PAIRS = ("unsupervised", "lstm"), ("fine-tuned", "lstm"), ("fine-tuned", "supervised")
 

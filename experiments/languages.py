@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cache import cached
-from report import Report, model_arguments, name_of, option_value, size_of
+from report import Report, model_arguments, name_of, option_value
 from searches import Figures, Model, evaluate, suite
 from splitting import score, spans
 
@@ -70,8 +70,8 @@ def main() -> None:
     if "pairs" in arguments.only and not arguments.pairs:
         parser.error("the part `pairs` needs --pairs")
     model, search = arguments.model, dict(map(option_value, arguments.set))
-    report, about = Report("languages", arguments), rnng.load(model).info()
-    report.models[name_of(model)] = size_of(about)
+    report = Report("languages", arguments)
+    report.introduce(model)
     gold = rnng.read_trees(arguments.test)
 
     parts = {

@@ -13,7 +13,6 @@ from report import (
     model_arguments,
     name_of,
     option_value,
-    size_of,
 )
 from searches import Figures, Model, evaluate, is_parser, score_stories
 from suites import blimp, syntaxgym
@@ -72,8 +71,8 @@ def main() -> None:
     model, data, search = arguments.model, arguments.data, dict(map(option_value, arguments.set))
     measures = arguments.measures or ["surprisal", *["syntactic_surprisal"] * is_parser(model)]
 
-    report, about = Report(f"packaged-{name_of(model)}", arguments), rnng.load(model).info()
-    report.models[name_of(model)] = size_of(about)
+    report = Report(f"packaged-{name_of(model)}", arguments)
+    report.introduce(model)
 
     def times(context: str) -> Figures:
         return added_to_gpt2(model, arguments.gpt2, data, measures, context, **search)

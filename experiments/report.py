@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from searches import Figures, Model
 
+import rnng
 from rnng.io.claims import trying_turn
 from rnng.io.saving import write_atomically
 from rnng.runtime.collector import spare_modules
@@ -65,6 +66,10 @@ class Report:
         arguments.results.mkdir(parents=True, exist_ok=True)
         self.arguments, self.path = arguments, arguments.results / f"{name}.json"
         self.models: dict[str, Figures] = {}
+
+    def introduce(self, model: Model) -> None:
+        """Note a model that the experiment did not train."""
+        self.models[name_of(model)] = size_of(rnng.load(model).info())
 
     def record(self, row: str, figures: Figures) -> None:
         figures = {k: round(v, 3) if isinstance(v, float) else v for k, v in figures.items()}

@@ -28,13 +28,14 @@ def circuit(name: str) -> Measure:
 
 F1 = Measure("beam", lambda row: row["f1"])
 PERPLEXITY = Measure("beam", lambda row: row["perplexity"])
+SAMPLED_PERPLEXITY = Measure("sampling", lambda row: row["perplexity"])
 SYNTAXGYM = Measure("syntaxgym", lambda row: row["score"])
 WITH_ATTRACTORS = linzen(1, 2, 3, 4)
 
 
 class Results:
-    def __init__(self, path: Path) -> None:
-        content = json.loads(path.read_bytes())
+    def __init__(self, folder: Path, language: str = "english") -> None:
+        content = json.loads((folder / f"claims-{language}.json").read_bytes())
         self._models, self._rows = content["models"], content["rows"]
 
     def runs(self, model: str) -> list[str]:

@@ -14,7 +14,6 @@ from report import RECIPES, Report, common_arguments, size_of
 import rnng
 
 CONVERGED = RECIPES / "converged.toml"
-SMALL = {"size": "small", "layers": None, "width": None}  # in place of the converged recipe's
 
 
 def treebank_arguments(description: str | None, recipe: Path) -> argparse.ArgumentParser:

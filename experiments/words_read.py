@@ -62,7 +62,7 @@ def main() -> None:
     parser.add_argument("--results", type=Path, default=RESULTS)
     parser.add_argument("--output", type=Path, default=PICTURE)
     arguments = parser.parse_args()
-    draw(Results(arguments.results / "claims-english.json")).savefig(arguments.output, dpi=110)
+    draw(Results(arguments.results)).savefig(arguments.output, dpi=110)
 
 
 if __name__ == "__main__":

@@ -72,8 +72,7 @@ def test_the_page_of_results_repeats_the_weights_of_attention():
 
 def test_the_pages_hold_the_tables_of_the_claims():
     with script_folder(EXPERIMENTS) as module:
-        results = module("seeds").Results(EXPERIMENTS / "results" / "claims-english.json")
-        tables = module("claims_tables").tables(results)
+        tables = module("claims_tables").tables(EXPERIMENTS / "results")
     pages = ROOT / "docs" / "results.md", EXPERIMENTS / "claims.md"
     text = "".join(page.read_text("utf-8") for page in pages)
     assert [table for table in tables if table not in text] == []

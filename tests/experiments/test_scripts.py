@@ -159,14 +159,6 @@ def test_kim2019(study):
     assert found == pytest.approx(difference, abs=0.02)
 
 
-def test_sartran2022(study, inputs):
-    words, grammar = "transformer-words", "transformer-grammar"
-    rows = study("sartran2022", "--models", grammar, words, "--syntaxgym", inputs / "syntaxgym")
-    compared = rows[f"{grammar} - {words}"]
-    assert compared["perplexity_a"] == pytest.approx(rows[grammar]["perplexity"])
-    assert len(rows[f"SyntaxGym, {grammar}"]["suites"]) == 25
-
-
 def test_encoder(experiment, inputs, tmp_path):
     settings = {"arch": "discriminative", "encoder": save_encoder("bert", tmp_path / "encoder")}
     recipe = tmp_path / "encoder.toml"
@@ -272,6 +264,13 @@ def test_claims(study, inputs, trained):
     assert len(rows["full-seed-2, syntaxgym"]["suites"]) == 25
     errors = rows["full-seed-2, agreement"]
     assert (list(errors["linzen"]), list(errors["gulordava"])) == (["0", "1"], ["0"])
+
+
+def test_the_claims_take_a_transformer_and_some_of_the_parts(study, inputs):
+    rows = study("claims", inputs, "--models", "transformer-grammar", "--only", "beam")
+    assert {name: row["sentences"] for name, row in rows.items()} == {
+        "transformer-grammar-seed-1, beam": 2
+    }
 
 
 def test_a_trial_of_a_setting_sees_no_test_set(study, inputs):
