@@ -100,6 +100,7 @@ class _Block(nn.Module):
                 past_keys, past_values = map(self._by_head, past.chunk(2, dim=1))
                 keys, values = torch.cat([past_keys, keys], 1), torch.cat([past_values, values], 1)
             bias = scores.gather(2, rows.expand(self.heads, -1, -1)) + mask
+            # On views this small, training is slower with `scaled_dot_product_attention`.
             attended.append(bias.baddbmm(query, keys.mT, alpha=scale).softmax(2).bmm(values))
         inputs = inputs + self.dropout(self.output(torch.cat(attended, 1).movedim(0, 1).flatten(1)))
         inner = self.expand(self.inner_norm(inputs)).relu()
